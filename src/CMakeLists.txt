@@ -1,0 +1,21 @@
+# One library for each folder. A layer may include only the layers before it: each sees a folder of links to just
+# those, so that an include against the flow of data does not compile.
+set(layers_so_far "")
+function(regress_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
+  set(view "${CMAKE_CURRENT_BINARY_DIR}/include/${name}")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${name}" "${view}/${name}" SYMBOLIC)
+  add_library(regress_${name} STATIC ${sources})
+  target_include_directories(regress_${name} PUBLIC "${view}")
+  target_link_libraries(regress_${name} PUBLIC ${layers_so_far} PRIVATE ${ARGN})
+  set(layers_so_far regress_${name} PARENT_SCOPE)
+endfunction()
+
+regress_layer(support)
+target_link_libraries(regress_support PUBLIC fmt::fmt Threads::Threads)
+regress_layer(model)
+regress_layer(stats Eigen3::Eigen Boost::headers)
+target_compile_options(regress_stats PRIVATE $<$<CONFIG:Release>:-O3>)
+regress_layer(ingest simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB LibArchive::LibArchive pugixml::pugixml)
+target_compile_definitions(regress_ingest PRIVATE ZLIB_CONST)

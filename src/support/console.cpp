@@ -1,0 +1,101 @@
+#include "support/console.h"
+
+#include "support/files.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <mutex>
+
+namespace regress::console {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::mutex error_mutex;
+bool status_shown = false;
+Clock::time_point next_progress = Clock::now() + std::chrono::milliseconds(500);
+
+void write_error(std::string_view text, bool is_status) {
+    const std::scoped_lock lock(error_mutex);
+    std::fputs(status_shown ? "\r\x1b[K" : "", stderr);
+    std::fwrite(text.data(), 1, text.size(), stderr);
+    status_shown = is_status && !text.empty();
+}
+
+/// GitHub Actions obeys a log line that starts with `::` or holds `##[`, and users' text may spell either.
+std::string without_workflow_commands(std::string_view text) {
+    static const bool in_actions = environment_variable("GITHUB_ACTIONS") == "true";
+    if (!in_actions) {
+        return std::string(text);
+    }
+    std::vector<std::string> lines;
+    for (const auto line : text::split(text, '\n')) {
+        lines.push_back((text::trim(line).starts_with("::") ? "|" : "") + text::replace_all(line, "##[", "## ["));
+    }
+    return text::join(lines, "\n");
+}
+
+} // namespace
+
+void print(std::string_view result) {
+    status("");
+    write_all(STDOUT_FILENO, result, "standard output");
+}
+
+void print_text(std::string_view result) {
+    print(without_workflow_commands(result));
+}
+
+void note(std::string_view message) {
+    std::string clean;
+    for (const auto line : text::split(message, '\n')) {
+        clean.append(text::printable(line)).append("\n");
+    }
+    write_error(without_workflow_commands(clean), false);
+}
+
+void warn(std::string_view message) {
+    note(fmt::format("warning: {}", message));
+}
+
+void workflow_command(std::string_view line) {
+    write_error(fmt::format("{}\n", line), false);
+}
+
+void status(std::string_view message) {
+    if (errors_go_to_terminal()) {
+        winsize size{};
+        const bool known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 2;
+        write_error(text::shorten(text::printable(message), known ? size.ws_col - 1U : 79U), true);
+    }
+}
+
+void progress(std::string_view activity, std::size_t done, std::size_t total) {
+    if (!errors_go_to_terminal()) {
+        return;
+    }
+    {
+        const std::scoped_lock lock(error_mutex);
+        if (Clock::now() < next_progress) {
+            return;
+        }
+        next_progress = Clock::now() + std::chrono::milliseconds(100);
+    }
+    status(fmt::format("{}: {} of {}", activity, done, total));
+}
+
+bool errors_go_to_terminal() {
+    static const bool terminal = ::isatty(STDERR_FILENO) != 0;
+    return terminal;
+}
+
+bool use_colour() {
+    return ::isatty(STDOUT_FILENO) != 0 && environment_variable("NO_COLOR").empty();
+}
+
+} // namespace regress::console

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+/// Bounds on input, far above real use. docs/reference.md lists them.
+namespace regress::limits {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr std::size_t file_bytes = 256 * mebibyte;
+constexpr std::size_t unpacked_bytes = 256 * mebibyte;
+constexpr std::size_t yaml_bytes = 16 * mebibyte;
+constexpr std::size_t yaml_nodes = 1'000'000;
+constexpr std::size_t nesting = 64;
+constexpr std::size_t archive_nesting = 3;
+constexpr std::size_t archive_entries = 100'000;
+constexpr std::size_t name_bytes = 4096;
+constexpr std::size_t measurements_per_run = 1'000'000;
+
+} // namespace regress::limits

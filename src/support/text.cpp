@@ -1,0 +1,266 @@
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <numeric>
+
+namespace regress::text {
+namespace {
+
+constexpr std::string_view white_space = " \t\r\n\f\v";
+
+unsigned char byte(char letter) {
+    return static_cast<unsigned char>(letter);
+}
+bool continues(char letter) {
+    return (byte(letter) & 0xC0U) == 0x80U;
+}
+
+std::size_t edit_distance(std::string_view left, std::string_view right) {
+    std::vector<std::size_t> row(right.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (const char letter : left) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            const std::size_t replaced = diagonal + (letter == right[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+std::string_view take_digits(std::string_view& text) {
+    auto digits = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(digits.size());
+    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+    return digits;
+}
+
+bool is_control(std::string_view point) {
+    // C0 and C1 controls; line separators and the marks that reorder text.
+    return byte(point[0]) < 0x20 || point == "\x7f" || (point >= "\xc2\x80" && point <= "\xc2\x9f") ||
+           (point.starts_with("\xe2\x80") && byte(point[2]) >= 0xa8 && byte(point[2]) <= 0xae) ||
+           (point.starts_with("\xe2\x81") && byte(point[2]) >= 0xa6 && byte(point[2]) <= 0xa9);
+}
+
+} // namespace
+
+std::string_view trim(std::string_view text) {
+    const auto is_space = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
+    while (!text.empty() && is_space(text.front())) {
+        text.remove_prefix(1);
+    }
+    while (!text.empty() && is_space(text.back())) {
+        text.remove_suffix(1);
+    }
+    return text;
+}
+
+std::string lower(std::string_view text) {
+    std::string result(text);
+    for (char& letter : result) {
+        letter = static_cast<char>(std::tolower(byte(letter)));
+    }
+    return result;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string result;
+    for (const auto& part : parts) {
+        result.append(&part == parts.data() ? "" : separator).append(part);
+    }
+    return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    for (auto at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+        pieces.push_back(text.substr(0, at));
+        text.remove_prefix(at + 1);
+    }
+    pieces.push_back(text);
+    return pieces;
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+    std::vector<std::string_view> pieces;
+    for (text = trim(text); !text.empty(); text = trim(text.substr(pieces.back().size()))) {
+        pieces.push_back(text.substr(0, text.find_first_of(white_space)));
+    }
+    return pieces;
+}
+
+std::vector<std::string> tokens(std::string_view text) {
+    std::vector<std::string> result;
+    char previous = ' ';
+    for (const char letter : text) {
+        if (std::isalnum(byte(letter)) != 0) {
+            if (std::isalnum(byte(previous)) == 0 ||
+                (std::islower(byte(previous)) != 0 && std::isupper(byte(letter)) != 0)) {
+                result.emplace_back();
+            }
+            result.back() += static_cast<char>(std::tolower(byte(letter)));
+        }
+        previous = letter;
+    }
+    return result;
+}
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+    return std::ranges::find(choices, text) != choices.end();
+}
+
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+    std::uint64_t number = 0;
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return failure == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+bool matches(std::string_view pattern, std::string_view text) {
+    std::size_t at = 0;
+    std::size_t star = std::string_view::npos;
+    std::size_t resume = 0;
+    for (std::size_t i = 0; i < text.size();) {
+        if (at < pattern.size() && pattern[at] == '*') {
+            star = at++;
+            resume = i;
+        } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[i])) {
+            ++at;
+            ++i;
+        } else if (star != std::string_view::npos) {
+            at = star + 1;
+            i = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return pattern.find_first_not_of('*', at) == std::string_view::npos;
+}
+
+bool natural_less(std::string_view left, std::string_view right) {
+    const bool on_a_tie = left < right;
+    while (!left.empty() && !right.empty()) {
+        if (is_digit(left[0]) && is_digit(right[0])) {
+            const auto first = take_digits(left);
+            const auto second = take_digits(right);
+            if (first != second) {
+                return std::pair(first.size(), first) < std::pair(second.size(), second);
+            }
+        } else if (left[0] != right[0]) {
+            return byte(left[0]) < byte(right[0]);
+        } else {
+            left.remove_prefix(1);
+            right.remove_prefix(1);
+        }
+    }
+    return left.empty() && right.empty() ? on_a_tie : left.empty();
+}
+
+std::string suggestion(std::string_view wrong, const std::vector<std::string>& choices) {
+    constexpr std::size_t most_listed = 24;
+    const auto distance = [typed = lower(wrong.substr(0, 200))](const std::string& choice) {
+        return edit_distance(typed, lower(choice));
+    };
+    const auto nearest = std::ranges::min_element(choices, {}, distance);
+    if (nearest == choices.end()) {
+        return {};
+    }
+    if (distance(*nearest) <= std::max<std::size_t>(2, wrong.size() / 3)) {
+        return fmt::format("Did you mean '{}'?", *nearest);
+    }
+    auto listed = choices;
+    listed.resize(std::min(choices.size(), most_listed));
+    return fmt::format("Choose from: {}{}.", join(listed, ", "), choices.size() > most_listed ? " and more" : "");
+}
+
+std::string count(std::size_t number, std::string_view noun) {
+    return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
+}
+
+std::size_t utf8_length(std::string_view text) {
+    const unsigned lead = byte(text[0]);
+    if (lead < 0x80) {
+        return 1;
+    }
+    const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length ||
+        !std::ranges::all_of(text.substr(1, length - 1), continues)) {
+        return 0;
+    }
+    const unsigned second = byte(text[1]);
+    const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
+    const bool no_character = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
+    return overlong || no_character ? 0 : length;
+}
+
+std::string printable(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const auto length = utf8_length(text);
+        const auto point = text.substr(0, std::max<std::size_t>(1, length));
+        if (contains(white_space, point)) {
+            result += ' ';
+        } else {
+            result += length == 0 || is_control(point) ? "\uFFFD" : point;
+        }
+        text.remove_prefix(point.size());
+    }
+    return result;
+}
+
+std::size_t width(std::string_view text) {
+    return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues));
+}
+
+std::string shorten(std::string_view text, std::size_t most) {
+    const auto points = width(text);
+    if (points <= most) {
+        return std::string(text);
+    }
+    std::string result;
+    std::size_t seen = 0;
+    for (const char letter : text) {
+        seen += continues(letter) ? 0U : 1U;
+        if (seen <= most / 2 || seen > points - (most - 1) / 2) {
+            result += letter;
+        } else if (seen == most / 2 + 1 && !continues(letter)) {
+            result += "…";
+        }
+    }
+    return result;
+}
+
+std::string shell_word(std::string_view text) {
+    const auto plain = [](char letter) {
+        return std::isalnum(byte(letter)) != 0 || contains("_-./,:=+", {&letter, 1});
+    };
+    if (!text.empty() && std::ranges::all_of(text, plain)) {
+        return std::string(text);
+    }
+    return fmt::format("'{}'", replace_all(text, "'", "'\\''"));
+}
+
+std::string digest(std::string_view text) {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char letter : text) {
+        hash = (hash ^ byte(letter)) * 0x100000001b3;
+    }
+    // FNV's leading digits barely depend on the last bytes, and ids are cut to their leading digits.
+    hash = (hash ^ (hash >> 32U)) * 0x9e3779b97f4a7c15;
+    return fmt::format("{:016x}", hash);
+}
+
+} // namespace regress::text
