@@ -1,0 +1,57 @@
+#pragma once
+
+#include "model/findings.h"
+
+namespace regress {
+
+enum class Outcome { found, not_reproduced, inconclusive };
+
+struct TestMove {
+    Key key = nullptr;
+    Move move;
+};
+
+struct Culprit {
+    Commit commit;
+    std::string repository; ///< empty for the one under test; else a listed repository or a submodule's path
+    std::vector<std::string> candidates; ///< the culprit and any neighbours that could not be told from it
+    double probability = 0;
+    std::vector<TestMove> moves;  ///< the tests that it moved, most first
+    std::vector<std::string> via; ///< the merges and submodule updates that brought it in
+};
+
+/// The measurements of one commit, and what they say of it.
+struct CommitEvidence {
+    std::string commit;
+    std::string subject;
+    std::size_t position = 0;   ///< in its range
+    std::vector<double> values; ///< of the leading test, one for each run
+    std::string failure;
+    double probability = 0; ///< that a change lies after the previous row and up to this one
+};
+
+/// One range that was searched.
+struct RangeEvidence {
+    std::string title;
+    Key test = nullptr;
+    std::size_t commits = 0;
+    std::vector<CommitEvidence> rows;
+};
+
+struct BisectionResult {
+    Outcome outcome = Outcome::inconclusive;
+    std::string start;
+    std::string end;
+    std::string signal; ///< the id of the signal being chased, if any
+    std::vector<Culprit> culprits;
+    std::vector<Culprit> suspects; ///< when inconclusive
+    std::vector<TestMove> overall; ///< from start to end
+    std::string explanation;
+    std::size_t more_runs = 0; ///< about what it would take to finish
+    std::size_t runs = 0;
+    std::size_t builds = 0;
+    double seconds = 0;
+    std::vector<RangeEvidence> evidence;
+};
+
+} // namespace regress

@@ -1,0 +1,154 @@
+#pragma once
+
+#include "model/run.h"
+
+#include <array>
+
+namespace regress {
+
+/// How a figure moved.
+struct Move {
+    double before = 0;
+    double after = 0;
+    std::optional<double> change;                  ///< after / before - 1; absent where `before` is 0 or the sign flips
+    std::optional<std::array<double, 2>> interval; ///< 95%, for `change`
+    bool worse = false;
+};
+
+enum class Verdict { regressed, failed, improved, inconclusive, removed, added, unchanged };
+
+/// Where a comparison's idea of the noise comes from.
+enum class Basis { repeats, history, other_benchmarks, assumption, exact, paired_runs };
+
+struct Comparison {
+    Key key = nullptr;
+    Verdict verdict = Verdict::inconclusive;
+    std::optional<double> base; ///< absent where that side has no usable result
+    std::optional<double> next;
+    Move move;
+    std::optional<double> p_value;
+    Basis basis = Basis::assumption;
+    std::size_t base_trials = 0;
+    std::size_t next_trials = 0;
+    std::optional<std::size_t> runs_needed; ///< on each side, to settle an inconclusive one
+    std::string note;
+};
+
+struct ComparisonReport {
+    std::string base;
+    std::string next;
+    std::vector<Comparison> rows;         ///< worst first
+    std::optional<double> geometric_mean; ///< of the ratios, less 1; above 0 is worse
+    std::vector<std::string> notes;
+};
+
+enum class Kind { step, drift, variance, failure, missing, budget };
+
+/// A fact about the environment, or a repository's commit, before and after.
+struct Difference {
+    std::string name;
+    std::string before;
+    std::string after;
+};
+
+/// A change point, found with hindsight.
+struct Change {
+    Kind kind = Kind::step;
+    std::size_t index = 0;        ///< the first point after it, among the points with a value
+    std::size_t run = 0;          ///< that point's run
+    std::size_t previous_run = 0; ///< the run of the point before it
+    std::size_t start_run = 0;    ///< it lies after this run and no later than `end_run`, 95 times in 100
+    std::size_t end_run = 0;
+    Move move;
+    double probability = 0;
+};
+
+struct SeriesFindings {
+    std::size_t series = 0; ///< its place in the history
+    Key key = nullptr;
+    std::size_t points = 0;
+    double noise = 0; ///< night to night, as a share of the level
+    std::vector<Change> changes;
+    std::vector<double> levels; ///< for each point with a value; only on request
+};
+
+struct Commit {
+    std::string id;
+    std::string author;
+    std::string subject;
+    double time = 0;
+    std::optional<std::uint64_t> pull_request;
+};
+
+struct Suspect {
+    Commit commit;
+    double score = 0;
+    std::vector<std::string> files; ///< those that point at the benchmarks
+};
+
+enum class SignalState { suspected, fresh, ongoing, recovered };
+
+struct SignalMember {
+    std::size_t series = 0;
+    Key key = nullptr;
+    Move move; ///< for a jump in noise, of the noise as a share of the level
+    double noise = 0;
+    Status status = Status::ok;
+};
+
+/// What people decided about a signal. The names are stored in history databases.
+struct Decision {
+    std::string signal;
+    std::string verdict; ///< `accepted`, `false-alarm`, `fixed` or `linked`
+    std::string reason;
+    std::string issue;
+    std::string culprit;
+    double time = 0;
+};
+
+/// One cause: all the benchmarks that moved at the same commits.
+struct Signal {
+    std::string id;
+    SignalState state = SignalState::suspected;
+    Kind kind = Kind::step;
+    bool suite_wide = false;
+    std::size_t start_run = 0; ///< the last run known to be before the change
+    std::size_t end_run = 0;   ///< the first run known to be after it
+    std::size_t onset_run = 0;
+    std::size_t fired_run = 0;
+    RunInfo start;
+    RunInfo end;
+    std::string start_commit; ///< on the main branch, where a repository can tell
+    std::string end_commit;
+    double probability = 0;
+    std::vector<SignalMember> members; ///< worst first
+    std::vector<Difference> environment;
+    std::vector<Difference> repositories;
+    std::vector<std::string> owners;
+    std::size_t commit_count = 0;
+    std::vector<Suspect> suspects; ///< likeliest first
+    std::optional<Decision> decision;
+};
+
+/// Standard deviations as shares of the level. Those that the data cannot separate are absent.
+struct NoiseBudget {
+    Key key = nullptr;
+    std::size_t runs = 0;
+    double iterations = 1; ///< in a typical trial
+    double trials = 1;     ///< in a typical run
+    std::optional<double> iteration;
+    std::optional<double> trial;
+    std::optional<double> night;
+    std::optional<double> machine;
+    double total = 0;                      ///< of one run's figure
+    double spike_share = 0;                ///< runs more than four standard deviations out
+    double detectable = 0;                 ///< the smallest change that three nights show
+    double detectable_with_iterations = 0; ///< the same with the iterations asked about
+    struct Plan {
+        std::size_t iterations = 0;
+        std::size_t runs = 0; ///< on each side
+    };
+    Plan plan; ///< the cheapest way to detect the wanted change
+};
+
+} // namespace regress

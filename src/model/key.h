@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+
+namespace regress {
+
+using Labels = std::map<std::string, std::string>;
+
+enum class Better { lower, higher };
+
+/// What a measurement is of. Equal keys are one object, so a pointer to one identifies a series.
+struct SeriesKey {
+    std::string benchmark;
+    std::string metric;
+    Labels dimensions;
+    std::string unit; ///< `s`, `B`, a rate such as `ops/s`, `count`, or whatever the harness said
+    Better better = Better::lower;
+    bool better_guessed = false;
+    std::size_t serial = 0; ///< for use as an array index only: it depends on the order of reading
+};
+
+using Key = const SeriesKey*;
+
+/// The one object with these fields, which lives as long as the program. A history repeats each key hundreds of
+/// times, and sharing them is what lets a fleet fit in memory. Safe to call from several threads.
+[[nodiscard]] Key intern(SeriesKey key);
+
+/// Text that is equal exactly when benchmark, metric, dimensions and unit are.
+[[nodiscard]] std::string identity(const SeriesKey& key);
+
+/// The name that people see: the benchmark, its metric unless that is plain time, and its dimensions.
+[[nodiscard]] std::string label(const SeriesKey& key);
+
+/// The machine that a series runs on, from those dimensions that stay the same from one boot to the next.
+[[nodiscard]] std::string machine_of(const SeriesKey& key);
+
+/// Orders by benchmark, metric, dimensions and unit.
+[[nodiscard]] bool key_less(Key left, Key right);
+
+} // namespace regress

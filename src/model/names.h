@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/culprit.h"
+
+#include <string_view>
+
+/// The words for the model's enums, as JSON and people see them.
+namespace regress {
+
+template <typename Enum, std::size_t size>
+[[nodiscard]] constexpr std::string_view name_from(const std::array<const char*, size>& names, Enum value) {
+    return names.at(static_cast<std::size_t>(value));
+}
+
+[[nodiscard]] constexpr std::string_view name(Better value) {
+    return name_from(std::array{"lower", "higher"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(Status value) {
+    return name_from(std::array{"ok", "failed", "timeout", "skipped"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(Verdict value) {
+    return name_from(std::array{"regressed", "failed", "improved", "inconclusive", "removed", "added", "unchanged"},
+                     value);
+}
+[[nodiscard]] constexpr std::string_view name(Basis value) {
+    return name_from(std::array{"repeats", "history", "other_benchmarks", "assumption", "exact", "paired_runs"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(Kind value) {
+    return name_from(std::array{"step", "drift", "variance", "failure", "missing", "budget"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(SignalState value) {
+    return name_from(std::array{"suspected", "new", "ongoing", "recovered"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(Outcome value) {
+    return name_from(std::array{"found", "not_reproduced", "inconclusive"}, value);
+}
+
+} // namespace regress

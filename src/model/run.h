@@ -1,0 +1,56 @@
+#pragma once
+
+#include "model/key.h"
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace regress {
+
+/// The numbers are stored in history databases.
+enum class Status : std::uint8_t { ok = 0, failed = 1, timeout = 2, skipped = 3 };
+
+/// One process, fork or device. All figures are in the measurement's unit.
+struct Trial {
+    std::vector<double> iterations; ///< empty for a summary
+    double centre = 0;              ///< the steady state's median, or the harness's nearest figure
+    double spread = 0;              ///< the standard deviation of an iteration; 0 if unknown
+    double wander = 0;              ///< how far the trial's level moved while it ran
+    std::uint32_t count = 1;        ///< iterations in the steady state
+    std::uint32_t warmup = 0;
+};
+
+struct Measurement {
+    Key key = nullptr;
+    double value = 0;          ///< the harness's own headline figure; over repeats, their median
+    std::vector<Trial> trials; ///< empty when `value` is all that is known, which counts as one trial
+    Status status = Status::ok;
+};
+
+/// Another repository that went into a run.
+struct Source {
+    std::string repository; ///< such as `pytorch/pytorch`; may be empty
+    std::string commit;
+    bool operator==(const Source&) const = default;
+};
+
+/// Where a run came from and what it ran.
+struct RunInfo {
+    std::string source; ///< the file or folder
+    std::string format;
+    std::string id; ///< what all files of the run share, such as `gh8812`; may be empty
+    std::string commit;
+    std::string branch;
+    std::string version;
+    std::optional<double> time; ///< seconds since 1970, or a table's plain number
+    std::map<std::string, Source> sources;
+    Labels environment;
+};
+
+struct Run {
+    RunInfo info;
+    std::vector<Measurement> measurements;
+};
+
+} // namespace regress

@@ -1,0 +1,140 @@
+#include "stats/pooling.h"
+#include <utility>
+
+namespace regress::stats {
+namespace {
+
+// About the Bayes factor of a benchmark that looks ordinary: a small step is not ruled out.
+constexpr double ordinary_bayes = 0.1;
+
+/// The expected number of benchmarks that a cause moves, and its prior weight.
+struct Breadth {
+    double benchmarks;
+    double weight;
+};
+constexpr std::array<Breadth, 5> breadths{{{0.3, 0.5}, {3, 0.25}, {10, 0.15}, {40, 0.07}, {200, 0.03}}};
+
+// A cause that moves more than this share is left to the suite-wide series.
+constexpr double widest_share = 0.4;
+
+double directed(const Onset& onset, double direction) {
+    if (onset.nights == 0) {
+        return ordinary_bayes;
+    }
+    return onset.size * direction > 0 ? 2 * onset.bayes : 0;
+}
+
+struct Pooled {
+    double log_bayes = -std::numeric_limits<double>::infinity();
+    double share = 0; ///< of the likeliest breadth
+};
+
+Pooled pool(std::span<const Notable> notable, std::size_t suite_size, std::size_t age, double direction) {
+    const double size = real(suite_size);
+    std::array<double, breadths.size()> shares{};
+    std::array<double, breadths.size()> products{};
+    std::array<double, breadths.size()> logs{};
+    for (std::size_t i = 0; i < breadths.size(); ++i) {
+        shares[i] = std::min(widest_share, breadths[i].benchmarks / size);
+        products[i] = 1;
+        logs[i] = (size - real(notable.size())) * std::log1p(shares[i] / (1 - shares[i]) * ordinary_bayes);
+    }
+    for (const auto& one : notable) {
+        const double bayes = directed((*one.onsets)[age], direction);
+        for (std::size_t i = 0; i < breadths.size(); ++i) {
+            products[i] *= 1 + shares[i] / (1 - shares[i]) * bayes;
+            if (products[i] > 1e100) {
+                logs[i] += std::log(std::exchange(products[i], 1));
+            }
+        }
+    }
+    Pooled pooled;
+    double best = pooled.log_bayes;
+    for (std::size_t i = 0; i < breadths.size(); ++i) {
+        // A cause moves at least one benchmark, so the term in which none moves is taken out.
+        const double all = logs[i] + std::log(products[i]);
+        const double none = size * std::log1p(-shares[i]);
+        logs[i] = std::log(breadths[i].weight) + all + std::log(-std::expm1(-all)) + none - std::log(-std::expm1(none));
+        if (logs[i] > best) {
+            best = logs[i];
+            pooled.share = shares[i];
+        }
+    }
+    pooled.log_bayes = log_sum_exp(logs);
+    return pooled;
+}
+
+void set_onset(Cause& cause, const std::array<double, onset_window>& logs) {
+    const double total = log_sum_exp(logs);
+    std::ranges::transform(logs, cause.onset.begin(), [&](double value) { return std::exp(value - total); });
+    cause.age = static_cast<std::size_t>(std::ranges::max_element(logs) - logs.begin());
+}
+
+} // namespace
+
+std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size_t suite_size) {
+    Pooled best;
+    Cause cause;
+    double direction = 0;
+    for (const double sign : {1.0, -1.0}) {
+        for (std::size_t age = 0; age < onset_window; ++age) {
+            if (const auto pooled = pool(notable, suite_size, age, sign); pooled.log_bayes > best.log_bayes) {
+                best = pooled;
+                cause.age = age;
+                direction = sign;
+            }
+        }
+    }
+    const auto strength = [&](const Notable& one) {
+        const auto& onset = (*one.onsets)[cause.age];
+        return onset.nights == 0 ? 0 : directed(onset, direction);
+    };
+    const auto lead = std::ranges::max_element(notable, {}, strength);
+    if (lead == notable.end() || strength(*lead) <= 1) {
+        return std::nullopt;
+    }
+    constexpr double member_odds = 10;
+    // A bystander misleads the search for the cause, and a true member can still join later. So membership takes
+    // odds of ten to one, and more than a step of the benchmark's own at another time.
+    for (const auto& one : notable) {
+        double alone = 0;
+        for (const auto& onset : *one.onsets) {
+            alone += onset.nights == 0 ? 0 : onset.bayes * cause_hazard / real(suite_size);
+        }
+        if (&one == &*lead ||
+            strength(one) * std::max(best.share, 1 / real(suite_size + 8)) > member_odds * (1 + alone)) {
+            cause.members.push_back(one);
+        }
+    }
+    std::ranges::stable_sort(cause.members, std::greater{}, strength);
+
+    // The onset is judged by the members alone, so that another cause in the window does not blur it.
+    std::array<double, onset_window> logs{};
+    for (std::size_t age = 0; age < onset_window; ++age) {
+        bool seen = false;
+        for (const auto& member : cause.members) {
+            const auto& onset = (*member.onsets)[age];
+            seen |= onset.nights > 0;
+            // The lead has moved for certain; each other member may yet be a bystander.
+            const double bystander = &member == cause.members.data() ? ordinary_bayes : 1 / best.share;
+            logs[age] += std::log(bystander + directed(onset, direction));
+        }
+        logs[age] = seen ? logs[age] : -std::numeric_limits<double>::infinity();
+    }
+    const auto age = cause.age;
+    set_onset(cause, logs);
+    cause.log_odds = std::log(cause_hazard / 2) + best.log_bayes - std::log(std::max(0.2, cause.onset[age]));
+    cause.age = age;
+    return cause;
+}
+
+Cause lone_cause(const Notable& series, double hazard) {
+    std::array<double, onset_window> logs{};
+    std::ranges::transform(*series.onsets, logs.begin(),
+                           [](const Onset& onset) { return std::log(onset.nights == 0 ? 0 : onset.bayes); });
+    Cause cause{.log_odds = std::log(hazard) + log_sum_exp(logs), .members = {series}};
+    set_onset(cause, logs);
+    return cause;
+}
+
+} // namespace regress::stats

@@ -1,0 +1,121 @@
+#include "stats/trial_noise.h"
+
+#include "stats/distributions.h"
+#include "stats/robust.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace regress::stats {
+namespace {
+
+// Keeps logarithms finite, and stops the quietest benchmarks, whose noise matters to nobody, from setting the trend.
+constexpr double least_deviation = 1e-3;
+constexpr double least_wander = 2e-4;
+
+// Single differences cannot show how widely variances are spread. In suites with repeats, the spread is that of
+// one to two degrees of freedom.
+constexpr double unrepeated_degrees = 1.5;
+constexpr double most_degrees = 20;
+
+double covariate(std::optional<double> wander, double fallback) {
+    return wander ? std::log(*wander + least_wander) : fallback;
+}
+
+/// The degrees of freedom at which the logarithm of a chi-square variable has this variance.
+double degrees_for(double log_variance) {
+    double low = 1;
+    double high = most_degrees;
+    for (int round = 0; round < 24; ++round) {
+        const double middle = (low + high) / 2;
+        (trigamma(middle / 2) > log_variance ? low : high) = middle;
+    }
+    return low;
+}
+
+double log_bias(double degrees) {
+    return digamma(degrees / 2) - std::log(degrees / 2);
+}
+
+struct Trend {
+    double centre = 0;
+    double level = 0;
+    double slope = 0;
+    [[nodiscard]] double at(double x) const { return level + slope * (x - centre); }
+};
+
+Trend fit_trend(std::span<const double> xs, std::span<const double> ys) {
+    // A standard deviation about proportional to the wander is assumed until a few benchmarks say otherwise.
+    constexpr double prior_slope = 1.4;
+    constexpr double prior_weight = 5;
+    Trend trend{mean(xs), mean(ys)};
+    double products = prior_weight * prior_slope;
+    double squares = prior_weight;
+    for (std::size_t i = 0; i < xs.size(); ++i) {
+        products += (xs[i] - trend.centre) * (ys[i] - trend.level);
+        squares += square(xs[i] - trend.centre);
+    }
+    trend.slope = std::clamp(products / squares, 0.0, 2.0);
+    return trend;
+}
+
+} // namespace
+
+Variance pooled(const Variance& first, const Variance& second) {
+    const double degrees = first.degrees + second.degrees;
+    return {degrees > 0 ? (first.value * first.degrees + second.value * second.degrees) / degrees : 0, degrees};
+}
+
+Variance default_variance(std::optional<double> wander) {
+    // Processes typically differ by a percent or two, and by at least as much as one process wanders.
+    constexpr double typical = 0.015;
+    constexpr double degrees = 3;
+    return {square(typical) + square(wander.value_or(typical)), degrees};
+}
+
+std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite) {
+    const auto repeated = static_cast<std::size_t>(
+        std::ranges::count_if(suite, [](const TrialEvidence& one) { return one.own.degrees > 0; }));
+    const bool from_repeats = repeated >= least_for_prior;
+    std::vector<Variance> priors;
+    if (suite.size() < least_for_prior) {
+        for (const auto& one : suite) {
+            priors.push_back(default_variance(one.wander));
+            // Beside a benchmark's own repeats, a guess should count for little.
+            priors.back().degrees = one.own.degrees > 0 ? 1 / one.own.degrees : priors.back().degrees;
+        }
+        return priors;
+    }
+    std::vector<double> xs;
+    for (const auto& one : suite) {
+        if (one.wander) {
+            xs.push_back(covariate(one.wander, 0));
+        }
+    }
+    const double fallback = median(std::exchange(xs, {}));
+    std::vector<double> ys;
+    double sampling = 0;
+    for (const auto& one : suite) {
+        const Variance seen = from_repeats ? one.own : Variance{square(one.difference) / 2, 1};
+        if (seen.degrees > 0) {
+            xs.push_back(covariate(one.wander, fallback));
+            ys.push_back(std::log(seen.value + square(from_repeats ? least_deviation : least_deviation / 10)) -
+                         log_bias(seen.degrees));
+            sampling += trigamma(seen.degrees / 2);
+        }
+    }
+    const Trend trend = fit_trend(xs, ys);
+    for (std::size_t i = 0; i < ys.size(); ++i) {
+        ys[i] -= trend.at(xs[i]);
+    }
+    const double degrees = from_repeats ? degrees_for(variance(ys) - sampling / real(ys.size())) : unrepeated_degrees;
+    // Some differences are real changes, so they are matched by their median and not by their mean.
+    const double offset =
+        from_repeats ? log_bias(degrees) : median(ys) + log_bias(1) - 2 * std::log(student_quantile(0.75, degrees));
+    for (const auto& one : suite) {
+        priors.push_back({std::exp(trend.at(covariate(one.wander, fallback)) + offset), degrees});
+    }
+    return priors;
+}
+
+} // namespace regress::stats
