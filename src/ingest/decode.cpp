@@ -1,0 +1,117 @@
+#include "ingest/decode.h"
+
+#include "support/error.h"
+#include "support/text.h"
+
+#include <iconv.h>
+#include <simdjson.h>
+
+namespace regress::ingest {
+namespace {
+
+std::string convert(std::string bytes, const char* encoding) {
+    iconv_t converter = ::iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+        throw outside_error(std::string("this system cannot read ") + encoding);
+    }
+    std::string result(3 * bytes.size(), '\0');
+    char* from = bytes.data();
+    char* to = result.data();
+    std::size_t left = bytes.size();
+    std::size_t room = result.size();
+    ::iconv(converter, &from, &left, &to, &room);
+    ::iconv_close(converter);
+    if (left > 0) {
+        throw input_error("byte " + std::to_string(bytes.size() - left) +
+                          ": is not text in UTF-8, UTF-16 or Windows-1252");
+    }
+    result.resize(result.size() - room);
+    return result;
+}
+
+const char* wide_encoding(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    if (bytes.starts_with("\xff\xfe\0\0"sv)) {
+        return "UTF-32LE";
+    }
+    if (bytes.starts_with("\xff\xfe") || (bytes.size() >= 4 && bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0)) {
+        return "UTF-16LE";
+    }
+    if (bytes.starts_with("\xfe\xff") || (bytes.size() >= 4 && bytes[1] != 0 && bytes[0] == 0 && bytes[2] == 0)) {
+        return "UTF-16BE";
+    }
+    return nullptr;
+}
+
+void strip_escapes(std::string& text) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == '\x1b' && (text[i + 1] == '[' || text[i + 1] == '(')) {
+            for (i += 2; i < text.size() && (text[i] < '@' || text[i] > '~');) {
+                ++i;
+            }
+        } else if (text[i] == '\r') {
+            text[kept] = '\n';
+            kept += text[i + 1] == '\n' || text[i + 1] == '\r' ? 0U : 1U;
+        } else {
+            text[kept++] = text[i];
+        }
+    }
+    text.resize(kept);
+}
+
+/// The length of a prefix such as GitHub's `2024-03-12T04:15:00.1234567Z ` or Jenkins's `[2024-03-12T04:15:00.123Z] `.
+std::size_t stamp_length(std::string_view line) {
+    const bool bracketed = line.starts_with('[');
+    const std::string_view shape = bracketed && line.size() > 3 && line[3] == ':'
+                                       ? "[00:00:00"
+                                       : std::string_view("[0000-00-00T00:00:00").substr(bracketed ? 0 : 1);
+    for (std::size_t i = 0; i < shape.size(); ++i) {
+        if (i >= line.size() ||
+            (shape[i] == '0' ? !text::is_digit(line[i]) : line[i] != shape[i] && (line[i] != ' ' || !bracketed))) {
+            return 0;
+        }
+    }
+    const auto end = std::min(line.find_first_not_of(".0123456789Z]", shape.size()), line.size());
+    if (!bracketed && line[end - 1] != 'Z') {
+        return 0;
+    }
+    return end == line.size() || line[end] == ' ' ? std::min(end + 1, line.size()) : 0;
+}
+
+/// Only a file whose first line has a stamp is a log; in a table, the header has none.
+void strip_stamps(std::string& text) {
+    const auto start = text::trim(std::string_view(text).substr(0, 200));
+    if (stamp_length(start.substr(0, start.find('\n'))) == 0) {
+        return;
+    }
+    std::string result;
+    for (const auto line : text::split(text, '\n')) {
+        result.append(line.substr(stamp_length(line))).append("\n");
+    }
+    text = std::move(result);
+}
+
+} // namespace
+
+void clean_text(std::string& bytes) {
+    if (const char* encoding = wide_encoding(bytes)) {
+        bytes = convert(std::move(bytes), encoding);
+    }
+    bytes.erase(bytes.find_last_not_of(std::string_view("\0\x1a", 2)) + 1); // padding, and DOS's end-of-file mark
+    if (bytes.find('\0') != std::string::npos) {
+        throw input_error("holds binary data, not benchmark results");
+    }
+    while (bytes.starts_with("\xef\xbb\xbf")) {
+        bytes.erase(0, 3);
+    }
+    if (!simdjson::validate_utf8(bytes)) {
+        bytes = convert(std::move(bytes), "WINDOWS-1252");
+    }
+    if (bytes.find('\x1b') != std::string::npos || bytes.find('\r') != std::string::npos) {
+        strip_escapes(bytes);
+    }
+    strip_stamps(bytes);
+}
+
+} // namespace regress::ingest

@@ -1,0 +1,67 @@
+#include "ingest/reader.h"
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+
+namespace regress::ingest {
+namespace {
+
+bool recognises(const Input& input) {
+    return text::trim(input.text).starts_with('<') && text::contains(input.text, "<Catch");
+}
+
+class Collector : public pugi::xml_tree_walker {
+public:
+    bool for_each(pugi::xml_node& node) override {
+        if (std::string_view(node.name()) == "BenchmarkResults") {
+            results.push_back(node);
+        }
+        return static_cast<std::size_t>(depth()) < limits::nesting;
+    }
+    std::vector<pugi::xml_node> results;
+};
+
+std::string test_case_of(pugi::xml_node node) {
+    std::string path;
+    for (node = node.parent(); text::is_one_of(node.name(), {"TestCase", "Section"}); node = node.parent()) {
+        path.insert(0, std::string(node.attribute("name").value()) + (path.empty() ? "" : " / "));
+    }
+    return path;
+}
+
+std::vector<Run> read(const Input& input) {
+    pugi::xml_document document;
+    if (const auto parsed =
+            document.load_buffer(input.text.data(), input.text.size(), pugi::parse_default, pugi::encoding_utf8);
+        !parsed) {
+        const auto line = std::ranges::count(input.text.substr(0, static_cast<std::size_t>(parsed.offset)), '\n') + 1;
+        throw input_error("line " + std::to_string(line) + ": is not valid XML: " + parsed.description(),
+                          "The run may have been cut off.");
+    }
+    Collector collector;
+    if (!document.traverse(collector)) {
+        throw input_error("is nested deeper than the limit of " + text::count(limits::nesting, "level"));
+    }
+    std::map<std::string, int> uses;
+    for (const auto& node : collector.results) {
+        ++uses[node.attribute("name").value()];
+    }
+    Run run;
+    for (const auto& node : collector.results) {
+        const std::string name = node.attribute("name").value();
+        const auto figure = [&](const char* child) {
+            return parse_number(node.child(child).attribute("value").value());
+        };
+        run.measurements.push_back(measured(
+            {name, "time", parse_unit("ns"), {{"test_case", uses[name] > 1 ? test_case_of(node) : ""}}}, figure("mean"),
+            one_summary(figure("mean"), figure("standardDeviation"), parse_number(node.attribute("samples").value()))));
+    }
+    return only(std::move(run));
+}
+
+} // namespace
+
+extern const Reader catch2_xml_reader{"catch2-xml", recognises, read};
+
+} // namespace regress::ingest

@@ -1,0 +1,62 @@
+#include "ingest/reader.h"
+
+#include <set>
+
+namespace regress::ingest {
+namespace {
+
+bool recognises(const Input& input) {
+    const auto first = input.json.first();
+    return input.json["entries"].is_object() || (input.json.is_array() && first.has("name") && first.has("value"));
+}
+
+Measurement read_bench(const Json& bench, const std::string& tool, const Labels& dimensions) {
+    const auto name = bench["name"].text();
+    auto unit = parse_unit(bench["unit"].text(), name);
+    if (tool.starts_with("custom") || (unit.better_guessed && !tool.empty())) {
+        unit.better =
+            text::is_one_of(tool, {"customBiggerIsBetter", "benchmarkjs", "pytest"}) ? Better::higher : Better::lower;
+        unit.better_guessed = false;
+    }
+    // The action once kept a whole Go line's pairs as the unit: "ns/op\t 24 B/op".
+    if (const auto spelling = bench["unit"].text(); text::contains(spelling, "\t")) {
+        unit = parse_unit(spelling.substr(0, spelling.find('\t')));
+    }
+    return measured({name, metric_for(unit), unit, dimensions}, bench["value"].number());
+}
+
+std::vector<Run> read(const Input& input) {
+    if (input.json.is_array()) {
+        Run run;
+        for (const auto& bench : input.json.items()) {
+            run.measurements.push_back(read_bench(bench, "", {}));
+        }
+        return only(std::move(run));
+    }
+    // Suites are measured by separate jobs; those at one commit make one run, unless a suite repeats.
+    std::vector<Run> runs;
+    std::map<std::pair<std::string, int>, std::size_t> places;
+    const auto suites = input.json["entries"].members();
+    for (const auto& [suite, entries] : suites) {
+        std::map<std::string, int> repeats;
+        for (const auto& entry : entries.items()) {
+            const auto commit = entry["commit"]["id"].text();
+            const auto [place, fresh] = places.try_emplace({commit, repeats[commit]++}, runs.size());
+            if (fresh) {
+                runs.push_back({{.commit = commit,
+                                 .time = time_of(entry["date"] ? entry["date"] : entry["commit"]["timestamp"])}});
+            }
+            for (const auto& bench : entry["benches"].items()) {
+                runs[place->second].measurements.push_back(
+                    read_bench(bench, entry["tool"].text(), {{"suite", suites.size() > 1 ? suite : ""}}));
+            }
+        }
+    }
+    return runs;
+}
+
+} // namespace
+
+extern const Reader github_action_benchmark_reader{"github-action-benchmark", recognises, read};
+
+} // namespace regress::ingest

@@ -1,0 +1,113 @@
+#include "ingest/formats/phone_records.h"
+
+#include "stats/robust.h"
+
+#include <algorithm>
+
+namespace regress::ingest {
+namespace {
+
+using Job = std::tuple<std::string, Labels, std::string, std::string>;
+
+Job job_of(const PhoneRecord& record) {
+    auto dimensions = record.dimensions;
+    dimensions.erase("method");
+    return {record.model, dimensions, record.json["workflow_id"].text() + record.json["head_sha"].text(),
+            record.json["job_id"].text()};
+}
+
+Status status_of_job(const PhoneRecord& record) {
+    const bool unloaded =
+        record.metric == "load_status" && std::ranges::any_of(record.values, [](double value) { return value != 0; });
+    if (record.job_status == Status::ok && (unloaded || record.metric == "FAILURE_REPORT")) {
+        return Status::failed;
+    }
+    return record.job_status;
+}
+
+RunInfo info_of(const Json& record) {
+    RunInfo info{.commit = record["head_sha"].text(),
+                 .branch = record["head_branch"].text(),
+                 .time = time_of(record["timestamp"])};
+    if (const auto workflow = record["workflow_id"].text(); !workflow.empty() && workflow != "0") {
+        info.id = "gh" + workflow;
+    }
+    for (const auto& [name, dependency] : record["dependencies"].members()) {
+        if (const auto commit = dependency["sha"].text(); !commit.empty()) {
+            info.sources[name] = {dependency["repo"].text(), commit};
+        } else if (dependency["version"]) {
+            info.environment[name] = dependency["version"].text();
+        }
+    }
+    return info;
+}
+
+Subject subject_of(const PhoneRecord& record) {
+    auto named = unit_in_name(record.metric);
+    if (!record.unit.empty()) {
+        named.unit = parse_unit(record.unit, record.metric);
+    }
+    const auto better = record.json["metric"]["extra_info"]["better"].text();
+    if (!better.empty()) {
+        named.unit = {record.unit, 1, better == "higher" ? Better::higher : Better::lower};
+    }
+    return {record.model, better.empty() ? named.name : record.metric, named.unit, record.dimensions};
+}
+
+} // namespace
+
+std::vector<Json> flatten_records(const Json& document) {
+    if (!document.is_array()) {
+        return {document};
+    }
+    std::vector<Json> records;
+    for (const auto& item : document.items()) {
+        const auto inner = item.is_array() ? item.items() : std::vector{item};
+        records.insert(records.end(), inner.begin(), inner.end());
+    }
+    return records;
+}
+
+std::vector<Run> phone_runs(const std::vector<PhoneRecord>& records) {
+    std::map<Job, Status> statuses;
+    std::map<Job, int> figures;
+    const auto is_figure = [](const PhoneRecord& record) {
+        return record.metric != "load_status" && record.metric != "FAILURE_REPORT";
+    };
+    for (const auto& record : records) {
+        if (const auto status = status_of_job(record); status != Status::ok) {
+            statuses[job_of(record)] = status;
+        }
+        figures[job_of(record)] += is_figure(record) ? 1 : 0;
+    }
+    std::vector<Run> runs;
+    std::map<std::string, std::size_t> places;
+    for (const auto& record : records) {
+        auto info = info_of(record.json);
+        const auto name =
+            info.id + "/" + info.commit + "/" + record.json["benchmark"]["extra_info"]["regress_run"].text();
+        const auto [place, fresh] = places.try_emplace(name, runs.size());
+        if (fresh) {
+            runs.push_back({std::move(info)});
+        }
+        auto& measurements = runs[place->second].measurements;
+        const auto job = job_of(record);
+        const auto own_status = record.json["metric"]["extra_info"]["status"].text();
+        const auto status = statuses.contains(job) ? statuses[job] : Status::ok;
+        if (!is_figure(record)) {
+            if (status != Status::ok && figures[job] == 0) {
+                measurements.push_back(unmeasured({record.model, "job", {}, record.dimensions}, status));
+            }
+        } else if (status != Status::ok || record.values.empty()) {
+            measurements.push_back(
+                unmeasured(subject_of(record), status == Status::ok ? status_of(own_status) : status));
+        } else {
+            measurements.push_back(
+                measured(subject_of(record), stats::median(record.values),
+                         record.values.size() > 1 ? trial_each(record.values) : std::vector<Trial>{}));
+        }
+    }
+    return runs;
+}
+
+} // namespace regress::ingest

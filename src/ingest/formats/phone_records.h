@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ingest/reader.h"
+
+/// What ExecuTorch's three shapes of record have in common.
+namespace regress::ingest {
+
+struct PhoneRecord {
+    std::string model;
+    Labels dimensions;
+    std::string metric;         ///< with its unit, such as `model_load_time(ms)`
+    std::vector<double> values; ///< one for each trial
+    Json json;                  ///< for the keys that are added at upload
+    std::string unit;           ///< where the metric's name has none
+    Status job_status = Status::ok;
+};
+
+/// Groups records into runs by workflow and commit. Every figure of a job that failed or timed out, or whose model
+/// did not load, gets that status.
+[[nodiscard]] std::vector<Run> phone_runs(const std::vector<PhoneRecord>& records);
+
+/// The objects of a record, a list of records, or a list of such lists.
+[[nodiscard]] std::vector<Json> flatten_records(const Json& document);
+
+} // namespace regress::ingest

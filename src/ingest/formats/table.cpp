@@ -1,0 +1,174 @@
+#include "ingest/formats/table_layout.h"
+#include "support/parallel.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::ingest {
+namespace {
+
+bool recognises(const Input& input) {
+    const auto extension = text::lower(input.path.extension().string());
+    if (input.json || text::is_one_of(extension, {".csv", ".tsv"})) {
+        return !input.json;
+    }
+    // Any text has commas, so other files must name a column that this format knows.
+    const auto start = text::lower(input.text.substr(0, 2000));
+    return start.find_first_of(",;\t|") != std::string::npos &&
+           std::ranges::any_of(text::split(start, '\n'), [](std::string_view line) {
+               const auto words = text::tokens(line.substr(0, line.find_first_of(",;\t|")));
+               const bool known = words.size() == 1 && text::is_one_of(words[0], {"time", "timestamp", "date", "commit",
+                                                                                  "benchmark", "name", "run", "value"});
+               return known && line.find_first_of(",;\t|") != std::string_view::npos;
+           });
+}
+
+class TableReader {
+public:
+    explicit TableReader(const Input& input) : input_(input), grid_(input), layout_(find_layout(grid_, input)) {
+        grid_.learn_decimal_mark(layout_.values);
+        for (const auto column : layout_.values) {
+            titles_.push_back(unit_in_name(grid_.header()[column]));
+        }
+        // In the plainest table a column is one series, whose key need not be made again for each row.
+        if (!layout_.is_long && !layout_.benchmark && !layout_.metric && !layout_.unit && !layout_.better &&
+            layout_.dimensions.empty()) {
+            for (std::size_t i = 0; i < titles_.size(); ++i) {
+                column_keys_.push_back(key_of(subject_of({}, i, {})));
+            }
+        }
+    }
+
+    [[nodiscard]] std::vector<Run> read() const {
+        const auto& rows = grid_.rows();
+        std::vector<Parsed> parsed(rows.size());
+        std::vector<std::string_view> time_cells(rows.size());
+        parallel_for(rows.size(), 1 + 4096 / grid_.header().size(), [&](std::size_t i) {
+            parsed[i] = parse(rows[i]);
+            time_cells[i] = parsed[i].time;
+        });
+        const auto times = layout_.time ? read_times(grid_, time_cells, input_.options.dates) : std::vector<double>{};
+        std::vector<Run> runs;
+        std::map<std::tuple<double, std::string_view, std::string_view>, std::size_t> places;
+        const bool row_is_run =
+            !layout_.time && !layout_.run && !layout_.benchmark && !layout_.metric && layout_.dimensions.empty();
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            auto& row = parsed[i];
+            const auto time = layout_.time ? std::optional(times[i]) : std::nullopt;
+            const auto place =
+                row_is_run
+                    ? runs.size()
+                    : places.try_emplace(places.end(), {time.value_or(0), row.commit, row.run}, runs.size())->second;
+            if (place == runs.size()) {
+                runs.push_back(
+                    {{.commit = Grid::unescape(row.commit), .branch = Grid::unescape(row.branch), .time = time},
+                     std::move(row.measurements)});
+            } else {
+                std::ranges::move(row.measurements, std::back_inserter(runs[place].measurements));
+            }
+        }
+        return runs;
+    }
+
+private:
+    struct Parsed {
+        std::string_view time, commit, branch, run;
+        std::vector<Measurement> measurements;
+    };
+
+    static std::string_view cell(const Grid::Cells& cells, TableLayout::Column column) {
+        return column ? cells[*column] : "";
+    }
+
+    [[nodiscard]] Subject subject_of(const Grid::Cells& cells, std::size_t value, std::string_view own_unit) const {
+        const auto& title = titles_[value];
+        Subject subject{Grid::unescape(cell(cells, layout_.benchmark)), {}, title.unit};
+        const auto spelling = own_unit.empty() ? Grid::unescape(cell(cells, layout_.unit)) : std::string(own_unit);
+        const auto better = text::lower(cell(cells, layout_.better));
+        if (layout_.metric) {
+            const auto written = Grid::unescape(cell(cells, layout_.metric));
+            const auto named = better.empty() ? unit_in_name(written) : NamedUnit{written};
+            subject.metric = named.name;
+            subject.unit = title.unit.name.empty() ? named.unit : title.unit;
+        }
+        if (!layout_.is_long) {
+            (layout_.benchmark ? subject.metric : subject.benchmark) = title.name;
+        }
+        if (subject.benchmark.empty() && !layout_.benchmark) {
+            subject.benchmark = subject.metric.empty() ? title.name : subject.metric;
+        }
+        if (!spelling.empty()) {
+            subject.unit = parse_unit(spelling, subject.metric);
+        }
+        if (subject.metric.empty()) {
+            subject.metric = metric_for(subject.unit);
+        }
+        if (better == "lower" || better == "higher") {
+            subject.unit.better = better == "lower" ? Better::lower : Better::higher;
+            subject.unit.better_guessed = false;
+        }
+        for (const auto column : layout_.dimensions) {
+            subject.dimensions[text::lower(grid_.header()[column])] = Grid::unescape(cells[column]);
+        }
+        return subject;
+    }
+
+    [[nodiscard]] std::optional<Measurement> measure(const Grid::Row& row, const Grid::Cells& cells,
+                                                     std::size_t value) const {
+        const auto text = cells[layout_.values[value]];
+        const auto status = text::lower(cell(cells, layout_.status));
+        if (!text::is_one_of(status, {"", "ok", "pass", "passed", "success"})) {
+            return unmeasured(subject_of(cells, value, {}), status_of(status));
+        }
+        if (Grid::is_blank(text)) {
+            return std::nullopt;
+        }
+        const auto quantity = split_quantity(text);
+        const auto number = grid_.number(quantity.number, row);
+        if (number && (quantity.unit.empty() || parse_unit(quantity.unit).known)) {
+            return measured(subject_of(cells, value, quantity.unit), number);
+        }
+        const auto word = text::lower(text);
+        if (status_of(word) != Status::failed || word.starts_with("err") || word.starts_with("fail") ||
+            text::is_one_of(word, {"crash", "crashed", "oom", "inf"})) {
+            return unmeasured(subject_of(cells, value, {}), status_of(word));
+        }
+        throw Grid::error(row,
+                          fmt::format("'{}' in column '{}' is not a number", text::shorten(text, 40),
+                                      grid_.header()[layout_.values[value]]),
+                          "Leave the cell empty for no result, or write 'failed'.");
+    }
+
+    [[nodiscard]] Parsed parse(const Grid::Row& row) const {
+        const auto cells = grid_.cells(row);
+        Parsed parsed{cell(cells, layout_.time), cell(cells, layout_.commit), cell(cells, layout_.branch),
+                      cell(cells, layout_.run)};
+        parsed.measurements.reserve(layout_.values.size());
+        const bool plain = !column_keys_.empty() && !layout_.status;
+        for (std::size_t value = 0; value < layout_.values.size(); ++value) {
+            if (const auto number = plain ? grid_.number(cells[layout_.values[value]], row) : std::nullopt) {
+                parsed.measurements.push_back({column_keys_[value], *number * titles_[value].unit.factor});
+            } else if (auto measurement = measure(row, cells, value)) {
+                parsed.measurements.push_back(std::move(*measurement));
+            }
+        }
+        return parsed;
+    }
+
+    const Input& input_;
+    Grid grid_;
+    TableLayout layout_;
+    std::vector<NamedUnit> titles_;
+    std::vector<Key> column_keys_;
+};
+
+std::vector<Run> read(const Input& input) {
+    return TableReader(input).read();
+}
+
+} // namespace
+
+extern const Reader table_reader{"csv", recognises, read};
+
+} // namespace regress::ingest

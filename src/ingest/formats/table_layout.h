@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ingest/grid.h"
+
+namespace regress::ingest {
+
+/// What each column of a plain table means.
+struct TableLayout {
+    using Column = std::optional<std::size_t>;
+    Column time, commit, branch, run, benchmark, metric, unit, better, status;
+    std::vector<std::size_t> values;     ///< `value` alone, or one for each benchmark or metric
+    std::vector<std::size_t> dimensions; ///< text columns that tell series apart
+    bool is_long = false;                ///< whether there is a `value` column
+};
+
+/// Throws if the table has no figures.
+[[nodiscard]] TableLayout find_layout(const Grid& grid, const Input& input);
+
+/// Each row's time: a date, or a number. Throws for a column of dates whose day and month cannot be told apart.
+[[nodiscard]] std::vector<double> read_times(const Grid& grid, std::span<const std::string_view> cells,
+                                             DateOrder order);
+
+} // namespace regress::ingest

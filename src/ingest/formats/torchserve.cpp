@@ -1,0 +1,71 @@
+#include "ingest/grid.h"
+
+namespace regress::ingest {
+namespace {
+
+bool recognises(const Input& input) {
+    return !input.json && text::contains(header_letters(input.text), "tsthroughput");
+}
+
+/// Nothing for the columns that describe the set-up.
+std::optional<Unit> unit_of(const std::string& column) {
+    const auto name = text::join(text::tokens(column), " ");
+    if (text::is_one_of(name, {"", "benchmark", "model", "input", "batch size", "batch delay", "workers", "concurrency",
+                               "requests"})) {
+        return std::nullopt;
+    }
+    if (name == "ts throughput") {
+        return parse_unit("req/s");
+    }
+    if (name == "ts failed requests") {
+        return Unit{"count"};
+    }
+    if (name == "ts error rate" || text::contains(name, "percentage")) {
+        return Unit{"%"};
+    }
+    return parse_unit(text::contains(name, "memory used") ? "MB" : "ms");
+}
+
+/// The folder names the benchmark. A file that was moved out of its folder is named by its model and set-up.
+std::string name_of(const Input& input, const Grid& grid, const Grid::Cells& cells) {
+    auto folder = fs::absolute(input.path).lexically_normal().parent_path().filename().string();
+    if (text::matches("*_w*_b*", folder) && grid.rows().size() == 1) {
+        return folder;
+    }
+    const auto cell = [&](std::string_view name) {
+        const auto column = grid.column({name});
+        return column ? Grid::unescape(cells[*column]) : "";
+    };
+    auto model = cell("model");
+    model = model.substr(model.rfind('/') + 1);
+    return model.substr(0, model.find_first_of(".)")) + "_w" + cell("workers") + "_b" + cell("batchsize");
+}
+
+std::vector<Run> read(const Input& input) {
+    Grid grid(input);
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; i < grid.header().size(); ++i) {
+        if (unit_of(grid.header()[i])) {
+            columns.push_back(i);
+        }
+    }
+    grid.learn_decimal_mark(columns);
+    Run run;
+    for (const auto& row : grid.rows()) {
+        const auto cells = grid.cells(row);
+        const auto name = name_of(input, grid, cells);
+        for (const auto column : columns) {
+            const Subject subject{name, grid.header()[column], *unit_of(grid.header()[column])};
+            run.measurements.push_back(Grid::is_blank(cells[column])
+                                           ? unmeasured(subject, Status::skipped)
+                                           : measured(subject, grid.number(cells[column], row)));
+        }
+    }
+    return only(std::move(run));
+}
+
+} // namespace
+
+extern const Reader torchserve_reader{"torchserve", recognises, read};
+
+} // namespace regress::ingest

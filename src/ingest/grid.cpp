@@ -1,0 +1,231 @@
+#include "ingest/grid.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::ingest {
+namespace {
+
+// Title rows, and enough of the table after them to see its shape, lie within this many rows.
+constexpr std::size_t rows_to_inspect = 40;
+
+/// The end of the quoted cell that starts at `open`.
+std::size_t closing_quote(std::string_view text, std::size_t open) {
+    auto at = text.find('"', open + 1);
+    while (at != std::string_view::npos && text.substr(at + 1).starts_with('"')) {
+        at = text.find('"', at + 2);
+    }
+    return at;
+}
+
+void split_cells(std::string_view row, char separator, Grid::Cells& cells) {
+    for (std::size_t at = 0; at <= row.size();) {
+        while (at < row.size() && row[at] == ' ') {
+            ++at;
+        }
+        at += row.substr(at).starts_with("=\"") ? 1U : 0U; // a spreadsheet's way to keep text as it is
+        const auto close = at < row.size() && row[at] == '"' ? closing_quote(row, at) : std::string_view::npos;
+        const bool quoted = close != std::string_view::npos;
+        const auto end = std::min(row.find(separator, quoted ? close : at), row.size());
+        cells.push_back(text::trim(quoted ? row.substr(at + 1, close - at - 1) : row.substr(at, end - at)));
+        at = end + 1;
+    }
+}
+
+std::size_t filled_width(std::string_view row, char separator) {
+    Grid::Cells cells;
+    split_cells(row, separator, cells);
+    while (!cells.empty() && cells.back().empty()) {
+        cells.pop_back();
+    }
+    return cells.size();
+}
+
+/// Lines, except that a quoted cell may run over several.
+std::vector<Grid::Row> split_rows(std::string_view text) {
+    std::vector<Grid::Row> rows;
+    for (std::size_t line = 1; !text.empty();) {
+        auto end = std::min(text.find('\n'), text.size());
+        const Grid::Row start{line++, text.substr(0, end)};
+        for (auto open = start.text.find('"'); open < end; open = text.substr(0, end).find('"', open + 1)) {
+            if (open > 0 && !text::contains(",;\t| =", text.substr(open - 1, 1))) {
+                continue;
+            }
+            const auto close = closing_quote(text, open);
+            if (close == std::string_view::npos) {
+                throw Grid::error(start, "a quote is never closed", "The file may have been cut off.");
+            }
+            line += static_cast<std::size_t>(std::ranges::count(text.substr(open, close - open), '\n'));
+            end = close < end ? end : std::min(text.find('\n', close), text.size());
+            open = close;
+        }
+        const auto row = text.substr(0, end);
+        // Blank rows, comments, and the rule under a Markdown table's header.
+        if (row.find_first_not_of(" \t,;|\"-:") != std::string_view::npos && !row.starts_with("# ") &&
+            !(row.starts_with('#') && rows.empty())) {
+            rows.push_back({start.line, row});
+        }
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return rows;
+}
+
+/// The separator that gives the most rows one width. A decimal comma splits the rows but not their header, and a
+/// comma in a name splits few, so the others win a tie.
+char likeliest_separator(std::span<const Grid::Row> rows) {
+    char best = ',';
+    std::size_t best_agreeing = 0;
+    for (const char separator : {'\t', ';', '|', ','}) {
+        std::map<std::size_t, std::size_t> widths;
+        for (const auto& row : rows) {
+            Grid::Cells cells;
+            split_cells(row.text.substr(0, std::size_t{1} << 22U), separator, cells);
+            if (const auto agreeing = cells.size() > 1 ? ++widths[cells.size()] : 0; agreeing > best_agreeing) {
+                best_agreeing = agreeing;
+                best = separator;
+            }
+        }
+    }
+    return best;
+}
+
+std::string letters(std::string_view name) {
+    return text::join(text::tokens(name), "");
+}
+
+} // namespace
+
+std::string header_letters(std::string_view text) {
+    return letters(text.substr(0, 2000));
+}
+
+Grid::Grid(const Input& input) : rows_(split_rows(input.text)), mark_(input.options.decimal) {
+    if (!rows_.empty() && rows_[0].text.size() == 5 && text::lower(rows_[0].text).starts_with("sep=")) {
+        separator_ = rows_[0].text[4];
+        rows_.erase(rows_.begin());
+    } else {
+        const bool wide = !rows_.empty() && rows_.back().text.size() > 4096;
+        separator_ = likeliest_separator(std::span(rows_).first(std::min(rows_.size(), wide ? 8 : rows_to_inspect)));
+    }
+    find_header(input);
+}
+
+void Grid::find_header(const Input& input) {
+    // The header is the last row without numbers before the first full row with some; titles are narrower.
+    std::size_t header = rows_.size();
+    std::size_t header_width = 0;
+    for (std::size_t i = 0; i < std::min(rows_.size(), rows_to_inspect); ++i) {
+        Cells row;
+        split_cells(rows_[i].text, separator_, row);
+        const auto width = filled_width(rows_[i].text, separator_);
+        const auto numbers = std::ranges::count_if(row, [](std::string_view cell) {
+            const auto quantity = split_quantity(cell);
+            return (quantity.unit.empty() || parse_unit(quantity.unit).known) &&
+                   (parse_number(quantity.number) || parse_number(quantity.number, DecimalMark::comma));
+        });
+        const bool named = std::ranges::any_of(row, [](std::string_view cell) {
+            return cell.size() < 12 && text::is_one_of(letters(cell), {"time", "commit", "benchmark", "value"});
+        });
+        if ((numbers == 0 || named) && width > header_width) {
+            header = i;
+            header_width = width;
+        } else if (numbers > 0 && header_width > 1 && width >= header_width) {
+            break;
+        }
+    }
+    if (header == rows_.size()) {
+        throw input_error("has no header row", "A table's first row names its columns.");
+    }
+    Cells names;
+    const auto header_text = rows_[header].text;
+    split_cells(header_text, separator_, names);
+    for (std::size_t i = 0; i < header_width; ++i) {
+        header_.push_back(unescape(names[i]));
+    }
+    if (header > 0) {
+        input.warn(fmt::format("took line {} as the header, and skipped {} above it", rows_[header].line,
+                               text::count(header, "title row")));
+    }
+    rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(header) + 1);
+    std::erase_if(rows_, [&](const Row& row) { return row.text == header_text; });
+    // A note under the table fills one cell.
+    while (header_width > 1 && !rows_.empty() && filled_width(rows_.back().text, separator_) == 1 &&
+           !text::is_digit(rows_.back().text[0])) {
+        input.warn(fmt::format("skipped line {}, which has only one cell", rows_.back().line));
+        rows_.pop_back();
+    }
+}
+
+std::optional<std::size_t> Grid::column(std::initializer_list<std::string_view> names) const {
+    for (const auto name : names) {
+        const auto found = std::ranges::find_if(header_, [&](const std::string& title) {
+            return title.size() >= name.size() && title.size() < 2 * name.size() + 2 && (title[0] | ' ') == name[0] &&
+                   letters(title) == name;
+        });
+        if (found != header_.end()) {
+            return static_cast<std::size_t>(found - header_.begin());
+        }
+    }
+    return std::nullopt;
+}
+
+Grid::Cells Grid::cells(const Row& row) const {
+    Cells cells;
+    cells.reserve(header_.size());
+    split_cells(row.text, separator_, cells);
+    while (cells.size() > header_.size() && cells.back().empty()) {
+        cells.pop_back();
+    }
+    if (cells.size() > header_.size()) {
+        throw error(row, fmt::format("has {} cells, but the header has {}", cells.size(), header_.size()),
+                    "A cell that holds the separator needs quotes around it.");
+    }
+    cells.resize(header_.size());
+    return cells;
+}
+
+std::string Grid::unescape(std::string_view cell) {
+    // An apostrophe keeps a spreadsheet from taking text for a formula.
+    const bool guarded = cell.size() > 1 && cell[0] == '\'' && text::contains("=+-@'", cell.substr(1, 1));
+    auto result = text::replace_all(text::replace_all(cell.substr(guarded ? 1 : 0), "\"\"", "\""), "\u00a0", " ");
+    return std::string(text::trim(result));
+}
+
+void Grid::learn_decimal_mark(std::span<const std::size_t> columns) {
+    for (auto row = rows_.begin(); row != rows_.end() && mark_ == DecimalMark::unknown; ++row) {
+        const auto all = cells(*row);
+        for (auto column = columns.begin(); column != columns.end() && mark_ == DecimalMark::unknown; ++column) {
+            if (all[*column].find_first_of(".,") != std::string_view::npos) {
+                mark_ = decimal_mark_of(split_quantity(all[*column]).number);
+            }
+        }
+    }
+}
+
+std::optional<double> Grid::number(std::string_view cell, const Row& row) const {
+    const auto value = parse_number(cell, mark_);
+    // Where semicolons separate, a point may group thousands as well.
+    if (mark_ == DecimalMark::unknown && value &&
+        cell.find_first_of(separator_ == ';' ? ".," : ",") != std::string_view::npos) {
+        throw error(row, fmt::format("'{}' may have a decimal mark or a thousands separator", cell),
+                    "Say which with --decimal point or --decimal comma.");
+    }
+    if (!value && mark_ != DecimalMark::unknown && decimal_mark_of(cell) != DecimalMark::unknown) {
+        throw error(row, fmt::format("'{}' does not use the decimal {} as the other numbers do", cell,
+                                     mark_ == DecimalMark::point ? "point" : "comma"));
+    }
+    return value;
+}
+
+bool Grid::is_blank(std::string_view cell) {
+    return cell.size() <= 4 &&
+           text::is_one_of(text::lower(cell), {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null",
+                                               "none", "nil", "\\n", "?", "."});
+}
+
+Error Grid::error(const Row& row, const std::string& cause, std::string hint) {
+    return input_error(fmt::format("line {}: {}", row.line, cause), std::move(hint));
+}
+
+} // namespace regress::ingest

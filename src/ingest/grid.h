@@ -1,0 +1,55 @@
+#pragma once
+
+#include "ingest/reader.h"
+
+#include <deque>
+
+namespace regress::ingest {
+
+/// Separated values as spreadsheets and people save them: the separator and decimal mark are found from the
+/// content, and title rows, comments, blank rows and repeated headers are set aside.
+class Grid {
+public:
+    /// Throws if the text is no table.
+    explicit Grid(const Input& input);
+
+    struct Row {
+        std::size_t line = 0;
+        std::string_view text;
+    };
+    using Cells = std::vector<std::string_view>;
+
+    [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+    [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+
+    /// The first column with one of these names, in any case and with any spacing.
+    [[nodiscard]] std::optional<std::size_t> column(std::initializer_list<std::string_view> names) const;
+
+    /// A row's cells, trimmed, as many as the header has. Quotes are removed, but doubled ones are left for `unescape`.
+    [[nodiscard]] Cells cells(const Row& row) const;
+    [[nodiscard]] static std::string unescape(std::string_view cell);
+
+    /// Settles the decimal mark from these columns. Call it before `number`.
+    void learn_decimal_mark(std::span<const std::size_t> columns);
+
+    /// Nothing for a cell that holds no number. Throws for one such as `1,234` that the table leaves ambiguous.
+    [[nodiscard]] std::optional<double> number(std::string_view cell, const Row& row) const;
+
+    /// Whether a cell says that there is no value: empty, `NA`, `-` and the like.
+    [[nodiscard]] static bool is_blank(std::string_view cell);
+
+    [[nodiscard]] static Error error(const Row& row, const std::string& cause, std::string hint = {});
+
+private:
+    void find_header(const Input& input);
+
+    std::vector<std::string> header_;
+    std::vector<Row> rows_;
+    char separator_ = ',';
+    DecimalMark mark_;
+};
+
+/// The first few lines of a text, lower-cased, with only their letters and digits: for recognising a header.
+[[nodiscard]] std::string header_letters(std::string_view text);
+
+} // namespace regress::ingest

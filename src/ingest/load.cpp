@@ -1,0 +1,288 @@
+#include "ingest/load.h"
+
+#include "ingest/read_bytes.h"
+#include "ingest/runs.h"
+#include "support/console.h"
+#include "support/parallel.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+namespace regress::ingest {
+namespace {
+
+bool is_folder(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+}
+
+std::string name_of(const fs::path& path) {
+    const auto whole = fs::absolute(path).lexically_normal();
+    return (whole.has_filename() ? whole : whole.parent_path()).filename().string();
+}
+
+/// A folder's entries in natural order, or in ring order if they are TorchServe's numbered nights.
+std::vector<fs::path> entries_of(const fs::path& folder) {
+    std::vector<fs::path> entries;
+    std::error_code failure;
+    for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
+         entry.increment(failure)) {
+        std::error_code ignored;
+        if (may_hold_results(entry->path()) && (entry->is_regular_file(ignored) || entry->is_directory(ignored))) {
+            entries.push_back(entry->path());
+        }
+    }
+    if (failure) {
+        throw input_error(fmt::format("{}: cannot be read: {}", folder.string(), failure.message()));
+    }
+    std::ranges::sort(entries, text::natural_less, [](const fs::path& path) { return path.filename().string(); });
+    std::vector<std::uint64_t> numbers;
+    for (const auto& entry : entries) {
+        if (const auto number = text::whole_number(entry.filename().string()); number && *number < ring_size) {
+            numbers.push_back(*number);
+        }
+    }
+    if (!numbers.empty() && numbers.size() == entries.size()) {
+        std::rotate(entries.begin(),
+                    entries.begin() + (std::ranges::find(numbers, ring_order(numbers).front()) - numbers.begin()),
+                    entries.end());
+    }
+    return entries;
+}
+
+/// Each real folder is entered once, which ends link loops.
+void list_files(const fs::path& path, std::set<fs::path>& entered, std::vector<fs::path>& files) {
+    if (!is_folder(path)) {
+        files.push_back(path);
+    } else if (entered.insert(fs::canonical(path)).second) {
+        for (const auto& entry : entries_of(path)) {
+            list_files(entry, entered, files);
+        }
+    }
+}
+
+Loaded read_path(const fs::path& path, const Options& options, Origin origin) {
+    std::set<fs::path> entered;
+    std::vector<fs::path> files;
+    try {
+        // A link back to the history's own folder must not bring other nights into this one.
+        if (origin == Origin::found && is_folder(path)) {
+            entered.insert(fs::canonical(path / ".."));
+        }
+        list_files(path, entered, files);
+    } catch (const Error& error) {
+        return {.failures = {error}};
+    }
+    std::vector<Loaded> parts(files.size());
+    parallel_for(files.size(), 1, [&](std::size_t i) {
+        try {
+            parts[i] = read_bytes(files[i], read_file(files[i]), options, files[i] == path ? origin : Origin::found);
+        } catch (const Error& error) {
+            parts[i].failures.push_back(error);
+        }
+    });
+    Loaded all;
+    for (auto& part : parts) {
+        all.append(std::move(part));
+    }
+    // TorchServe and Inductor leave other tables beside their reports.
+    if (std::ranges::any_of(all.runs, [](const Run& run) {
+            return text::is_one_of(run.info.format, {"torchserve", "inductor"});
+        })) {
+        std::erase_if(all.runs, [&](const Run& run) {
+            if (run.info.format == "csv" && (all.foreign.empty() || all.foreign.back() != run.info.source)) {
+                all.foreign.push_back(run.info.source);
+            }
+            return run.info.format == "csv";
+        });
+    }
+    return all;
+}
+
+bool is_one_run(const std::vector<Run>& runs) {
+    std::set<std::string> commits;
+    std::set<std::string> ids;
+    std::set<std::string> files;
+    for (const auto& run : runs) {
+        commits.insert(run.info.commit);
+        ids.insert(run.info.id);
+        files.insert(run.info.source);
+    }
+    commits.erase("");
+    ids.erase("");
+    return commits.size() <= 1 && ids.size() <= 1 && files.size() == runs.size();
+}
+
+/// A file, or a folder whose files are repeats or parts of one run.
+Loaded read_night(const fs::path& path, const Options& options, Origin origin) {
+    auto loaded = read_path(path, options, origin);
+    const auto name = name_of(path);
+    const bool numbered = run_number(name.substr(0, name.find('.'))).has_value();
+    const bool several_files = !loaded.runs.empty() && loaded.runs.front().info.source != path.string();
+    if (!loaded.runs.empty() &&
+        (numbered || (several_files && is_one_run(loaded.runs) && loaded.runs[0].info.format != "asv"))) {
+        auto run = merge(std::exchange(loaded.runs, {}));
+        run.info.source = path.string();
+        if (numbered) {
+            run.info.id = name.substr(0, name.find('.'));
+        } else if (run.info.id.empty() && is_folder(path)) {
+            run.info.id = name;
+        }
+        loaded.runs.push_back(std::move(run));
+    }
+    return loaded;
+}
+
+Loaded read_nights(std::span<const fs::path> paths, const Options& options) {
+    std::vector<Loaded> parts(paths.size());
+    std::atomic<std::size_t> done{0};
+    parallel_for(paths.size(), 1, [&](std::size_t i) {
+        parts[i] = read_night(paths[i], options, Origin::found);
+        console::progress("Reading", ++done, paths.size());
+    });
+    Loaded all;
+    for (auto& part : parts) {
+        all.append(std::move(part));
+    }
+    return all;
+}
+
+void require_runs(const Loaded& loaded, const fs::path& path) {
+    if (!loaded.runs.empty()) {
+        return;
+    }
+    if (!loaded.failures.empty()) {
+        throw Error(loaded.failures.front());
+    }
+    const auto hint = fmt::format("The formats are: {}.", text::join(format_names(), ", "));
+    if (loaded.foreign.empty()) {
+        throw input_error(fmt::format("{}: holds no result files", path.string()), hint);
+    }
+    throw input_error(fmt::format("{}: is not in a known result format",
+                                  loaded.foreign[0] == "-" ? "standard input" : loaded.foreign[0]),
+                      hint);
+}
+
+Results conclude(Loaded loaded) {
+    Results results{std::move(loaded.runs), std::move(loaded.warnings)};
+    for (const auto& failure : loaded.failures) {
+        results.warnings.push_back(fmt::format("{}; going on without it", failure.what()));
+    }
+    if (const auto count = loaded.foreign.size(); count > 0) {
+        results.warnings.push_back(fmt::format("skipped {}{}: not in a known result format", loaded.foreign[0],
+                                               count > 1 ? " and " + text::count(count - 1, "other file") : ""));
+    }
+    return results;
+}
+
+std::vector<fs::path> nights_in(const fs::path& folder) {
+    auto entries = entries_of(folder);
+    // Beside numbered runs lie things that are no runs, such as `bisection-gh12`.
+    const auto numbered = [](const fs::path& path) { return run_number(path.stem().string()).has_value(); };
+    if (std::ranges::any_of(entries, numbered)) {
+        std::erase_if(entries, std::not_fn(numbered));
+    }
+    return entries;
+}
+
+/// Whether a folder is one night's report, whose subfolders are its parts and not other nights.
+bool is_report(const fs::path& folder) {
+    const auto entries = entries_of(folder);
+    return run_number(name_of(folder)) || fs::exists(folder / ".env") ||
+           std::ranges::any_of(entries, [](const fs::path& entry) {
+               return is_folder(entry) &&
+                      (fs::exists(entry / "ab_report.csv") || fs::exists(entry / "new" / "estimates.json"));
+           });
+}
+
+} // namespace
+
+Results load_files(const fs::path& path, const Options& options) {
+    auto loaded = read_path(path, options, Origin::named);
+    require_runs(loaded, path);
+    return conclude(std::move(loaded));
+}
+
+Results load_history(std::span<const fs::path> paths, const Options& options) {
+    Loaded all;
+    if (paths.size() == 1 && is_folder(paths[0]) && !is_report(paths[0])) {
+        all = read_nights(nights_in(paths[0]), options);
+    } else if (paths.size() == 1) {
+        all = read_night(paths[0], options, Origin::named);
+    } else {
+        for (const auto& path : paths) {
+            if (path != "-" && !fs::exists(path)) {
+                throw input_error(path.string() + ": cannot be read: No such file or directory");
+            }
+        }
+        all = read_nights(paths, options);
+    }
+    require_runs(all, paths.front());
+    all.runs = arrange(std::move(all.runs));
+    return conclude(std::move(all));
+}
+
+Results load_tonight(const fs::path& tonight, const Options& options) {
+    auto loaded = read_night(tonight, options, Origin::named);
+    require_runs(loaded, tonight);
+    if (loaded.runs.size() > 1 && is_folder(tonight)) {
+        return load_history({&tonight, 1}, options);
+    }
+    loaded.runs = arrange(std::move(loaded.runs));
+    return conclude(std::move(loaded));
+}
+
+Results load_nights(const fs::path& tonight, const Options& options) {
+    const auto name = name_of(tonight);
+    const auto number = run_number(name.substr(0, name.find('.')));
+    Results results;
+    if (!number || !fs::exists(tonight)) {
+        results = load_tonight(tonight, options);
+        if (results.runs.size() > 1 || tonight == "-") {
+            return results;
+        }
+    }
+    const auto parent = (tonight / "..").lexically_normal();
+    auto nights = number ? nights_in(parent) : entries_of(parent);
+    std::erase_if(nights, [&](const fs::path& path) {
+        return is_folder(path) != is_folder(tonight) || (number && run_number(path.stem().string()) > number);
+    });
+    const auto own = std::ranges::find(nights, name, name_of);
+    const auto own_path = own == nights.end() ? *nights.insert(own, tonight) : *own;
+
+    Options earlier = options;
+    earlier.commit = earlier.branch = "";
+    earlier.time.reset();
+    std::vector<Loaded> parts(nights.size());
+    std::atomic<std::size_t> done{0};
+    parallel_for(nights.size(), 1, [&](std::size_t i) {
+        parts[i] = read_night(nights[i], earlier, Origin::found);
+        console::progress("Reading", ++done, nights.size());
+    });
+    const auto& own_part = parts[static_cast<std::size_t>(std::ranges::find(nights, own_path) - nights.begin())];
+    require_runs(own_part, tonight);
+    const auto marker = own_part.runs.front().info;
+
+    Loaded all;
+    for (auto& part : parts) {
+        all.append(std::move(part));
+    }
+    all.runs = arrange(std::move(all.runs));
+    const auto last = std::ranges::find_if(all.runs, [&](const Run& run) {
+        const auto& info = run.info;
+        return info.source == marker.source || (!marker.id.empty() && info.id == marker.id) ||
+               (marker.id.empty() && !marker.commit.empty() && info.commit == marker.commit &&
+                info.time.value_or(0) + 12 * 3600 > marker.time.value_or(0));
+    });
+    all.runs.erase(last == all.runs.end() ? last : last + 1, all.runs.end());
+    auto& info = all.runs.back().info;
+    info.commit = info.commit.empty() ? options.commit : info.commit;
+    info.branch = info.branch.empty() ? options.branch : info.branch;
+    info.time = info.time ? info.time : options.time;
+    return conclude(std::move(all));
+}
+
+} // namespace regress::ingest

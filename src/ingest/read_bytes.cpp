@@ -1,0 +1,208 @@
+#include "ingest/read_bytes.h"
+
+#include "ingest/decode.h"
+#include "ingest/runs.h"
+#include "ingest/unpack.h"
+#include "support/parallel.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::ingest {
+namespace {
+
+using Neighbours = std::function<std::optional<std::string>(const fs::path&)>;
+
+struct Context {
+    const Options& options;
+    std::size_t budget = limits::unpacked_bytes;
+    Loaded loaded;
+};
+
+std::optional<std::string> neighbour_on_disk(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) ? std::optional(read_file(path)) : std::nullopt;
+}
+
+bool looks_like_json(std::string_view text) {
+    text = text::trim(text.substr(0, 4096));
+    if (text.empty() || (text[0] != '{' && text[0] != '[')) {
+        return text.starts_with("//");
+    }
+    const auto next = text::trim(text.substr(1)).substr(0, 1);
+    return next.empty() || text::contains(text[0] == '{' ? "\"}/" : "{[]/", next);
+}
+
+const Reader* find_reader(const Input& input) {
+    const auto all = readers();
+    const auto found = std::ranges::find_if(all, [&](const Reader* reader) {
+        return input.options.format.empty() ? reader->recognises(input) : reader->name == input.options.format;
+    });
+    return found == all.end() ? nullptr : *found;
+}
+
+void supply_defaults(Run& run, const Options& options) {
+    auto& info = run.info;
+    info.commit = info.commit.empty() ? options.commit : info.commit;
+    info.branch = info.branch.empty() ? options.branch : info.branch;
+    info.time = info.time ? info.time : options.time;
+    for (auto& measurement : options.machine.empty() ? std::span<Measurement>() : run.measurements) {
+        auto key = *measurement.key;
+        key.dimensions.emplace("machine", options.machine);
+        measurement.key = intern(std::move(key));
+    }
+}
+
+/// Nothing if the text is in no known format.
+std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text, const Neighbours& neighbours,
+                                          Origin origin, Context& context) {
+    clean_text(text);
+    if (text::trim(text).empty()) {
+        throw input_error("is empty", "The run may have died before it wrote its results.");
+    }
+    if (text::trim(text).starts_with("window.BENCHMARK_DATA")) {
+        text.erase(0, text.find('=') + 1);
+    }
+    Input input{path,
+                text,
+                looks_like_json(text) || path.filename() == "tukey.json" ? Json::parse(text) : Json(),
+                context.options,
+                origin == Origin::named,
+                [&](const fs::path& other) {
+                    auto content = neighbours(other);
+                    if (content) {
+                        clean_text(*content);
+                    }
+                    return content;
+                },
+                [&](const std::string& message) {
+                    context.loaded.warnings.push_back(fmt::format("{}: {}", path.string(), message));
+                }};
+    const auto* reader = find_reader(input);
+    // A harness's JSON may follow its log lines on standard output.
+    if (const auto start = std::min(text.find("\n{"), text.find("\n["));
+        reader == nullptr && !input.json && start != std::string::npos && looks_like_json(text.substr(start, 100))) {
+        text.replace(0, start, static_cast<std::size_t>(std::ranges::count(text.substr(0, start), '\n')), '\n');
+        input.text = text;
+        input.json = Json::parse(text);
+        reader = find_reader(input);
+    }
+    if (reader == nullptr) {
+        return std::nullopt;
+    }
+    auto runs = reader->read(input);
+    const bool index_file = runs.empty() && origin == Origin::found;
+    std::erase_if(runs, [](const Run& run) { return run.measurements.empty(); });
+    if (runs.empty() && !index_file) {
+        throw input_error(fmt::format("reads as {}, but holds no results", reader->name),
+                          "The benchmarks may not have run.");
+    }
+    parallel_for(runs.size(), 64, [&](std::size_t i) {
+        auto& run = runs[i];
+        if (run.measurements.size() > limits::measurements_per_run) {
+            throw input_error(
+                fmt::format("has more than the limit of {} results in one run", limits::measurements_per_run));
+        }
+        run.info.source = path.string();
+        run.info.format = reader->name;
+        supply_defaults(run, context.options);
+        complete(run, context.options.keep_iterations);
+    });
+    return runs;
+}
+
+void read_any(const fs::path& path, std::string bytes, const Neighbours& neighbours, Origin origin, std::size_t depth,
+              Context& context);
+
+void read_archive(const fs::path& path, std::string_view bytes, std::size_t depth, Context& context) {
+    const auto files = unpack(bytes, context.budget);
+    const Neighbours inside = [&](const fs::path& other) {
+        const auto found = files.find(other.lexically_relative(path).string());
+        return found == files.end() ? std::nullopt : std::optional(found->second);
+    };
+    std::vector<std::string> names;
+    for (const auto& file : files) {
+        const fs::path name = file.first;
+        if (std::all_of(name.begin(), name.end(), may_hold_results)) {
+            names.push_back(file.first);
+        }
+    }
+    std::ranges::sort(names, text::natural_less);
+    for (const auto& name : names) {
+        const auto first = context.loaded.runs.size();
+        read_any(path / name, files.at(name), inside, Origin::found, depth + 1, context);
+        for (const auto& folder : fs::path(name).parent_path()) {
+            for (auto& run :
+                 run_number(folder.string()) ? std::span(context.loaded.runs).subspan(first) : std::span<Run>()) {
+                run.info.id = folder.string();
+            }
+        }
+    }
+}
+
+void read_any(const fs::path& path, std::string bytes, const Neighbours& neighbours, Origin origin, std::size_t depth,
+              Context& context) {
+    try {
+        const bool packed = is_gzip(bytes) || is_archive(bytes);
+        if (packed && depth > limits::archive_nesting) {
+            throw input_error(fmt::format("is packed deeper than the limit of {} archives", limits::archive_nesting));
+        }
+        if (is_gzip(bytes)) {
+            auto inner = gunzip(bytes, context.budget);
+            const bool keeps_name = is_archive(inner) || path.extension() != ".gz";
+            read_any(keeps_name ? path : path.parent_path() / path.stem(), std::move(inner), neighbours, origin,
+                     depth + 1, context);
+        } else if (packed) {
+            read_archive(path, bytes, depth, context);
+        } else if (auto runs = read_text(path, std::move(bytes), neighbours, origin, context)) {
+            context.loaded.append({std::move(*runs)});
+        } else {
+            context.loaded.foreign.push_back(path.string());
+        }
+    } catch (const Error& error) {
+        context.loaded.failures.push_back(error.at(path == "-" ? "standard input" : path.string()));
+    }
+}
+
+template <typename Item>
+void move_onto(std::vector<Item>& into, std::vector<Item>& from) {
+    if (into.empty()) {
+        into = std::move(from);
+    } else {
+        std::ranges::move(from, std::back_inserter(into));
+    }
+}
+
+} // namespace
+
+void Loaded::append(Loaded other) {
+    move_onto(runs, other.runs);
+    move_onto(warnings, other.warnings);
+    move_onto(failures, other.failures);
+    move_onto(foreign, other.foreign);
+}
+
+Loaded read_bytes(const fs::path& path, std::string bytes, const Options& options, Origin origin) {
+    Context context{options};
+    read_any(path, std::move(bytes), neighbour_on_disk, origin, 0, context);
+    return std::move(context.loaded);
+}
+
+bool may_hold_results(const fs::path& name) {
+    const auto text = name.filename().string();
+    return !text.starts_with('.') && text != "__MACOSX" && text != "signals.json" &&
+           !text::is_one_of(text::lower(name.extension().string()),
+                            {".tmp", ".md", ".yaml", ".yml", ".html", ".svg", ".png", ".jpg", ".pdf", ".db",
+                             ".db-journal", ".py", ".sh", ".pte"});
+}
+
+std::vector<std::string> format_names() {
+    std::vector<std::string> names;
+    for (const auto* reader : readers()) {
+        names.emplace_back(reader->name);
+    }
+    return names;
+}
+
+} // namespace regress::ingest

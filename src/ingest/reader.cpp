@@ -1,0 +1,127 @@
+#include "ingest/reader.h"
+
+#include "stats/robust.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace regress::ingest {
+
+Key key_of(Subject subject) {
+    std::erase_if(subject.dimensions, [](const auto& dimension) { return dimension.second.empty(); });
+    std::size_t length = subject.benchmark.size() + subject.metric.size() + subject.unit.name.size();
+    for (const auto& [name, value] : subject.dimensions) {
+        length += name.size() + value.size();
+    }
+    if (length > limits::name_bytes) {
+        throw input_error(fmt::format("the name '{}' is longer than the limit of {} bytes",
+                                      text::shorten(subject.benchmark, 40), limits::name_bytes));
+    }
+    if (subject.benchmark.empty()) {
+        throw input_error("has a result with no benchmark name");
+    }
+    return intern({std::move(subject.benchmark), std::move(subject.metric), std::move(subject.dimensions),
+                   std::move(subject.unit.name), subject.unit.better, subject.unit.better_guessed});
+}
+
+Measurement measured(Subject subject, std::optional<double> value, std::vector<Trial> trials) {
+    const double factor = subject.unit.factor;
+    if (!value) {
+        return unmeasured(std::move(subject), Status::failed);
+    }
+    for (auto& trial : trials) {
+        trial.centre *= factor;
+        trial.spread *= factor;
+        for (double& iteration : trial.iterations) {
+            iteration *= factor;
+        }
+    }
+    return {key_of(std::move(subject)), *value * factor, std::move(trials)};
+}
+
+Measurement unmeasured(Subject subject, Status status) {
+    return {.key = key_of(std::move(subject)), .status = status};
+}
+
+std::vector<Trial> one_trial(std::vector<double> iterations) {
+    std::vector<Trial> trials;
+    if (!iterations.empty()) {
+        trials.push_back({.iterations = std::move(iterations)});
+    }
+    return trials;
+}
+
+std::vector<Trial> one_summary(std::optional<double> centre, std::optional<double> spread,
+                               std::optional<double> count) {
+    if (!centre) {
+        return {};
+    }
+    return {{.centre = *centre,
+             .spread = std::abs(spread.value_or(0)),
+             .count = static_cast<std::uint32_t>(std::clamp(count.value_or(1), 1.0, 1e9))}};
+}
+
+std::vector<Trial> trial_each(std::span<const double> values) {
+    std::vector<Trial> trials;
+    for (const double value : values) {
+        trials.push_back({.iterations = {value}});
+    }
+    return trials;
+}
+
+Status status_of(std::string_view word) {
+    const auto plain = text::join(text::tokens(word), "");
+    if (text::contains(plain, "timeout") || text::contains(plain, "timedout")) {
+        return Status::timeout;
+    }
+    return text::contains(plain, "skip") || text::contains(plain, "notimplemented") ? Status::skipped : Status::failed;
+}
+
+void copy_labels(Labels& labels, const Json& object, std::initializer_list<std::string_view> names) {
+    for (const auto name : names) {
+        if (auto value = object[name].text(); !value.empty()) {
+            labels[std::string(name)] = std::move(value);
+        }
+    }
+}
+
+std::optional<double> time_of(const Json& value) {
+    if (const auto date = value.is_string() ? parse_date(value.text()) : std::nullopt) {
+        return date;
+    }
+    const auto count = value.number();
+    return count ? std::optional(epoch_seconds(*count)) : std::nullopt;
+}
+
+std::vector<Run> only(Run run) {
+    std::vector<Run> runs;
+    runs.push_back(std::move(run));
+    return runs;
+}
+
+Error bad_item(std::string_view list, std::size_t index, std::string_view cause) {
+    return input_error(fmt::format("{}[{}]: {}", list, index, cause));
+}
+
+void Repeats::add(Subject subject, double value) {
+    value *= subject.unit.factor;
+    const auto* key = key_of(std::move(subject));
+    const auto [place, fresh] = places_.try_emplace(key, measurements_.size());
+    if (fresh) {
+        measurements_.push_back({.key = key, .trials = {Trial{}}});
+    }
+    measurements_[place->second].trials.front().iterations.push_back(value);
+}
+
+void Repeats::move_to(Run& run) {
+    for (auto& measurement : measurements_) {
+        measurement.value = stats::median(measurement.trials.front().iterations);
+        run.measurements.push_back(std::move(measurement));
+    }
+    measurements_.clear();
+    places_.clear();
+}
+
+} // namespace regress::ingest

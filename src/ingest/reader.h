@@ -1,0 +1,99 @@
+#pragma once
+
+#include "ingest/json.h"
+#include "ingest/numbers.h"
+#include "ingest/units.h"
+#include "model/run.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "support/time.h"
+
+#include <functional>
+#include <span>
+
+/// What every format's reader works with.
+namespace regress::ingest {
+
+struct Options {
+    std::string format; ///< overrides recognition
+    DecimalMark decimal = DecimalMark::unknown;
+    DateOrder dates = DateOrder::unknown;
+    std::string commit; ///< these four supply what a file lacks
+    std::string branch;
+    std::optional<double> time;
+    std::string machine;
+    bool keep_iterations = true;
+};
+
+/// One file, decoded.
+struct Input {
+    fs::path path;
+    std::string_view text;
+    Json json; ///< absent unless the text is JSON
+    const Options& options;
+    bool named = false; ///< by the user, and not merely found in a folder
+    /// Another file of the same folder tree or archive, decoded.
+    std::function<std::optional<std::string>(const fs::path&)> neighbour;
+    std::function<void(const std::string&)> warn;
+};
+
+struct Reader {
+    std::string_view name;
+    bool (*recognises)(const Input&);
+    std::vector<Run> (*read)(const Input&);
+};
+
+/// Every format, in the order in which they are tried.
+[[nodiscard]] std::span<const Reader* const> readers();
+
+/// What a measurement is of, and the unit that the file gives it in.
+struct Subject {
+    std::string benchmark;
+    std::string metric;
+    Unit unit;
+    Labels dimensions;
+};
+
+/// Drops empty dimensions, and refuses names that are empty or past the limit.
+[[nodiscard]] Key key_of(Subject subject);
+
+/// A measurement in the file's unit, converted. Without a value, it is a failed one.
+[[nodiscard]] Measurement measured(Subject subject, std::optional<double> value, std::vector<Trial> trials = {});
+[[nodiscard]] Measurement unmeasured(Subject subject, Status status);
+
+/// One trial with raw iterations; none if there are none.
+[[nodiscard]] std::vector<Trial> one_trial(std::vector<double> iterations);
+
+/// One trial known only by its summary; none without a centre.
+[[nodiscard]] std::vector<Trial> one_summary(std::optional<double> centre, std::optional<double> spread,
+                                             std::optional<double> count);
+
+/// A trial for each value.
+[[nodiscard]] std::vector<Trial> trial_each(std::span<const double> values);
+
+/// The status that a word in place of a number stands for.
+[[nodiscard]] Status status_of(std::string_view word);
+
+/// Copies those of `names` that `object` has as text.
+void copy_labels(Labels& labels, const Json& object, std::initializer_list<std::string_view> names);
+
+/// A date, or a count since 1970.
+[[nodiscard]] std::optional<double> time_of(const Json& value);
+
+[[nodiscard]] std::vector<Run> only(Run run);
+
+/// An error about item `index` of `list`.
+[[nodiscard]] Error bad_item(std::string_view list, std::size_t index, std::string_view cause);
+
+/// Gathers values that repeat within one process into the iterations of one trial, in order of first appearance.
+class Repeats {
+public:
+    void add(Subject subject, double value);
+    void move_to(Run& run);
+
+private:
+    std::vector<Measurement> measurements_;
+    std::map<Key, std::size_t> places_;
+};
+
+} // namespace regress::ingest

@@ -1,0 +1,39 @@
+#include "ingest/reader.h"
+
+namespace regress::ingest {
+
+// One row for each file in formats/, tried in this order. Those with the loosest signs come last.
+#define REGRESS_READERS(ROW)                                                                                           \
+    ROW(pytest_benchmark)                                                                                              \
+    ROW(google_benchmark)                                                                                              \
+    ROW(torchbench)                                                                                                    \
+    ROW(executorch)                                                                                                    \
+    ROW(pytorch_v3)                                                                                                    \
+    ROW(jmh)                                                                                                           \
+    ROW(hyperfine)                                                                                                     \
+    ROW(benchmark_dotnet)                                                                                              \
+    ROW(pyperf)                                                                                                        \
+    ROW(asv)                                                                                                           \
+    ROW(criterion_folder)                                                                                              \
+    ROW(github_action_benchmark)                                                                                       \
+    ROW(bencher)                                                                                                       \
+    ROW(xctest)                                                                                                        \
+    ROW(catch2_xml)                                                                                                    \
+    ROW(catch2_console)                                                                                                \
+    ROW(rust_text)                                                                                                     \
+    ROW(go)                                                                                                            \
+    ROW(torchserve)                                                                                                    \
+    ROW(inductor)                                                                                                      \
+    ROW(table)
+
+#define REGRESS_DECLARE(format) extern const Reader format##_reader;
+#define REGRESS_ADDRESS(format) &format##_reader,
+
+REGRESS_READERS(REGRESS_DECLARE)
+
+std::span<const Reader* const> readers() {
+    static constexpr std::array table{REGRESS_READERS(REGRESS_ADDRESS)};
+    return table;
+}
+
+} // namespace regress::ingest

@@ -1,0 +1,186 @@
+#include "ingest/runs.h"
+
+#include "stats/iterations.h"
+#include "stats/robust.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace regress::ingest {
+namespace {
+
+void summarise(Trial& trial) {
+    if (trial.iterations.empty()) {
+        // What independent iterations would give for the means of four quarters.
+        trial.wander = trial.spread * std::sqrt(4 / std::max(4.0, static_cast<double>(trial.count)));
+        return;
+    }
+    const auto state = stats::steady_state(trial.iterations);
+    trial.centre = state.centre;
+    trial.spread = state.spread;
+    trial.wander = state.wander;
+    trial.warmup = static_cast<std::uint32_t>(state.warmup);
+    trial.count = static_cast<std::uint32_t>(trial.iterations.size() - state.warmup);
+}
+
+/// Past this, squares of a figure overflow. No real measurement comes near.
+bool is_sane(double value) {
+    return std::abs(value) < 1e30;
+}
+
+void merge_repeats(std::vector<Measurement>& measurements) {
+    thread_local std::vector<std::uint32_t> places; // by key: one more than its place, or 0
+    std::map<std::size_t, std::vector<double>> headlines;
+    std::size_t kept = 0;
+    for (auto& measurement : measurements) {
+        const auto serial = measurement.key->serial;
+        if (serial >= places.size()) {
+            places.resize(2 * serial + 1);
+        }
+        if (places[serial] == 0) {
+            if (&measurements[kept] != &measurement) {
+                measurements[kept] = std::move(measurement);
+            }
+            places[serial] = static_cast<std::uint32_t>(++kept);
+            continue;
+        }
+        const std::size_t place = places[serial] - 1;
+        auto& first = measurements[place];
+        if (measurement.status != Status::ok) {
+            continue;
+        }
+        if (first.status != Status::ok) {
+            first = std::move(measurement);
+            continue;
+        }
+        for (auto* one : {&first, &measurement}) {
+            if (one->trials.empty()) {
+                one->trials.push_back({.centre = one->value});
+            }
+        }
+        headlines.try_emplace(place, std::vector{first.value}).first->second.push_back(measurement.value);
+        std::ranges::move(measurement.trials, std::back_inserter(first.trials));
+    }
+    measurements.resize(kept);
+    for (const auto& measurement : measurements) {
+        places[measurement.key->serial] = 0;
+    }
+    for (auto& [place, values] : headlines) {
+        measurements[place].value = stats::median(std::move(values));
+    }
+}
+
+void absorb(RunInfo& into, RunInfo& from) {
+    for (const auto field : {&RunInfo::format, &RunInfo::id, &RunInfo::commit, &RunInfo::branch, &RunInfo::version}) {
+        if ((into.*field).empty()) {
+            into.*field = from.*field;
+        }
+    }
+    into.time = into.time && from.time ? std::min(into.time, from.time) : std::max(into.time, from.time);
+    into.sources.merge(from.sources);
+    into.environment.merge(from.environment);
+}
+
+template <typename Rank>
+bool sort_by(std::vector<Run>& runs, Rank rank) {
+    if (!std::ranges::all_of(runs, [&](const Run& run) { return rank(run).has_value(); })) {
+        return false;
+    }
+    if (!std::ranges::is_sorted(runs, {}, rank)) {
+        std::ranges::stable_sort(runs, {}, rank);
+    }
+    return true;
+}
+
+/// Merges each run for which `earlier_place` names the place of an earlier one.
+template <typename Place>
+void merge_where(std::vector<Run>& runs, Place earlier_place) {
+    std::map<std::size_t, std::vector<Run>> groups;
+    std::size_t kept = 0;
+    for (auto& run : runs) {
+        if (const std::size_t place = earlier_place(run, kept); place < kept) {
+            groups[place].push_back(std::move(run));
+        } else if (&runs[kept++] != &run) {
+            runs[kept - 1] = std::move(run);
+        }
+    }
+    runs.resize(kept);
+    for (auto& [place, group] : groups) {
+        group.insert(group.begin(), std::move(runs[place]));
+        runs[place] = merge(std::move(group));
+    }
+}
+
+} // namespace
+
+void complete(Run& run, bool keep_iterations) {
+    for (auto& measurement : run.measurements) {
+        bool sane = is_sane(measurement.value);
+        for (auto& trial : measurement.trials) {
+            sane = sane && is_sane(trial.centre) && is_sane(trial.spread) &&
+                   std::ranges::all_of(trial.iterations, is_sane);
+            if (sane) {
+                summarise(trial);
+            }
+            if (!keep_iterations) {
+                trial.iterations = std::vector<double>();
+            }
+        }
+        if (!sane || measurement.status != Status::ok) {
+            measurement = {.key = measurement.key, .status = sane ? measurement.status : Status::failed};
+        }
+    }
+    merge_repeats(run.measurements);
+}
+
+Run merge(std::vector<Run> runs) {
+    if (runs.empty()) {
+        return {};
+    }
+    Run merged = std::move(runs.front());
+    for (auto& run : std::span(runs).subspan(1)) {
+        absorb(merged.info, run.info);
+        std::ranges::move(run.measurements, std::back_inserter(merged.measurements));
+    }
+    if (runs.size() > 1) {
+        merge_repeats(merged.measurements);
+    }
+    return merged;
+}
+
+std::optional<std::uint64_t> run_number(std::string_view name) {
+    return name.starts_with("gh") ? text::whole_number(name.substr(2)) : std::nullopt;
+}
+
+std::vector<Run> arrange(std::vector<Run> runs) {
+    std::map<std::pair<std::string, std::string>, std::size_t> places;
+    merge_where(runs, [&](const Run& run, std::size_t next) {
+        return run.info.id.empty() ? next : places.try_emplace({run.info.id, run.info.commit}, next).first->second;
+    });
+    if (!sort_by(runs, [](const Run& run) { return run_number(run.info.id); })) {
+        sort_by(runs, [](const Run& run) { return run.info.time; });
+    }
+    merge_where(runs, [&](const Run& run, std::size_t next) {
+        const auto& previous = runs[next == 0 ? 0 : next - 1].info;
+        // The same commit a night later is a night of its own.
+        constexpr double same_night = 12 * 3600;
+        const bool repeat = next > 0 && run.info.id.empty() && previous.id.empty() && !run.info.commit.empty() &&
+                            run.info.commit == previous.commit && run.info.source != previous.source &&
+                            run.info.time.value_or(0) - previous.time.value_or(0) < same_night;
+        return repeat ? next - 1 : next;
+    });
+    return runs;
+}
+
+std::vector<std::uint64_t> ring_order(std::vector<std::uint64_t> numbers) {
+    std::ranges::sort(numbers);
+    const auto gap = std::ranges::adjacent_find(numbers, [](auto left, auto right) { return right != left + 1; });
+    if (gap != numbers.end() && numbers.back() == ring_size - 1) {
+        std::rotate(numbers.begin(), gap + 1, numbers.end());
+    }
+    return numbers;
+}
+
+} // namespace regress::ingest

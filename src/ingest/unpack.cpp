@@ -1,0 +1,116 @@
+#include "ingest/unpack.h"
+
+#include "support/files.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <array>
+#include <memory>
+
+namespace regress::ingest {
+namespace {
+
+using Chunk = std::array<char, std::size_t{1} << 16U>;
+
+void spend(std::size_t& budget, std::size_t bytes) {
+    if (bytes > budget) {
+        throw input_error(
+            fmt::format("unpacks to more than the limit of {} MiB", limits::unpacked_bytes / limits::mebibyte),
+            "Unpack it yourself, and pass the folder.");
+    }
+    budget -= bytes;
+}
+
+} // namespace
+
+bool is_gzip(std::string_view bytes) {
+    return bytes.starts_with("\x1f\x8b");
+}
+
+bool is_archive(std::string_view bytes) {
+    constexpr std::size_t tar_magic_at = 257;
+    const bool tar = bytes.size() > 512 && bytes.substr(tar_magic_at, 5) == "ustar" && bytes[tar_magic_at - 1] == 0;
+    return tar || bytes.starts_with("PK\x03\x04") || bytes.starts_with("PK\x05\x06") ||
+           bytes.starts_with("\xfd"
+                             "7zXZ") ||
+           bytes.starts_with("\x28\xb5\x2f\xfd") || (bytes.starts_with("BZh") && bytes.substr(3).find("1AY&SY") == 1);
+}
+
+std::string gunzip(std::string_view bytes, std::size_t& budget) {
+    z_stream stream{};
+    constexpr int gzip_window = 16 + MAX_WBITS;
+    if (::inflateInit2(&stream, gzip_window) != Z_OK) {
+        throw std::bad_alloc();
+    }
+    const std::unique_ptr<z_stream, decltype(&::inflateEnd)> closer(&stream, ::inflateEnd);
+    stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+    stream.avail_in = static_cast<uInt>(bytes.size());
+    std::string result;
+    for (Chunk chunk{};;) {
+        stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
+        stream.avail_out = chunk.size();
+        const int status = ::inflate(&stream, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END) {
+            throw input_error("is a damaged or cut-off gzip file");
+        }
+        spend(budget, chunk.size() - stream.avail_out);
+        result.append(chunk.data(), chunk.size() - stream.avail_out);
+        if (status == Z_STREAM_END) {
+            if (!is_gzip(bytes.substr(bytes.size() - stream.avail_in))) {
+                return result;
+            }
+            ::inflateReset(&stream);
+        }
+    }
+}
+
+std::map<std::string, std::string> unpack(std::string_view bytes, std::size_t& budget) {
+    const std::unique_ptr<archive, decltype(&::archive_read_free)> reader(::archive_read_new(), ::archive_read_free);
+    for (const auto enable :
+         {::archive_read_support_format_zip, ::archive_read_support_format_tar, ::archive_read_support_filter_xz,
+          ::archive_read_support_filter_zstd, ::archive_read_support_filter_bzip2}) {
+        enable(reader.get());
+    }
+    const auto damaged = [&] {
+        const char* cause = ::archive_error_string(reader.get());
+        return input_error(
+            fmt::format("is a damaged or cut-off archive: {}", cause == nullptr ? "no cause given" : cause));
+    };
+    if (::archive_read_open_memory(reader.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) {
+        throw damaged();
+    }
+    std::map<std::string, std::string> files;
+    Chunk chunk{};
+    for (std::size_t entries = 0; entries < limits::archive_entries; ++entries) {
+        archive_entry* entry = nullptr;
+        const int status = ::archive_read_next_header(reader.get(), &entry);
+        if (status == ARCHIVE_EOF) {
+            return files;
+        }
+        if (status < ARCHIVE_WARN) {
+            throw damaged();
+        }
+        if (::archive_entry_filetype(entry) != AE_IFREG) {
+            continue;
+        }
+        auto promised = budget;
+        spend(promised, static_cast<std::size_t>(std::max<la_int64_t>(0, ::archive_entry_size(entry))));
+        const char* name = ::archive_entry_pathname(entry);
+        auto& content = files[name == nullptr ? fmt::format("entry-{}", entries)
+                                              : fs::path(name).lexically_normal().relative_path().string()];
+        content.clear();
+        while (const auto got = ::archive_read_data(reader.get(), chunk.data(), chunk.size())) {
+            if (got < 0) {
+                throw damaged();
+            }
+            spend(budget, static_cast<std::size_t>(got));
+            content.append(chunk.data(), static_cast<std::size_t>(got));
+        }
+    }
+    throw input_error(fmt::format("has more than the limit of {} entries", limits::archive_entries));
+}
+
+} // namespace regress::ingest
