@@ -1,0 +1,30 @@
+#pragma once
+
+#include "config/settings.h"
+#include "model/findings.h"
+
+namespace regress::config {
+
+/// `bisection.yaml`.
+struct Bisection {
+    std::string start;
+    std::string end;
+    std::optional<double> threshold; ///< as a share
+    Direction direction = Direction::both;
+    double timeout = 0; ///< seconds for the whole bisection; 0 for none
+    std::vector<std::string> tests;
+    std::map<std::string, double> details; ///< each test's expected change
+    std::string signal;
+    Recipe recipe;
+};
+
+/// Reads `bisection.yaml`, or TorchBench's `regression-*.yaml`. What it lacks of the recipe comes from `defaults`.
+[[nodiscard]] Bisection read_bisection(const Yaml& document, Recipe defaults);
+
+/// The config that bisects a signal, with TorchBench's keys. A signal with no members gives only the range.
+[[nodiscard]] std::string bisection_yaml(const Signal& signal, const Recipe& recipe);
+
+/// The same as TorchBench's `regression-*.yaml`.
+[[nodiscard]] std::string regression_yaml(const Signal& signal);
+
+} // namespace regress::config

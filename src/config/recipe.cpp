@@ -1,0 +1,76 @@
+#include "config/recipe.h"
+#include <functional>
+
+namespace regress::config {
+namespace {
+
+/// The name becomes a folder's, and part of a variable's.
+const std::string& folder_name(const Yaml& member) {
+    const auto& name = member.key();
+    if (name.empty() || name == "src" ||
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") !=
+            std::string::npos) {
+        throw member.error("cannot name a repository",
+                           "Use letters, digits, - and _; 'src' is the repository under test.");
+    }
+    return name;
+}
+
+Slurm read_slurm(const Yaml& node) {
+    node.allow({"partition", "cpus", "memory", "gpus", "exclusive", "options"});
+    return {node["partition"].text(),
+            node["cpus"].text(),
+            node["memory"].text(),
+            node["gpus"].text(),
+            node["exclusive"] && node["exclusive"].truth(),
+            node["options"].texts()};
+}
+
+void read_repositories(const Yaml& document, Recipe& recipe) {
+    for (const auto& member : document["dependencies"].members()) {
+        recipe.dependencies[folder_name(member)] = member.path();
+    }
+    for (const auto& member : document["repositories"].members()) {
+        auto& repository = recipe.repositories[folder_name(member)];
+        if (!member.is_map()) {
+            repository.path = member.path();
+            continue;
+        }
+        member.allow({"path", "start", "end"});
+        repository = {member["path"] ? member["path"].path() : repository.path, member["start"].text(),
+                      member["end"].text()};
+    }
+}
+
+} // namespace
+
+const std::vector<std::string>& measure_names() {
+    static const std::vector<std::string> names{"results", "wall-time", "failure"};
+    return names;
+}
+
+void read_recipe(const Yaml& document, std::vector<std::string> other_keys, Recipe& recipe) {
+    other_keys.insert(other_keys.end(),
+                      {"repo", "build", "run", "measure", "keep_builds", "clean", "build_timeout", "run_timeout",
+                       "disk_budget", "dependencies", "repositories", "runner", "slurm"});
+    document.allow(other_keys);
+    const auto set = [&](std::string_view key, auto& field, auto read) {
+        if (const auto& node = document[key]) {
+            field = std::invoke(read, node);
+        }
+    };
+    set("repo", recipe.repo, &Yaml::path);
+    set("build", recipe.build, &Yaml::text);
+    set("run", recipe.run, &Yaml::text);
+    set("keep_builds", recipe.keep_builds, &Yaml::truth);
+    set("clean", recipe.clean, &Yaml::truth);
+    set("build_timeout", recipe.build_timeout, &Yaml::quantity);
+    set("run_timeout", recipe.run_timeout, &Yaml::quantity);
+    set("disk_budget", recipe.disk_budget, &Yaml::quantity);
+    set("measure", recipe.measure, [](const Yaml& node) { return static_cast<Measure>(node.choice(measure_names())); });
+    set("runner", recipe.use_slurm, [](const Yaml& node) { return node.choice({"local", "slurm"}) == 1; });
+    set("slurm", recipe.slurm, read_slurm);
+    read_repositories(document, recipe);
+}
+
+} // namespace regress::config

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "config/recipe.h"
+#include "model/key.h"
+
+#include <optional>
+
+namespace regress::config {
+
+enum class Direction { both, increase, decrease };
+
+/// One entry of `benchmarks:`. Later rules override earlier ones; owners and paths add up.
+struct Rule {
+    std::vector<std::string> match;
+    std::string metric = "*";
+    std::optional<double> min_effect;
+    std::optional<Better> better;
+    std::optional<Direction> direction;
+    std::optional<bool> ignore;
+    std::optional<double> budget;
+    std::vector<std::string> owners;
+    std::vector<std::string> paths;
+};
+
+/// What the rules come to for one series.
+struct Policy {
+    double min_effect = 0.01;
+    Better better = Better::lower;
+    bool better_guessed = false;
+    Direction direction = Direction::both;
+    bool ignore = false;
+    std::optional<double> budget;
+    std::vector<std::string> owners;
+    std::vector<std::string> paths;
+
+    [[nodiscard]] bool reports(double difference) const {
+        return direction == Direction::both || (difference > 0) == (direction == Direction::increase);
+    }
+};
+
+struct Axis {
+    std::string name;
+    std::vector<std::string> values;
+    std::vector<std::string> defaults; ///< every value, if none is given
+    Labels aliases;                    ///< what a job gets in place of a value
+    std::string dimension;             ///< its name in results, where that differs
+};
+
+using Choices = std::map<std::string, std::vector<std::string>>;
+
+struct Matrix {
+    std::vector<Axis> axes;
+    std::vector<Choices> exclude;
+    std::map<std::string, Choices> triggers; ///< by a pattern for a label or tag
+};
+
+struct GitHub {
+    std::string repository;
+    std::string commit_url; ///< a commit's id is appended
+    std::vector<std::string> labels;
+    std::string bisection_workflow;
+    std::string ref;
+};
+
+/// `regress.yaml`.
+struct Settings {
+    double min_effect = 0.01;
+    std::optional<double> forced_min_effect; ///< from the command line, which outranks the rules
+    std::vector<std::string> filters;        ///< from the command line; other benchmarks are ignored
+    std::vector<Rule> rules;
+    Recipe recipe;
+    Choices domains; ///< for the score: each domain's models
+    Matrix matrix;
+    GitHub github;
+
+    [[nodiscard]] Policy policy(const SeriesKey& key) const;
+};
+
+[[nodiscard]] Settings read_settings(const Yaml& document);
+
+/// Whether a filter picks a series: a pattern with `*` or `?` must fit the whole name, and other text any part.
+[[nodiscard]] bool picks(std::string_view filter, const SeriesKey& key);
+
+} // namespace regress::config
