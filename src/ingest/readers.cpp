@@ -16,6 +16,7 @@ namespace regress::ingest {
     ROW(asv)                                                                                                           \
     ROW(criterion_folder)                                                                                              \
     ROW(github_action_benchmark)                                                                                       \
+    ROW(history_export)                                                                                                \
     ROW(bencher)                                                                                                       \
     ROW(xctest)                                                                                                        \
     ROW(catch2_xml)                                                                                                    \

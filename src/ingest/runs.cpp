@@ -83,17 +83,6 @@ void absorb(RunInfo& into, RunInfo& from) {
     into.environment.merge(from.environment);
 }
 
-template <typename Rank>
-bool sort_by(std::vector<Run>& runs, Rank rank) {
-    if (!std::ranges::all_of(runs, [&](const Run& run) { return rank(run).has_value(); })) {
-        return false;
-    }
-    if (!std::ranges::is_sorted(runs, {}, rank)) {
-        std::ranges::stable_sort(runs, {}, rank);
-    }
-    return true;
-}
-
 /// Merges each run for which `earlier_place` names the place of an earlier one.
 template <typename Place>
 void merge_where(std::vector<Run>& runs, Place earlier_place) {
@@ -159,9 +148,7 @@ std::vector<Run> arrange(std::vector<Run> runs) {
     merge_where(runs, [&](const Run& run, std::size_t next) {
         return run.info.id.empty() ? next : places.try_emplace({run.info.id, run.info.commit}, next).first->second;
     });
-    if (!sort_by(runs, [](const Run& run) { return run_number(run.info.id); })) {
-        sort_by(runs, [](const Run& run) { return run.info.time; });
-    }
+    put_in_order(runs);
     merge_where(runs, [&](const Run& run, std::size_t next) {
         const auto& previous = runs[next == 0 ? 0 : next - 1].info;
         // The same commit a night later is a night of its own.

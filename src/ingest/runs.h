@@ -2,6 +2,7 @@
 
 #include "model/run.h"
 
+#include <algorithm>
 #include <span>
 
 /// Putting runs together.
@@ -13,12 +14,26 @@ void complete(Run& run, bool keep_iterations);
 /// One run of several: results for the same series become its trials. A series has failed only if all its trials did.
 [[nodiscard]] Run merge(std::vector<Run> runs);
 
-/// Merges runs that share an id, and neighbours from different files at the same commit. Then orders them: by run
-/// number if all have one, else by time if all have one, else as they came.
+/// Merges runs that share an id, and neighbours from different files at the same commit. Then puts them in order.
 [[nodiscard]] std::vector<Run> arrange(std::vector<Run> runs);
 
 /// The number in `gh<number>`.
 [[nodiscard]] std::optional<std::uint64_t> run_number(std::string_view name);
+
+/// Orders anything with an `info`: by run number if all have one, else by time if all have one, else as it came.
+template <typename Item>
+void put_in_order(std::vector<Item>& runs) {
+    const auto sort_by = [&](auto rank) {
+        const bool all = std::ranges::all_of(runs, [&](const Item& run) { return rank(run).has_value(); });
+        if (all && !std::ranges::is_sorted(runs, {}, rank)) {
+            std::ranges::stable_sort(runs, {}, rank);
+        }
+        return all;
+    };
+    if (!sort_by([](const Item& run) { return run_number(run.info.id); })) {
+        sort_by([](const Item& run) { return run.info.time; });
+    }
+}
 
 /// The numbers of TorchServe's ring of nights, oldest first: those after the gap, then those before it.
 [[nodiscard]] std::vector<std::uint64_t> ring_order(std::vector<std::uint64_t> numbers);

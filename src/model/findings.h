@@ -68,6 +68,8 @@ struct SeriesFindings {
     Key key = nullptr;
     std::size_t points = 0;
     double noise = 0; ///< night to night, as a share of the level
+    double min_effect = 0;
+    Better better = Better::lower; ///< as the settings have it
     std::vector<Change> changes;
     std::vector<double> levels; ///< for each point with a value; only on request
 };

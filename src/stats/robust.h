@@ -12,6 +12,9 @@ namespace regress::stats {
 // Scales the median absolute deviation to the standard deviation of a normal sample.
 constexpr double mad_to_sigma = 1.4826;
 
+// Half the width of a normal 95% interval, in standard errors.
+constexpr double normal_margin = 1.96;
+
 [[nodiscard]] constexpr double square(double value) {
     return value * value;
 }

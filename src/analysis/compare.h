@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/history.h"
+
+namespace regress::analysis {
+
+// A change is called when it is three times as likely as not.
+constexpr double usual_certainty = 0.75;
+
+/// Judges each series of two runs, with the trial as the unit of evidence. Noise comes from the repeats on either
+/// side; without repeats, from `history`; without that, from how the other benchmarks moved.
+[[nodiscard]] ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings,
+                                       const History& history = {}, double certainty = usual_certainty);
+
+/// Sorts the rows worst first, and works out the geometric mean.
+void conclude(ComparisonReport& report);
+
+} // namespace regress::analysis

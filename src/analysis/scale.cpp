@@ -1,0 +1,58 @@
+#include "analysis/scale.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace regress::analysis {
+namespace {
+
+constexpr std::size_t early_values = 10;
+constexpr double place_of_zero = 1e-6;
+
+} // namespace
+
+Scale::Scale(std::span<const double> values, Better better) : sign_(better == Better::lower ? 1 : -1) {
+    const auto early = values.first(std::min(values.size(), early_values));
+    logarithmic_ = std::ranges::find(early, 0) == early.end() &&
+                   std::ranges::none_of(values, [](double value) { return value < 0; });
+    const auto first = std::ranges::find_if(values, [](double value) { return value != 0; });
+    unit_ = first == values.end() ? 1 : std::max(1e-30, std::abs(*first));
+}
+
+double Scale::to(double value) const {
+    // The bound keeps every later product within single precision.
+    return sign_ *
+           (logarithmic_ ? std::log(value > 0 ? value : unit_ * place_of_zero) : std::clamp(value / unit_, -1e9, 1e9));
+}
+
+double Scale::from(double scaled) const {
+    const double value = logarithmic_ ? std::exp(sign_ * scaled) : sign_ * scaled * unit_;
+    return std::abs(value) < 1.01 * unit_ * place_of_zero ? 0 : value;
+}
+
+double Scale::distance(double amount, double value) const {
+    return amount / (logarithmic_ && value > 0 ? value : unit_);
+}
+
+Move Scale::move(double before, double after, std::optional<double> margin) const {
+    Move move{.before = from(before), .after = from(after), .worse = after > before};
+    if (move.before == move.after) {
+        move.change = 0;
+    } else if (move.before > 0 && move.after >= 0) {
+        move.change = move.after / move.before - 1;
+    }
+    if (margin && move.before > 0 && move.change && std::isfinite(from(after + sign_ * *margin))) {
+        move.interval = {from(after - sign_ * *margin) / move.before - 1,
+                         from(after + sign_ * *margin) / move.before - 1};
+    }
+    return move;
+}
+
+double Rounding::see(double value) {
+    while (step_ > 0 && std::abs(value / step_ - std::round(value / step_)) > 1e-6) {
+        step_ = step_ > 2 * finest_ ? step_ / 1000 : 0;
+    }
+    return step_;
+}
+
+} // namespace regress::analysis

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "model/findings.h"
+
+#include <span>
+
+namespace regress::analysis {
+
+/// The scale on which a series is judged, with up as worse: logarithms, or, where values reach 0 or below, the
+/// values themselves in units of their size.
+class Scale {
+public:
+    /// A first 0 long after the start does not change the scale, since that would rewrite past decisions; it is
+    /// placed far below the first value.
+    Scale(std::span<const double> values, Better better);
+
+    [[nodiscard]] double to(double value) const;
+    [[nodiscard]] double from(double scaled) const;
+
+    /// A small distance near `value`, on this scale.
+    [[nodiscard]] double distance(double amount, double value) const;
+
+    /// The move between two levels on this scale, with its interval if `margin` is given.
+    [[nodiscard]] Move move(double before, double after, std::optional<double> margin) const;
+
+    [[nodiscard]] bool is_logarithmic() const { return logarithmic_; }
+
+private:
+    bool logarithmic_ = true;
+    double sign_ = 1;
+    double unit_ = 1;
+};
+
+/// Whether a metric may have no noise at all, and is not slowed by a slow machine.
+[[nodiscard]] inline bool is_countable(const SeriesKey& key) {
+    return key.unit == "count" || key.unit == "B";
+}
+
+/// Learns the step to which a series' values are rounded: whole milliseconds or less for times, whole numbers else.
+class Rounding {
+public:
+    explicit Rounding(const SeriesKey& key) : step_(key.unit == "s" ? 1e-3 : 1), finest_(key.unit == "s" ? 1e-9 : 1) {}
+
+    /// Gives the step so far; 0 once the values prove finer than any.
+    double see(double value);
+
+private:
+    double step_;
+    double finest_;
+};
+
+} // namespace regress::analysis

@@ -1,0 +1,72 @@
+#include "analysis/validate.h"
+
+#include "ingest/runs.h"
+#include "stats/robust.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::analysis {
+namespace {
+
+// A gate that fails a nightly job should be much surer than a table that a person reads.
+constexpr double gate_certainty = 0.98;
+
+void keep_gated_metrics(Run& run) {
+    std::erase_if(run.measurements, [&](const Measurement& measurement) {
+        return run.info.format == "torchserve" &&
+               !text::is_one_of(measurement.key->metric,
+                                {"TS throughput", "TS latency P50", "TS latency P90", "TS latency P99", "Model_p50",
+                                 "Model_p90", "Model_p99", "memory_percentage_mean", "gpu_memory_used_mean",
+                                 "cpu_percentage_mean", "gpu_percentage_mean"});
+    });
+}
+
+} // namespace
+
+ComparisonReport validate(std::vector<Run> window, Run tonight, const config::Settings& settings,
+                          std::optional<double> deviation) {
+    const auto nights = window.size();
+    // Each night is one trial of the base.
+    auto base = ingest::merge(std::move(window));
+    keep_gated_metrics(base);
+    keep_gated_metrics(tonight);
+    auto report = compare(base, tonight, settings, {}, gate_certainty);
+    std::map<Key, double> means;
+    for (const auto& measurement : base.measurements) {
+        means[measurement.key] = stats::mean(trial_centres(measurement));
+    }
+    for (auto& row : report.rows) {
+        row.runs_needed.reset();
+        if (!row.base || !row.next) {
+            continue;
+        }
+        const double mean = means[row.key];
+        if (mean == 0) {
+            row.verdict = *row.next == 0 ? Verdict::unchanged : Verdict::added; // 0 stands for "not measured"
+        } else if (deviation) {
+            const double change = *row.next / mean - 1;
+            const double harm = settings.policy(*row.key).better == Better::lower ? change : -change;
+            row = {row.key,
+                   harm > *deviation ? Verdict::regressed : Verdict::unchanged,
+                   mean,
+                   row.next,
+                   {mean, *row.next, change, {}, harm > 0},
+                   {},
+                   Basis::history,
+                   row.base_trials,
+                   1};
+            row.verdict = harm < -*deviation ? Verdict::improved : row.verdict;
+        }
+    }
+    report.notes = {deviation
+                        ? fmt::format("Each metric may be {:g}% worse than its mean over {}.", 100 * *deviation,
+                                      text::count(nights, "night"))
+                        : fmt::format("Each metric is judged by its own noise over {}.", text::count(nights, "night"))};
+    conclude(report);
+    return report;
+}
+
+} // namespace regress::analysis
