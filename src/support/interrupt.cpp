@@ -44,6 +44,10 @@ InterruptGuard::~InterruptGuard() {
     }
 }
 
+bool interrupt_noted() {
+    return noted != 0;
+}
+
 void check_interrupt() {
     if (noted != 0) {
         throw Interrupted{};

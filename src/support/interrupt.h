@@ -18,6 +18,8 @@ public:
     InterruptGuard& operator=(const InterruptGuard&) = delete;
 };
 
+[[nodiscard]] bool interrupt_noted();
+
 /// Throws `Interrupted` if a signal has been noted.
 void check_interrupt();
 

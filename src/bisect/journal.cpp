@@ -1,0 +1,122 @@
+#include "bisect/journal.h"
+
+#include "support/text.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace regress::bisect {
+namespace {
+
+using nlohmann::json;
+
+void append(const fs::path& file, const json& record) {
+    append_file(file, record.dump(-1, ' ', false, json::error_handler_t::replace) + "\n");
+}
+
+void check_header(const json& header, const Labels& config) {
+    if (header.at("journal").get<int>() > Journal::version) {
+        throw input_error("was written by a newer release of regress", "Upgrade, or choose another --work-dir.");
+    }
+    const auto stored = header.at("config").get<Labels>();
+    // A key that a later release adds is absent from older journals, and does not make them foreign.
+    for (const auto& [key, value] : stored) {
+        if (const auto now = config.contains(key) ? config.at(key) : ""; now != value) {
+            throw input_error(fmt::format("was written for another config: '{}' was '{}', and is now '{}'", key,
+                                          text::shorten(value, 80), text::shorten(now, 80)),
+                              "Pass --restart to discard its measurements, or choose another --work-dir.");
+        }
+    }
+}
+
+RunRecord run_from(const json& record) {
+    RunRecord run{record.at("round"),   record.at("task"),    record.at("run").get<Revision>(),
+                  record.at("failure"), record.at("seconds"), record.at("log"),
+                  record.at("node")};
+    for (const auto& result : record.at("results")) {
+        run.results.emplace_back(
+            intern({result.at("benchmark"), result.at("metric"), result.at("dimensions").get<Labels>(),
+                    result.at("unit"), result.at("better") == "lower" ? Better::lower : Better::higher,
+                    result.at("guessed")}),
+            result.at("value"));
+    }
+    return run;
+}
+
+} // namespace
+
+Journal::Journal(fs::path file, const Labels& config) : file_(std::move(file)) {
+    auto content = fs::exists(file_) ? read_file(file_) : "";
+    content.resize(content.rfind('\n') + 1);
+    auto lines = text::split(content, '\n');
+    lines.pop_back();
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        try {
+            replay(lines[i], config, i == 0);
+        } catch (const json::exception&) {
+            throw input_error(fmt::format("{}: line {}: is damaged", file_.string(), i + 1),
+                              "Delete that line and those after it, or pass --restart.");
+        } catch (const Error& error) {
+            throw error.at(file_.string());
+        }
+    }
+    if (fs::exists(file_)) {
+        fs::resize_file(file_, content.size());
+    }
+    if (lines.empty()) {
+        append(file_, {{"journal", version}, {"config", config}});
+    }
+}
+
+void Journal::replay(std::string_view line, const Labels& config, bool is_first) {
+    const auto record = json::parse(line, [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+        return static_cast<std::size_t>(depth) < limits::nesting
+                   ? true
+                   : throw input_error("is damaged: a line is nested too deeply");
+    });
+    if (is_first) {
+        check_header(record, config);
+    } else if (record.contains("build")) {
+        builds_.push_back(
+            {record.at("build").get<Revision>(), record.at("failure"), record.at("seconds"), record.at("log")});
+    } else if (record.contains("run")) {
+        runs_.push_back(run_from(record));
+    } else {
+        rounds_.push_back(record.at("tasks").get<Round>());
+    }
+}
+
+void Journal::add(BuildRecord record) {
+    append(file_,
+           {{"build", record.revision}, {"failure", record.failure}, {"seconds", record.seconds}, {"log", record.log}});
+    builds_.push_back(std::move(record));
+}
+
+void Journal::add(RunRecord record) {
+    auto results = json::array();
+    for (const auto& [key, value] : record.results) {
+        results.push_back({{"benchmark", key->benchmark},
+                           {"metric", key->metric},
+                           {"dimensions", key->dimensions},
+                           {"unit", key->unit},
+                           {"better", key->better == Better::lower ? "lower" : "higher"},
+                           {"guessed", key->better_guessed},
+                           {"value", value}});
+    }
+    append(file_, {{"run", record.revision},
+                   {"round", record.round},
+                   {"task", record.task},
+                   {"failure", record.failure},
+                   {"seconds", record.seconds},
+                   {"log", record.log},
+                   {"node", record.node},
+                   {"results", results}});
+    runs_.push_back(std::move(record));
+}
+
+void Journal::begin(Round round) {
+    append(file_, {{"tasks", round}});
+    rounds_.push_back(std::move(round));
+}
+
+} // namespace regress::bisect

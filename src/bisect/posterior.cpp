@@ -1,0 +1,303 @@
+#include "bisect/posterior.h"
+
+#include "stats/distributions.h"
+#include "stats/noise_density.h"
+#include "stats/robust.h"
+#include "support/parallel.h"
+
+#include <bit>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+namespace regress::bisect {
+namespace {
+
+using stats::real;
+using stats::square;
+using Gaps = std::vector<std::size_t>;
+
+// The prior on the number of changes. A signal fails to reproduce fairly often; each further culprit is rarer.
+constexpr std::array<double, 6> count_prior{0.3, 0.6, 0.08, 0.015, 0.004, 0.001};
+
+// The chance that a change moves a given listed test.
+constexpr double moves_test = 0.8;
+
+// More tests than this add little to the search, and are only asked at the end which culprit moved them.
+constexpr std::size_t most_leading = 12;
+
+// Each round extends this many of the best hypotheses by one more change.
+constexpr std::size_t beam = 5;
+
+// A step below this share of the threshold is not worth a name.
+constexpr double material_share = 0.4;
+
+double normal_density(double x, double mean, double variance) {
+    return std::exp(-0.5 * square(x - mean) / variance) / std::sqrt(2 * std::numbers::pi * variance);
+}
+
+/// The prior density of a fit's steps, blurred by their errors.
+double size_prior(const TestRuns& test, const stats::StepFit& fit) {
+    const auto broad = [&](double size, double error) {
+        return stats::size_density(std::hypot(size, error), test.threshold);
+    };
+    const auto steps = fit.step_errors.size();
+    if (steps == 0) {
+        return 1;
+    }
+    const double total = fit.levels.back() - fit.levels.front();
+    double density = broad(total, fit.total_error) * (test.direction * total > 0 ? 2 : 1);
+    if (test.expected) {
+        // The nightly's estimate is usually right to within a third.
+        density = 0.4 * density +
+                  0.6 * normal_density(total, *test.expected, square(0.3 * *test.expected) + square(fit.total_error));
+    }
+    for (std::size_t i = 0; i < steps; ++i) {
+        const double size = fit.levels[i + 1] - fit.levels[i];
+        const double error = fit.step_errors[i];
+        // Several culprits usually share the total; now and then one works against it.
+        if (i > 0) {
+            density *= 0.8 * normal_density(size, total / real(steps), square(0.3 * total) + square(error)) +
+                       0.2 * broad(size, error);
+        }
+        density *= stats::normal_cdf((std::abs(size) - material_share * test.threshold) / error);
+    }
+    return std::max(density, 1e-300);
+}
+
+std::vector<std::size_t> choose_leading(const Evidence& evidence) {
+    std::vector<double> clarity;
+    for (const auto& test : evidence.tests) {
+        auto ends = test;
+        std::erase_if(ends.runs,
+                      [&](const stats::RunValue& run) { return run.position != 0 && run.position != evidence.last; });
+        const auto fit = *fit_test(ends, {{0, evidence.last}}, {0});
+        clarity.push_back(std::abs(fit.levels[1] - fit.levels[0]) / fit.total_error);
+    }
+    std::vector<std::size_t> order(clarity.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t test) { return clarity[test]; });
+    if (order.size() <= most_leading) {
+        return order;
+    }
+    // The clearest tests may all share one culprit, so picks are spread over all that plainly moved.
+    const auto moved = std::max(
+        most_leading, static_cast<std::size_t>(std::ranges::count_if(clarity, [](double z) { return z > 3; })));
+    std::vector<std::size_t> picks(most_leading);
+    for (std::size_t i = 0; i < most_leading; ++i) {
+        picks[i] = order[i * moved / most_leading];
+    }
+    return picks;
+}
+
+/// The share of the tests' evidence that is independent: 1 / (1 + (tests - 1) * their mean correlation).
+double independence(const Evidence& evidence, const std::vector<std::size_t>& leading) {
+    constexpr double prior_correlation = 0.5;
+    constexpr double prior_pairs = 4;
+    std::map<std::size_t, std::array<double, 2>> by_time; // the sum and count of the signs of repeats' differences
+    for (const auto test : leading) {
+        std::map<std::size_t, double> previous;
+        for (const auto& run : evidence.tests[test].runs) {
+            if (const auto before = previous.find(run.position);
+                before != previous.end() && run.value != before->second) {
+                by_time[run.time][0] += run.value > before->second ? 1 : -1;
+                by_time[run.time][1] += 1;
+            }
+            previous[run.position] = run.value;
+        }
+    }
+    double sum = prior_pairs * prior_correlation;
+    double pairs = prior_pairs;
+    for (const auto& entry : by_time) {
+        if (const auto [signs, count] = entry.second; count > 1) {
+            // Sheppard's formula turns agreement in sign into a normal correlation.
+            sum += std::numbers::pi / 2 * (square(signs) - count) / (count * (count - 1));
+            pairs += 1;
+        }
+    }
+    return 1 / (1 + real(leading.size() - 1) * std::clamp(sum / pairs, 0.1, 1.0));
+}
+
+class Inference {
+public:
+    explicit Inference(const Evidence& evidence) : evidence_(evidence) {
+        posterior_.leading = choose_leading(evidence);
+        tempering_ = independence(evidence, posterior_.leading);
+        std::set<std::size_t> measured;
+        for (const auto test : posterior_.leading) {
+            for (const auto& run : evidence.tests[test].runs) {
+                measured.insert(run.position);
+            }
+        }
+        for (auto at = measured.begin(); std::next(at) != measured.end(); ++at) {
+            posterior_.gaps.push_back({*at, *std::next(at)});
+        }
+    }
+
+    Posterior finish() {
+        std::vector<std::pair<double, Gaps>> all;
+        double best = -std::numeric_limits<double>::infinity();
+        for (std::set<Gaps> round{{}}; !round.empty();) {
+            fit_all(round);
+            std::vector<std::pair<double, Gaps>> scored;
+            for (const auto& gaps : round) {
+                scored.emplace_back(log_weight(gaps), gaps);
+            }
+            std::ranges::sort(scored, std::greater{});
+            all.insert(all.end(), scored.begin(), scored.end());
+            const auto changes = scored[0].second.size();
+            // Two changes are always tried, since they may cancel; more only while the last one added helped.
+            const bool go_on = changes + 1 < count_prior.size() && (changes < 2 || scored[0].first > best - 3);
+            best = std::max(best, scored[0].first);
+            scored.resize(go_on ? std::min(beam, scored.size()) : 0);
+            round = extend(scored);
+        }
+        std::ranges::sort(all, std::greater{});
+        double total = 0;
+        for (const auto& one : all) {
+            total += std::exp(one.first - best);
+        }
+        for (const auto& [weight, gaps] : all) {
+            if (weight > best - 16 || gaps.empty()) {
+                posterior_.hypotheses.push_back({gaps, std::exp(weight - best) / total, fits_[gaps].fits});
+            }
+        }
+        return std::move(posterior_);
+    }
+
+private:
+    struct Fitted {
+        std::vector<stats::StepFit> fits;
+        std::vector<double> logs;
+    };
+
+    static Gaps subset(const Gaps& gaps, unsigned mask) {
+        Gaps chosen;
+        for (unsigned i = 0; i < gaps.size(); ++i) {
+            if ((mask >> i & 1U) != 0) {
+                chosen.push_back(gaps[i]);
+            }
+        }
+        return chosen;
+    }
+
+    /// Every way to add a gap to a hypothesis.
+    [[nodiscard]] std::set<Gaps> extend(const std::vector<std::pair<double, Gaps>>& seeds) const {
+        std::set<Gaps> wider;
+        for (const auto& seed : seeds) {
+            for (std::size_t gap = 0; gap < posterior_.gaps.size(); ++gap) {
+                auto gaps = seed.second;
+                if (const auto at = std::ranges::lower_bound(gaps, gap); at == gaps.end() || *at != gap) {
+                    gaps.insert(at, gap);
+                    wider.insert(gaps);
+                }
+            }
+        }
+        return wider;
+    }
+
+    void fit_all(const std::set<Gaps>& round) {
+        std::vector<std::pair<const Gaps, Fitted>*> missing;
+        for (const auto& gaps : round) {
+            const unsigned all = (1U << gaps.size()) - 1;
+            for (unsigned mask = posterior_.leading.size() == 1 ? all : 0; mask <= all; ++mask) {
+                if (const auto [place, fresh] = fits_.try_emplace(subset(gaps, mask)); fresh) {
+                    missing.push_back(&*place);
+                }
+            }
+        }
+        parallel_for(missing.size(), 1 + 32 / posterior_.leading.size(), [&](std::size_t i) {
+            for (const auto index : posterior_.leading) {
+                const auto& test = evidence_.tests[index];
+                auto fit = fit_test(test, posterior_.gaps, missing[i]->first);
+                missing[i]->second.logs.push_back(
+                    fit ? tempering_ * (fit->log_evidence + std::log(size_prior(test, *fit))) : -1e9);
+                missing[i]->second.fits.push_back(fit.value_or(stats::StepFit{}));
+            }
+        });
+    }
+
+    /// The evidence, summed over which change moves which test. Inclusion and exclusion leave out the ways in
+    /// which some change moves none.
+    double log_evidence(const Gaps& gaps) {
+        const auto tests = posterior_.leading.size();
+        if (tests == 1) {
+            return fits_[gaps].logs[0];
+        }
+        const unsigned all = (1U << gaps.size()) - 1;
+        std::vector<const Fitted*> parts;
+        for (unsigned mask = 0; mask <= all; ++mask) {
+            parts.push_back(&fits_[subset(gaps, mask)]);
+        }
+        std::vector<double> products(all + 1); // with only the changes in the mask allowed to move tests
+        for (unsigned allowed = 0; allowed <= all; ++allowed) {
+            for (std::size_t test = 0; test < tests; ++test) {
+                std::vector<double> terms;
+                for (unsigned mask = 0; mask <= all; ++mask) {
+                    const int moved = std::popcount(mask);
+                    if ((mask & ~allowed) == 0) {
+                        terms.push_back(parts[mask]->logs[test] + moved * std::log(moves_test) +
+                                        (std::popcount(all) - moved) * std::log(1 - moves_test));
+                    }
+                }
+                products[allowed] += stats::log_sum_exp(terms);
+            }
+        }
+        double share = 0;
+        for (unsigned allowed = 0; allowed <= all; ++allowed) {
+            share += (std::popcount(all ^ allowed) % 2 == 0 ? 1 : -1) * std::exp(products[allowed] - products[all]);
+        }
+        return products[all] + std::log(std::max(share, 1e-15));
+    }
+
+    double log_weight(const Gaps& gaps) {
+        double prior = count_prior[gaps.size()];
+        for (std::size_t i = 0; i < gaps.size(); ++i) {
+            prior *= real(i + 1) * real(posterior_.gaps[gaps[i]].size()) / real(evidence_.last);
+        }
+        return std::log(prior) + log_evidence(gaps);
+    }
+
+    const Evidence& evidence_;
+    Posterior posterior_;
+    double tempering_ = 1;
+    std::map<Gaps, Fitted> fits_;
+};
+
+} // namespace
+
+std::optional<stats::StepFit> fit_test(const TestRuns& test, const std::vector<Gap>& gaps,
+                                       const std::vector<std::size_t>& chosen) {
+    std::vector<std::size_t> cuts(chosen.size());
+    std::ranges::transform(chosen, cuts.begin(), [&](std::size_t gap) { return gaps[gap].last; });
+    std::vector<bool> seen(cuts.size() + 1);
+    for (const auto& run : test.runs) {
+        seen[static_cast<std::size_t>(std::ranges::upper_bound(cuts, run.position) - cuts.begin())] = true;
+    }
+    if (std::find(seen.begin(), seen.end(), false) != seen.end()) {
+        return std::nullopt;
+    }
+    return stats::fit_steps(test.runs, cuts, test.threshold);
+}
+
+double Posterior::probability_of(std::size_t gap) const {
+    double sum = 0;
+    for (const auto& one : hypotheses) {
+        sum += std::ranges::binary_search(one.gaps, gap) ? one.probability : 0;
+    }
+    return std::min(1.0, sum);
+}
+
+double Posterior::probability_of_more_than(std::size_t changes) const {
+    double sum = 0;
+    for (const auto& one : hypotheses) {
+        sum += one.gaps.size() > changes ? one.probability : 0;
+    }
+    return sum;
+}
+
+Posterior infer(const Evidence& evidence) {
+    return Inference(evidence).finish();
+}
+
+} // namespace regress::bisect

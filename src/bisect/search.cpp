@@ -1,0 +1,264 @@
+#include "bisect/search.h"
+
+#include "stats/robust.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace regress::bisect {
+namespace {
+
+using stats::real;
+using stats::square;
+
+// The search goes on while a further culprit is likelier than this.
+constexpr double further_culprit = 0.1;
+
+// After this many failed builds in a gap, what lies between two of them is taken to be broken too.
+constexpr std::size_t failures_to_give_up = 16;
+
+// Enough hypotheses to hold all of the belief that bears on the next choice.
+constexpr std::size_t most_hypotheses = 40;
+
+bool is_settled(const Evidence& evidence, const Gap& gap) {
+    const auto first = evidence.broken.upper_bound(gap.after);
+    const auto failures = static_cast<std::size_t>(std::distance(first, evidence.broken.lower_bound(gap.last)));
+    return failures + 1 == gap.size() ||
+           (failures >= failures_to_give_up && *first == gap.after + 1 && evidence.broken.contains(gap.last - 1));
+}
+
+/// Whether the ends surely differ, but not as the config asks.
+bool is_unwanted(const Evidence& evidence, const Posterior& posterior) {
+    const auto& best = posterior.hypotheses.front();
+    for (std::size_t i = 0; i < posterior.leading.size(); ++i) {
+        const auto& fit = best.fits[i];
+        const auto& test = evidence.tests[posterior.leading[i]];
+        const double total = fit.levels.empty() ? 0 : fit.levels.back() - fit.levels.front();
+        if ((test.direction == 0 ? std::abs(total) : test.direction * total) + 3 * fit.total_error >
+            test.threshold / 2) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Commits break in stretches, so one next to a broken commit is likely broken too.
+double chance_to_build(const Evidence& evidence, std::size_t position) {
+    const auto right = evidence.broken.lower_bound(position);
+    const auto risk = [](std::size_t distance) { return 0.6 * std::pow(0.6, real(distance - 1)); };
+    return (right == evidence.broken.end() ? 1 : 1 - risk(*right - position)) *
+           (right == evidence.broken.begin() ? 1 : 1 - risk(position - *std::prev(right)));
+}
+
+/// What one test may show at a position: levels and their probabilities.
+std::map<double, double> predictions(const Posterior& posterior, std::size_t test, std::size_t position, double grain) {
+    std::map<double, double> levels;
+    for (const auto& one :
+         std::span(posterior.hypotheses).first(std::min(most_hypotheses, posterior.hypotheses.size()))) {
+        const auto& fitted = one.fits[test].levels;
+        if (fitted.empty()) {
+            continue;
+        }
+        std::size_t segment = 0;
+        while (segment < one.gaps.size() && posterior.gaps[one.gaps[segment]].last <= position) {
+            ++segment;
+        }
+        const bool inside = segment < one.gaps.size() && posterior.gaps[one.gaps[segment]].after < position;
+        const double passed = inside ? real(position - posterior.gaps[one.gaps[segment]].after) /
+                                           real(posterior.gaps[one.gaps[segment]].size())
+                                     : 0;
+        // Relative to the likeliest prediction, so that near-equal ones fall together.
+        const auto add = [&](double level, double weight) {
+            const double origin = posterior.hypotheses.front().fits[test].levels.empty()
+                                      ? 0
+                                      : posterior.hypotheses.front().fits[test].levels[0];
+            levels[grain * std::round((level - origin) / grain)] += weight;
+        };
+        add(fitted[segment], one.probability * (1 - passed));
+        if (inside) {
+            add(fitted[segment + 1], one.probability * passed);
+        }
+    }
+    return levels;
+}
+
+/// The mutual information between which level is true and a normal observation of it, by Gauss-Hermite quadrature.
+double information(const std::map<double, double>& levels, double deviation) {
+    constexpr std::array<std::pair<double, double>, 5> nodes{
+        {{-2.857, 0.01126}, {-1.3556, 0.22208}, {0, 0.53333}, {1.3556, 0.22208}, {2.857, 0.01126}}};
+    double total = 0;
+    for (const auto& level : levels) {
+        total += level.second;
+    }
+    double sum = 0;
+    for (const auto& [level, weight] : levels) {
+        for (const auto& [z, share] : nodes) {
+            double ratio = 1e-300;
+            for (const auto& [other, other_weight] : levels) {
+                ratio += other_weight / total * std::exp(0.5 * (square(z) - square(z + (level - other) / deviation)));
+            }
+            sum -= weight / total * share * std::log(ratio);
+        }
+    }
+    return sum;
+}
+
+/// The nearest commit in the gap that has not been tried.
+std::optional<std::size_t> untried_near(const Evidence& evidence, const Gap& gap, std::size_t wanted) {
+    for (std::size_t distance = 0; distance <= std::min(gap.size(), evidence.broken.size() + 1); ++distance) {
+        for (const auto position : {wanted + distance, wanted - std::min(wanted, distance)}) {
+            if (position > gap.after && position < gap.last && !evidence.broken.contains(position)) {
+                return position;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<double> gap_weights(const Posterior& posterior) {
+    std::vector<double> weights(posterior.gaps.size());
+    for (std::size_t gap = 0; gap < weights.size(); ++gap) {
+        weights[gap] = posterior.probability_of(gap);
+    }
+    return weights;
+}
+
+/// Untried commits that cut the belief in a change into `parts` equal shares.
+std::set<std::size_t> even_cuts(const Evidence& evidence, const Posterior& posterior, std::size_t parts) {
+    const auto weights = gap_weights(posterior);
+    const double share = stats::mean(weights) * real(weights.size()) / real(parts);
+    std::set<std::size_t> cuts;
+    double before = 0;
+    std::size_t cut = 1;
+    for (std::size_t i = 0; i < weights.size(); before += weights[i++]) {
+        const auto& gap = posterior.gaps[i];
+        for (; cut < parts && real(cut) * share < before + weights[i]; ++cut) {
+            const auto offset =
+                static_cast<std::size_t>(std::lround((real(cut) * share - before) / weights[i] * real(gap.size())));
+            if (const auto position =
+                    is_settled(evidence, gap) ? std::nullopt : untried_near(evidence, gap, gap.after + offset)) {
+                cuts.insert(*position);
+            }
+        }
+    }
+    return cuts;
+}
+
+std::set<std::size_t> candidates(const Evidence& evidence, const Posterior& posterior) {
+    auto positions = even_cuts(evidence, posterior, 12);
+    positions.insert(0);
+    for (std::size_t i = 0; i < posterior.gaps.size(); ++i) {
+        const auto& gap = posterior.gaps[i];
+        positions.insert(gap.last);
+        if (is_settled(evidence, gap) || posterior.probability_of(i) < 1e-3) {
+            continue;
+        }
+        const auto first_broken = evidence.broken.upper_bound(gap.after);
+        const bool has_broken = first_broken != evidence.broken.end() && *first_broken < gap.last;
+        // Beside a broken stretch, its two edges are what is left to find.
+        const auto low = has_broken ? *first_broken : gap.last;
+        const auto high = has_broken ? *std::prev(evidence.broken.lower_bound(gap.last)) : gap.after;
+        for (const auto wanted : {(gap.after + low) / 2, (high + gap.last + 1) / 2}) {
+            if (const auto position = untried_near(evidence, gap, wanted)) {
+                positions.insert(*position);
+            }
+        }
+    }
+    return positions;
+}
+
+double worth(const Evidence& evidence, const Posterior& posterior, const Costs& costs, std::size_t position) {
+    const bool built = costs.is_built(position);
+    const bool known = position == 0 || std::ranges::binary_search(posterior.gaps, position, {}, &Gap::last);
+    double best = 0;
+    for (std::size_t test = 0; test < posterior.leading.size(); ++test) {
+        const double deviation = posterior.hypotheses.front().fits[test].deviation;
+        if (deviation <= 0) {
+            continue;
+        }
+        const auto levels = predictions(posterior, test, position, deviation / 4);
+        // A build is judged with the runs that would follow it.
+        for (double runs = 1; runs <= (built ? 1 : 16); runs *= 2) {
+            best =
+                std::max(best, information(levels, deviation / std::sqrt(runs)) / (runs + (built ? 0 : costs.build)));
+        }
+    }
+    return best * (known ? 1 : chance_to_build(evidence, position));
+}
+
+double runs_for(double nats, double clarity) {
+    // One run tells two levels apart by at most one bit, and by clarity^2 / 8 nats when they are close.
+    return nats / (std::log(2) * -std::expm1(-square(clarity) / 8 / std::log(2)) + 1e-3);
+}
+
+} // namespace
+
+std::optional<Outcome> conclusion(const Evidence& evidence, const Posterior& posterior, double confidence) {
+    const auto& best = posterior.hypotheses.front();
+    if (best.gaps.empty()) {
+        return best.probability >= confidence ? std::optional(Outcome::not_reproduced) : std::nullopt;
+    }
+    if (is_unwanted(evidence, posterior)) {
+        return Outcome::not_reproduced;
+    }
+    const bool located = std::ranges::all_of(best.gaps, [&](std::size_t gap) {
+        return is_settled(evidence, posterior.gaps[gap]) && posterior.probability_of(gap) >= confidence;
+    });
+    return located && posterior.probability_of_more_than(best.gaps.size()) < further_culprit
+               ? std::optional(Outcome::found)
+               : std::nullopt;
+}
+
+std::vector<std::size_t> choose_next(const Evidence& evidence, const Posterior& posterior, const Costs& costs,
+                                     std::size_t count) {
+    // With several workers, a round of builds takes as long as one build.
+    const Costs shared{costs.build / real(count), costs.is_built};
+    std::vector<std::pair<double, std::size_t>> ranked;
+    for (const auto position : candidates(evidence, posterior)) {
+        if (!evidence.broken.contains(position)) {
+            ranked.emplace_back(worth(evidence, posterior, shared, position), position);
+        }
+    }
+    if (ranked.empty()) {
+        return {};
+    }
+    std::ranges::sort(ranked, std::greater{});
+    const auto first = ranked.front().second;
+    if (count > 1 && !costs.is_built(first)) {
+        if (const auto cuts = even_cuts(evidence, posterior, count + 1); !cuts.empty()) {
+            return {cuts.begin(), cuts.end()};
+        }
+    }
+    std::vector<std::size_t> chosen{first};
+    for (const auto& [value, position] : std::span(ranked).subspan(1)) {
+        if (chosen.size() < count && costs.is_built(position) && value > ranked.front().first / 4) {
+            chosen.push_back(position);
+        }
+    }
+    return chosen;
+}
+
+Outlook outlook(std::size_t commits, double clarity, double confidence) {
+    const double halvings = std::log2(real(std::max<std::size_t>(1, commits)));
+    // Being sure at the end costs evidence too, on both sides of the culprit.
+    return {std::ceil(halvings),
+            std::ceil(runs_for(halvings * std::log(2), clarity) -
+                      4 * std::log(1 - confidence) / std::min(square(clarity) + 0.01, 8.0)),
+            {0, commits}};
+}
+
+Outlook outlook(const Posterior& posterior, double confidence) {
+    const auto stretch = stats::shortest_stretch(gap_weights(posterior), 0.95);
+    const Gap range{posterior.gaps[stretch.first].after, posterior.gaps[stretch.last].last};
+    const auto with_change = std::ranges::find_if(
+        posterior.hypotheses, [](const Hypothesis& one) { return !one.gaps.empty() && !one.fits[0].levels.empty(); });
+    const auto* fit = with_change == posterior.hypotheses.end() ? nullptr : with_change->fits.data();
+    auto result = outlook(
+        range.size(), fit == nullptr ? 1 : std::max(0.3, std::abs(fit->levels[1] - fit->levels[0]) / fit->deviation),
+        confidence);
+    result.range = range;
+    return result;
+}
+
+} // namespace regress::bisect

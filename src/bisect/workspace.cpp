@@ -1,0 +1,137 @@
+#include "bisect/workspace.h"
+
+#include "git/checkout.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <fstream>
+#include <thread>
+
+namespace regress::bisect {
+namespace {
+
+bool holds(const fs::path& marker, const Revision& revision) {
+    return fs::exists(marker) && read_file(marker) == name_of(revision);
+}
+
+/// Waits until the file system's clock, which may tick only every second or two, has moved on.
+void wait_for_next_tick(const fs::path& probe) {
+    const auto stamp = [&] {
+        std::ofstream(probe) << '.';
+        return fs::last_write_time(probe);
+    };
+    for (const auto first = stamp(); stamp() == first;) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+}
+
+double size_of(const fs::path& folder) {
+    double bytes = 0;
+    std::error_code ignored;
+    for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
+        bytes += !entry.is_symlink(ignored) && entry.is_regular_file(ignored)
+                     ? static_cast<double>(entry.file_size(ignored))
+                     : 0;
+    }
+    return bytes;
+}
+
+std::string variable_suffix(std::string name) {
+    std::ranges::transform(name, name.begin(),
+                           [](char letter) { return letter == '-' ? '_' : static_cast<char>(std::toupper(letter)); });
+    return name;
+}
+
+} // namespace
+
+std::string name_of(const Revision& revision) {
+    std::string all;
+    for (const auto& [name, commit] : revision) {
+        all.append(name).append("=").append(commit);
+    }
+    return revision.at("").substr(0, 12) + (revision.size() > 1 ? "-" + text::digest(all).substr(0, 8) : "");
+}
+
+Workspace::Workspace(config::Recipe recipe, fs::path folder)
+    : recipe_(std::move(recipe)), folder_(std::move(folder)), repository_(recipe_.repo) {}
+
+fs::path Workspace::slot_of(const Revision& revision) const {
+    return folder_ / (recipe_.keep_builds ? name_of(revision) : "current");
+}
+
+bool Workspace::is_built(const Revision& revision) const {
+    return holds(slot_of(revision) / ".built", revision);
+}
+
+void Workspace::prepare(const Revision& revision) {
+    const auto slot = slot_of(revision);
+    // A cluster's job may still be building it.
+    if (recipe_.use_slurm && holds(slot / ".checked-out", revision)) {
+        return;
+    }
+    if (fs::exists(slot)) {
+        wait_for_next_tick(slot / ".clock");
+    }
+    fs::remove(slot / ".built");
+    fs::remove(slot / ".checked-out");
+    const auto leftovers = recipe_.clean ? git::Leftovers::remove : git::Leftovers::keep;
+    Labels submodules;
+    for (const auto& [name, commit] : revision) {
+        if (name.starts_with('/')) {
+            submodules[name.substr(1)] = commit;
+        } else if (!name.empty()) {
+            git::check_out(git::Repository(recipe_.repositories.at(name).path), commit, slot / name, {}, leftovers);
+        }
+    }
+    git::check_out(repository_, revision.at(""), slot / "src", submodules, leftovers);
+    for (const auto& [name, path] : recipe_.dependencies) {
+        const git::Repository dependency(path);
+        git::check_out(dependency, dependency.as_of(repository_.describe(revision.at("")).time), slot / name, {},
+                       leftovers);
+    }
+    if (recipe_.use_slurm) {
+        write_file(slot / ".checked-out", name_of(revision));
+    }
+}
+
+void Workspace::mark_built(const Revision& revision) {
+    write_file(slot_of(revision) / ".built", name_of(revision));
+}
+
+void Workspace::trim(const std::set<Revision>& in_use) {
+    if (recipe_.disk_budget <= 0 || !recipe_.keep_builds) {
+        return;
+    }
+    std::set<fs::path> spared;
+    for (const auto& revision : in_use) {
+        std::error_code ignored;
+        fs::last_write_time(*spared.insert(slot_of(revision)).first, fs::file_time_type::clock::now(), ignored);
+    }
+    std::vector<fs::path> slots(fs::directory_iterator(folder_), fs::directory_iterator{});
+    std::ranges::sort(slots, std::greater{}, [](const fs::path& slot) { return fs::last_write_time(slot); });
+    double used = 0;
+    for (const auto& slot : slots) {
+        used += sizes_.contains(slot) ? sizes_[slot] : sizes_[slot] = size_of(slot);
+        if (used > recipe_.disk_budget && !spared.contains(slot)) {
+            fs::remove(slot / ".built");
+            fs::remove(slot / ".checked-out");
+            fs::remove_all(slot);
+        }
+    }
+}
+
+Labels Workspace::variables(const Revision& revision) const {
+    Labels variables{{"REGRESS_COMMIT", revision.at("")}};
+    for (const auto& [name, commit] : revision) {
+        if (!name.empty() && !name.starts_with('/')) {
+            variables["REGRESS_COMMIT_" + variable_suffix(name)] = commit;
+            variables["REGRESS_DIR_" + variable_suffix(name)] = (slot_of(revision) / name).string();
+        }
+    }
+    for (const auto& dependency : recipe_.dependencies) {
+        variables["REGRESS_DIR_" + variable_suffix(dependency.first)] = (slot_of(revision) / dependency.first).string();
+    }
+    return variables;
+}
+
+} // namespace regress::bisect

@@ -1,0 +1,100 @@
+#include "git/checkout.h"
+
+#include "git/handle.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+namespace regress::git {
+namespace {
+
+Error cannot_check_out(const fs::path& folder) {
+    return outside_error(fmt::format("{}: cannot be checked out: {}", folder.string(), last_cause()));
+}
+
+/// The source's tags, which builds ask for through `git describe`.
+std::string packed_tags(const Repository& source) {
+    std::string lines;
+    git_tag_foreach(
+        source.handle(),
+        [](const char* name, git_oid* oid, void* text) {
+            *static_cast<std::string*>(text) += fmt::format("{} {}\n", id_of(oid), name);
+            return 0;
+        },
+        &lines);
+    return lines;
+}
+
+Handle<git_repository> open_or_make(const Repository& source, const fs::path& folder) {
+    const auto own = folder / ".git";
+    const auto ready = own / "regress-ready";
+    if (!fs::exists(ready)) {
+        fs::remove_all(own);
+        fs::create_directories(folder);
+        if (!acquire(git_repository_free, git_repository_init, folder.c_str(), 0U)) {
+            throw cannot_check_out(folder);
+        }
+        const fs::path common = git_repository_commondir(source.handle());
+        std::ofstream(own / "objects" / "info" / "alternates") << (common / "objects").string() << '\n';
+        std::ofstream(own / "packed-refs") << packed_tags(source);
+        if (fs::exists(common / "shallow")) {
+            fs::copy_file(common / "shallow", own / "shallow");
+        }
+        const std::ofstream mark(ready);
+    }
+    // The work folder is locked, so any lock here was left by a process that was killed.
+    fs::remove(own / "index.lock");
+    fs::remove(own / "HEAD.lock");
+    auto repository = acquire(git_repository_free, git_repository_open, folder.c_str());
+    if (!repository) {
+        throw cannot_check_out(folder);
+    }
+    return repository;
+}
+
+Labels submodules_in(git_repository* repository) {
+    const auto index = acquire(git_index_free, git_repository_index, repository);
+    Labels commits;
+    for (std::size_t i = 0; index && i < git_index_entrycount(index.get()); ++i) {
+        if (const auto* entry = git_index_get_byindex(index.get(), i); entry->mode == GIT_FILEMODE_COMMIT) {
+            commits[entry->path] = id_of(&entry->id);
+        }
+    }
+    return commits;
+}
+
+} // namespace
+
+void check_out(const Repository& source, const std::string& id, const fs::path& folder, const Labels& submodules,
+               Leftovers leftovers) {
+    // A checkout that was cut short may have left files of another commit that git no longer knows of.
+    const auto unfinished = folder / ".git" / "regress-unfinished";
+    if (leftovers == Leftovers::remove || fs::exists(unfinished)) {
+        fs::remove_all(folder);
+    }
+    const auto repository = open_or_make(source, folder);
+    const auto oid = oid_of(source.resolve(id));
+    const auto commit = acquire(git_object_free, git_object_lookup, repository.get(), &oid, GIT_OBJECT_COMMIT);
+    git_checkout_options options{};
+    git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
+    options.checkout_strategy = GIT_CHECKOUT_FORCE;
+    const std::ofstream mark(unfinished);
+    if (!commit || git_checkout_tree(repository.get(), commit.get(), &options) != 0 ||
+        git_repository_set_head_detached(repository.get(), &oid) != 0) {
+        throw cannot_check_out(folder);
+    }
+    fs::remove(unfinished);
+    for (const auto& [path, recorded] : submodules_in(repository.get())) {
+        Labels nested;
+        for (const auto& [other, other_commit] : submodules) {
+            if (other.starts_with(path + "/")) {
+                nested[other.substr(path.size() + 1)] = other_commit;
+            }
+        }
+        check_out(source.submodule(id, path), submodules.contains(path) ? submodules.at(path) : recorded, folder / path,
+                  nested, Leftovers::keep);
+    }
+}
+
+} // namespace regress::git

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "model/findings.h"
+#include "support/files.h"
+
+#include <span>
+
+struct git_repository;
+
+namespace regress::git {
+
+struct FileChange {
+    std::string path;
+    std::string old_commit; ///< these two only where a submodule was moved
+    std::string new_commit;
+};
+
+/// A repository that is only read. Ids are full commit ids.
+class Repository {
+public:
+    /// Opens the repository at or above `path`, bare or not.
+    explicit Repository(const fs::path& path);
+
+    /// A branch, tag, short id or any other revision that git understands.
+    [[nodiscard]] std::optional<std::string> find(const std::string& revision) const;
+
+    /// `find`, or an error that says why not.
+    [[nodiscard]] std::string resolve(const std::string& revision) const;
+
+    /// For a commit of a nightly branch, the commit of main that it was cut from; for any other, itself.
+    [[nodiscard]] std::string main_commit(const std::string& id) const;
+
+    [[nodiscard]] Commit describe(const std::string& id) const;
+    [[nodiscard]] std::vector<std::string> parents(const std::string& id) const;
+    [[nodiscard]] std::optional<std::string> merge_base(const std::string& one, const std::string& other) const;
+
+    /// From `start` to `end`, both included, by first parents wherever those descend from `start`.
+    [[nodiscard]] std::vector<std::string> line(const std::string& start, const std::string& end) const;
+
+    /// The newest commit on HEAD's first-parent line that is no later than `time`.
+    [[nodiscard]] std::string as_of(double time) const;
+
+    /// Against its first parent.
+    [[nodiscard]] std::vector<FileChange> changes(const std::string& id) const;
+
+    /// For each revision, a number that is larger for descendants than for their ancestors; nothing if unknown.
+    [[nodiscard]] std::vector<std::optional<std::size_t>> ancestry_ranks(std::span<const std::string> revisions) const;
+
+    /// The local clone of the submodule at `path` of commit `id`.
+    [[nodiscard]] Repository submodule(const std::string& id, const std::string& path) const;
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+    [[nodiscard]] git_repository* handle() const { return handle_.get(); }
+
+    /// The error for a commit that is not there, which in a shallow clone is the likely cause.
+    [[nodiscard]] Error lacks(const std::string& what) const;
+
+private:
+    fs::path path_;
+    std::shared_ptr<git_repository> handle_;
+};
+
+} // namespace regress::git
