@@ -1,0 +1,97 @@
+#include "store/blobs.h"
+
+#include "analysis/history.h"
+
+#include <bit>
+#include <cstring>
+
+namespace regress::store {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the blobs are little-endian");
+
+template <typename... Fields>
+void put(std::string& bytes, Fields... fields) {
+    (bytes.append(reinterpret_cast<const char*>(&fields), sizeof fields), ...);
+}
+
+Error damaged() {
+    return input_error("the history database holds a damaged run",
+                       "Find it with `regress history show`, and remove it.");
+}
+
+template <typename Field>
+Field take(std::string_view& bytes) {
+    if (bytes.size() < sizeof(Field)) {
+        throw damaged();
+    }
+    Field field{};
+    std::memcpy(&field, bytes.data(), sizeof field);
+    bytes.remove_prefix(sizeof field);
+    return field;
+}
+
+Status take_status(std::string_view& bytes) {
+    const auto status = take<Status>(bytes);
+    return status <= Status::skipped ? status : throw damaged();
+}
+
+} // namespace
+
+std::string encode_points(std::span<const Measurement> measurements, const std::function<SeriesId(Key)>& id_of) {
+    std::string bytes;
+    for (const auto& measurement : measurements) {
+        const auto point = analysis::condense(measurement, 0);
+        put(bytes, point.value, id_of(measurement.key), point.error, point.trial_spread, point.trials, point.status);
+    }
+    return bytes;
+}
+
+std::vector<Point> decode_points(std::string_view bytes) {
+    std::vector<Point> points;
+    points.reserve(bytes.size() / (sizeof(Point) - 1));
+    while (!bytes.empty()) {
+        points.push_back({take<double>(bytes), take<SeriesId>(bytes), take<float>(bytes), take<float>(bytes),
+                          take<std::uint16_t>(bytes), take_status(bytes)});
+    }
+    return points;
+}
+
+std::string encode_details(std::span<const Measurement> measurements, const std::function<SeriesId(Key)>& id_of) {
+    std::string bytes;
+    for (const auto& measurement : measurements) {
+        put(bytes, id_of(measurement.key), measurement.value, measurement.status,
+            static_cast<std::uint32_t>(measurement.trials.size()));
+        for (const auto& trial : measurement.trials) {
+            put(bytes, trial.centre, trial.spread, trial.wander, trial.count, trial.warmup,
+                static_cast<std::uint32_t>(trial.iterations.size()));
+            for (const double iteration : trial.iterations) {
+                put(bytes, iteration);
+            }
+        }
+    }
+    return bytes;
+}
+
+std::vector<Measurement> decode_details(std::string_view bytes, const std::function<Key(SeriesId)>& key_of) {
+    std::vector<Measurement> measurements;
+    while (!bytes.empty()) {
+        Measurement measurement{key_of(take<SeriesId>(bytes)), take<double>(bytes), {}, take_status(bytes)};
+        for (auto trials = take<std::uint32_t>(bytes); trials > 0; --trials) {
+            Trial trial{{},
+                        take<double>(bytes),
+                        take<double>(bytes),
+                        take<double>(bytes),
+                        take<std::uint32_t>(bytes),
+                        take<std::uint32_t>(bytes)};
+            for (auto count = take<std::uint32_t>(bytes); count > 0; --count) {
+                trial.iterations.push_back(take<double>(bytes));
+            }
+            measurement.trials.push_back(std::move(trial));
+        }
+        measurements.push_back(std::move(measurement));
+    }
+    return measurements;
+}
+
+} // namespace regress::store

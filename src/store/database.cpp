@@ -1,0 +1,319 @@
+#include "store/database.h"
+
+#include "ingest/runs.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace regress::store {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::int64_t application_id = 0x52475253; // "RGRS"
+constexpr std::int64_t point_bytes = 23;
+constexpr const char* writing = "BEGIN IMMEDIATE";
+
+// A later version adds a step that starts from this one, and a stored database to data/fixtures/stored.
+constexpr const char* schema = R"(
+CREATE TABLE series (id INTEGER PRIMARY KEY, benchmark TEXT NOT NULL, metric TEXT NOT NULL, dimensions TEXT NOT NULL,
+                     unit TEXT NOT NULL, higher_is_better INTEGER NOT NULL, better_guessed INTEGER NOT NULL);
+CREATE TABLE runs (number INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT NOT NULL UNIQUE, id TEXT NOT NULL,
+                   commit_id TEXT NOT NULL, branch TEXT NOT NULL, version TEXT NOT NULL, time REAL, source TEXT NOT NULL,
+                   format TEXT NOT NULL, repositories TEXT NOT NULL, environment TEXT NOT NULL, bad TEXT);
+CREATE TABLE results (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, points BLOB NOT NULL, details BLOB NOT NULL);
+CREATE TABLE decisions (signal TEXT PRIMARY KEY, verdict TEXT NOT NULL, reason TEXT NOT NULL, issue TEXT NOT NULL,
+                        culprit TEXT NOT NULL, time REAL NOT NULL);
+CREATE TABLE mutes (pattern TEXT PRIMARY KEY, until REAL NOT NULL, reason TEXT NOT NULL);
+)";
+
+const fs::path& checked(const fs::path& file, IfMissing if_missing) {
+    if (if_missing == IfMissing::fail && !fs::exists(file)) {
+        throw input_error(file.string() + ": there is no such history", "`regress history add --db` makes one.");
+    }
+    std::error_code ignored;
+    fs::create_directories(fs::absolute(file).parent_path(), ignored);
+    return file;
+}
+
+std::string dump(const json& value) {
+    return value.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+template <typename Result>
+Result parse(std::string_view text) {
+    try {
+        return json::parse(text).get<Result>();
+    } catch (const json::exception&) {
+        throw input_error("the history database holds a damaged row");
+    }
+}
+
+using StoredSources = std::map<std::string, std::array<std::string, 2>>;
+
+/// A folder's own name, such as `results`, may be the same every night; a run number or `--run` is not.
+std::string identity_of(const Run& run) {
+    const auto& info = run.info;
+    if (!info.id.empty() && (ingest::run_number(info.id) || !text::contains(info.source, info.id))) {
+        return info.id + "/" + info.commit;
+    }
+    if (info.time) {
+        return fmt::format("{}@{}", info.commit, *info.time);
+    }
+    std::string content;
+    for (const auto& measurement : run.measurements) {
+        content += fmt::format("{}={};", identity(*measurement.key), measurement.value);
+    }
+    return info.commit + "#" + text::digest(content);
+}
+
+/// Removes from `fresh` what `known` has already.
+void drop_known(Run& fresh, const std::vector<Measurement>& known) {
+    std::unordered_map<Key, const Measurement*> by_key;
+    for (const auto& measurement : known) {
+        by_key[measurement.key] = &measurement;
+    }
+    for (auto& measurement : fresh.measurements) {
+        const auto* old = by_key[measurement.key];
+        if (old == nullptr || (old->status != Status::ok && measurement.status == Status::ok)) {
+            continue;
+        }
+        const auto centres = analysis::trial_centres(*old);
+        const auto is_known = [&](double centre) { return std::ranges::find(centres, centre) != centres.end(); };
+        const bool bare = measurement.trials.empty();
+        std::erase_if(measurement.trials, [&](const Trial& trial) { return is_known(trial.centre); });
+        if (measurement.status != Status::ok || (bare ? is_known(measurement.value) : measurement.trials.empty())) {
+            measurement.key = nullptr;
+        }
+    }
+    std::erase_if(fresh.measurements, [](const Measurement& measurement) { return measurement.key == nullptr; });
+}
+
+} // namespace
+
+Database::Database(const fs::path& file, IfMissing if_missing) : db_(checked(file, if_missing)) {
+    const auto is_blank = [&] {
+        return db_.integer("SELECT count(*) FROM sqlite_master") == 0 && db_.integer("PRAGMA user_version") == 0;
+    };
+    // A rollback journal keeps the history one file, which is what caches and artifacts copy.
+    db_.script("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA");
+    if (is_blank()) {
+        db_.transaction(writing, [&] {
+            if (is_blank()) {
+                db_.script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", schema,
+                                       application_id, version)
+                               .c_str());
+            }
+        });
+    }
+    if (db_.integer("PRAGMA application_id") != application_id) {
+        throw input_error(file.string() + ": is a database, but not a regress history");
+    }
+    if (const auto found = db_.integer("PRAGMA user_version"); found > version) {
+        throw input_error(
+            fmt::format("{}: has the newer format {}; this release reads up to {}", file.string(), found, version),
+            "Upgrade regress. The file was not changed.");
+    }
+}
+
+void Database::read_series() {
+    // Ids count up from 1, and no row is ever deleted.
+    keys_.resize(std::max<std::size_t>(1, keys_.size()));
+    auto rows = db_.query("SELECT benchmark, metric, dimensions, unit, higher_is_better, better_guessed FROM series "
+                          "WHERE id >= ? ORDER BY id",
+                          {static_cast<std::int64_t>(keys_.size())});
+    while (rows.next()) {
+        keys_.push_back(intern({rows.text(0), rows.text(1), parse<Labels>(rows.bytes(2)), rows.text(3),
+                                rows.integer(4) == 0 ? Better::lower : Better::higher, rows.integer(5) != 0}));
+        ids_.emplace(keys_.back(), static_cast<SeriesId>(keys_.size() - 1));
+    }
+}
+
+SeriesId Database::id_of(Key key) {
+    const auto [place, fresh] = ids_.try_emplace(key, static_cast<SeriesId>(keys_.size()));
+    if (fresh) {
+        db_.execute("INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    {std::int64_t{place->second}, key->benchmark, key->metric, dump(key->dimensions), key->unit,
+                     static_cast<std::int64_t>(key->better == Better::higher),
+                     static_cast<std::int64_t>(key->better_guessed)});
+        keys_.push_back(key);
+    }
+    return place->second;
+}
+
+Key Database::key_of(SeriesId id) const {
+    return id > 0 && id < keys_.size()
+               ? keys_[id]
+               : throw input_error(db_.file().string() + ": is damaged: a run names a series that is not there");
+}
+
+std::vector<Measurement> Database::measurements_of(std::int64_t number) const {
+    auto rows = db_.query("SELECT details FROM results WHERE run = ?", {number});
+    return decode_details(rows.next() ? rows.bytes(0) : "", [&](SeriesId id) { return key_of(id); });
+}
+
+Database::Added Database::add_one(Run run) {
+    const auto identity = identity_of(run);
+    auto number = db_.integer("SELECT number FROM runs WHERE identity = ?", {identity});
+    if (number == 0) {
+        const auto& info = run.info;
+        StoredSources sources;
+        for (const auto& [name, source] : info.sources) {
+            sources[name] = {source.repository, source.commit};
+        }
+        db_.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                    {identity, info.id, info.commit, info.branch, info.version, info.time ? Value(*info.time) : nullptr,
+                     info.source, info.format, dump(sources), dump(info.environment)});
+        number = db_.integer("SELECT last_insert_rowid()");
+    } else {
+        Run known{{}, measurements_of(number)};
+        drop_known(run, known.measurements);
+        if (run.measurements.empty()) {
+            return {number, false};
+        }
+        run = ingest::merge({std::move(known), std::move(run)});
+    }
+    const auto ids = [&](Key key) { return id_of(key); };
+    db_.execute("REPLACE INTO results VALUES (?, ?, ?)",
+                {number, Blob{encode_points(run.measurements, ids)}, Blob{encode_details(run.measurements, ids)}});
+    return {number, true};
+}
+
+std::vector<Database::Added> Database::add(std::vector<Run> runs) {
+    std::vector<Added> added;
+    db_.transaction(writing, [&] {
+        read_series();
+        for (auto& run : runs) {
+            added.push_back(add_one(std::move(run)));
+        }
+    });
+    return added;
+}
+
+std::vector<StoredRun> Database::runs() const {
+    std::vector<StoredRun> runs;
+    auto rows = db_.query("SELECT number, source, format, id, commit_id, branch, version, time, repositories, "
+                          "environment, length(points), bad IS NOT NULL, bad "
+                          "FROM runs JOIN results ON run = number ORDER BY number");
+    while (rows.next()) {
+        runs.push_back({rows.integer(0),
+                        {rows.text(1),
+                         rows.text(2),
+                         rows.text(3),
+                         rows.text(4),
+                         rows.text(5),
+                         rows.text(6),
+                         rows.real(7),
+                         {},
+                         parse<Labels>(rows.bytes(9))},
+                        static_cast<std::size_t>(rows.integer(10) / point_bytes),
+                        rows.integer(11) != 0 ? std::optional(rows.text(12)) : std::nullopt});
+        for (const auto& [name, source] : parse<StoredSources>(rows.bytes(8))) {
+            runs.back().info.sources[name] = {source[0], source[1]};
+        }
+    }
+    ingest::put_in_order(runs);
+    return runs;
+}
+
+Run Database::load(const StoredRun& run) {
+    Run whole{run.info};
+    db_.transaction("BEGIN", [&] {
+        read_series();
+        whole.measurements = measurements_of(run.number);
+    });
+    // A rename may have joined two series that this run both has.
+    return ingest::merge({std::move(whole), {}});
+}
+
+History Database::history(std::span<const StoredRun> runs, const analysis::Shard& shard) {
+    History history;
+    db_.transaction("BEGIN", [&] {
+        read_series();
+        std::vector<Series> all(keys_.size());
+        std::vector<SeriesId> places(keys_.size()); // 0 for a series of another shard
+        for (std::size_t id = 1; id < keys_.size(); ++id) {
+            places[id] = shard.holds(*keys_[id]) ? ids_.at(keys_[id]) : 0;
+        }
+        for (const auto& run : runs) {
+            auto rows = db_.query("SELECT points FROM results WHERE run = ?", {run.number});
+            for (auto point : decode_points(rows.next() ? rows.bytes(0) : "")) {
+                const auto* key = key_of(point.run);
+                const auto place = places[std::exchange(point.run, static_cast<std::uint32_t>(history.runs.size()))];
+                auto& series = all[place];
+                if (place == 0 || (!series.points.empty() && series.points.back().run == point.run)) {
+                    continue;
+                }
+                if (std::exchange(series.key, key) == nullptr) {
+                    series.points.reserve(std::min<std::size_t>(runs.size() - point.run, 512));
+                }
+                series.points.push_back(point);
+            }
+            history.runs.push_back(run.info);
+        }
+        std::erase_if(all, [](const Series& series) { return series.key == nullptr; });
+        history.series = std::move(all);
+    });
+    std::ranges::sort(history.series, key_less, &Series::key);
+    return history;
+}
+
+void Database::remove(std::span<const StoredRun> runs) {
+    db_.transaction(writing, [&] {
+        for (const auto& run : runs) {
+            db_.execute("DELETE FROM runs WHERE number = ?", {run.number});
+        }
+    });
+}
+
+void Database::mark(const StoredRun& run, const std::optional<std::string>& bad) {
+    db_.execute("UPDATE runs SET bad = ? WHERE number = ?", {bad ? Value(*bad) : nullptr, run.number});
+}
+
+std::size_t Database::rename(const std::string& from, const std::string& to) {
+    keys_.clear();
+    ids_.clear();
+    return static_cast<std::size_t>(db_.execute("UPDATE series SET benchmark = ? WHERE benchmark = ?", {to, from}));
+}
+
+void Database::decide(const Decision& decision) {
+    // A link adds to a verdict, and does not replace it.
+    db_.execute("INSERT INTO decisions VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET verdict = iif(?2 = "
+                "'linked', verdict, ?2), "
+                "reason = iif(?3 = '', reason, ?3), issue = iif(?4 = '', issue, ?4), culprit = iif(?5 = '', culprit, "
+                "?5), time = ?6",
+                {decision.signal, decision.verdict, decision.reason, decision.issue, decision.culprit, decision.time});
+}
+
+void Database::forget(const std::string& signal) {
+    db_.execute("DELETE FROM decisions WHERE signal = ?", {signal});
+}
+
+void Database::mute(const Mute& mute) {
+    db_.execute("REPLACE INTO mutes VALUES (?, ?, ?)", {mute.pattern, mute.until, mute.reason});
+}
+
+std::vector<Mute> Database::mutes() const {
+    std::vector<Mute> mutes;
+    for (auto rows = db_.query("SELECT pattern, until, reason FROM mutes ORDER BY pattern"); rows.next();) {
+        mutes.push_back({rows.text(0), rows.real(1).value_or(0), rows.text(2)});
+    }
+    return mutes;
+}
+
+analysis::Triage Database::triage(double time) const {
+    analysis::Triage triage;
+    for (auto rows = db_.query("SELECT signal, verdict, reason, issue, culprit, time FROM decisions"); rows.next();) {
+        triage.decisions.push_back(
+            {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4), rows.real(5).value_or(0)});
+    }
+    for (const auto& mute : mutes()) {
+        if (mute.until > time) {
+            triage.muted.push_back(mute.pattern);
+        }
+    }
+    return triage;
+}
+
+} // namespace regress::store
