@@ -1,0 +1,101 @@
+#include "report/figures.h"
+
+#include "stats/robust.h"
+#include "support/files.h"
+#include "support/time.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace regress::report {
+namespace {
+
+std::string three_digits(double value) {
+    const double size = std::abs(value);
+    if (size == 0 || size < 0.1 || size >= 1e6) {
+        return fmt::format("{:.3g}", value);
+    }
+    return fmt::format("{:.{}f}", value, (size < 99.95 ? 1 : 0) + (size < 9.995 ? 1 : 0) + (size < 0.9995 ? 1 : 0));
+}
+
+} // namespace
+
+std::string human(double value, const std::string& unit) {
+    constexpr std::array<const char*, 9> prefixes{"p", "n", "µ", "m", "", "k", "M", "G", "T"};
+    const bool prefixed = unit == "s" || unit == "B" || unit == "B/s";
+    int step = value == 0 ? 0 : static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005) / 3));
+    step = unit == "s" ? std::clamp(step, -4, 0) : std::clamp(step, 0, 4);
+    const bool whole = unit != "s" && value == std::round(value) && std::abs(value) < (prefixed ? 1e3 : 1e5);
+    const auto number = whole ? fmt::format("{:.0f}", value) : three_digits(value / std::pow(1000, step));
+    const std::string prefix = whole ? "" : prefixes.at(static_cast<std::size_t>(step) + 4);
+    if (prefixed) {
+        return fmt::format("{} {}{}", number, prefix, unit);
+    }
+    return number + prefix + (unit.empty() || unit == "count" ? "" : (unit == "x" || unit == "%" ? "" : " ") + unit);
+}
+
+std::string percent(double share) {
+    return fmt::format("{:.{}f}%", 100 * share, std::abs(share) < 0.00995 ? 2 : 1);
+}
+
+std::string signed_percent(double change) {
+    return change >= 1 ? "×" + three_digits(1 + change) : fmt::format("{:+.1f}%", 100 * change);
+}
+
+Span change_span(const Move& move, const std::string& unit, bool emphasise) {
+    const auto words = move.change ? signed_percent(*move.change)
+                                   : (move.after > move.before ? "+" : "") + human(move.after - move.before, unit);
+    const auto style = move.worse ? Style::bad : Style::good;
+    return {words, emphasise ? style : Style::plain};
+}
+
+std::string interval_text(const Move& move) {
+    if (!move.interval || (*move.interval)[0] == (*move.interval)[1]) {
+        return {};
+    }
+    return fmt::format("{} to {}", signed_percent(std::max(-1.0, (*move.interval)[0])),
+                       signed_percent((*move.interval)[1]));
+}
+
+std::string certainty(double probability) {
+    return probability > 0.999 ? "over 99.9%" : fmt::format("{:.{}f}%", 100 * probability, probability > 0.98 ? 1 : 0);
+}
+
+std::string sparkline(std::span<const double> values, std::size_t width) {
+    constexpr std::array<const char*, 8> blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    std::vector<double> shown(std::min(width, values.size()));
+    for (std::size_t i = 0; i < shown.size(); ++i) {
+        const auto first = i * values.size() / shown.size();
+        const auto part = values.subspan(first, (i + 1) * values.size() / shown.size() - first);
+        shown[i] = stats::median({part.begin(), part.end()});
+    }
+    std::string line;
+    const auto [low, high] = std::minmax_element(shown.begin(), shown.end());
+    for (const double value : shown) {
+        line +=
+            blocks.at(*high == *low ? 0 : static_cast<std::size_t>(std::lround(7 * (value - *low) / (*high - *low))));
+    }
+    return line;
+}
+
+Span commit_span(const std::string& id, const std::string& url_prefix) {
+    const bool is_id = !id.empty() && id.find_first_not_of("0123456789abcdef") == std::string::npos;
+    return {is_id ? id.substr(0, 10) : id, Style::name, is_id && !url_prefix.empty() ? url_prefix + id : ""};
+}
+
+std::string run_name(const RunInfo& run) {
+    if (!run.commit.empty()) {
+        return commit_span(run.commit).text;
+    }
+    if (!run.id.empty()) {
+        return run.id;
+    }
+    if (run.time) {
+        return has_date(run) ? format_date(*run.time) : fmt::format("{}", *run.time);
+    }
+    return fs::path(run.source).filename().string();
+}
+
+} // namespace regress::report

@@ -1,0 +1,183 @@
+#include "report/json_values.h"
+
+#include "analysis/history.h"
+#include "model/names.h"
+#include "report/figures.h"
+#include "report/signals.h"
+#include "support/time.h"
+
+namespace regress::report {
+namespace {
+
+Json move_value(const Move& move) {
+    return {{"change", or_null(move.change)},
+            {"interval", or_null(move.interval)},
+            {"difference", move.after - move.before},
+            {"before", move.before},
+            {"after", move.after},
+            {"worse", move.worse}};
+}
+
+Json difference_value(const Difference& one) {
+    return {{"name", one.name}, {"before", one.before}, {"after", one.after}};
+}
+
+Json commit_value(const Commit& commit) {
+    return {{"commit", commit.id},
+            {"author", commit.author},
+            {"subject", commit.subject},
+            {"pull_request", or_null(commit.pull_request)}};
+}
+
+Json test_value(const TestMove& test) {
+    return joined(key_value(test.key), move_value(test.move));
+}
+
+Json culprit_value(const Culprit& culprit) {
+    const Move lead = culprit.moves.empty() ? Move{} : culprit.moves[0].move;
+    return joined(commit_value(culprit.commit), {{"candidates", culprit.candidates},
+                                                 {"probability", culprit.probability},
+                                                 {"change", or_null(lead.change)},
+                                                 {"interval", or_null(lead.interval)},
+                                                 {"repository", or_null(culprit.repository)},
+                                                 {"via", culprit.via},
+                                                 {"tests", list_of(culprit.moves, test_value)}});
+}
+
+Json range_value(const RangeEvidence& range) {
+    const auto row_value = [](const CommitEvidence& row) -> Json {
+        return {{"commit", row.commit}, {"subject", row.subject},          {"position", row.position},
+                {"values", row.values}, {"failure", or_null(row.failure)}, {"probability", row.probability}};
+    };
+    return joined(key_value(range.test),
+                  {{"range", range.title}, {"commits", range.commits}, {"measured", list_of(range.rows, row_value)}});
+}
+
+} // namespace
+
+Json joined(Json first, const Json& second) {
+    first.update(second);
+    return first;
+}
+
+std::string dump(const Json& value, int indent) {
+    return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json key_value(Key key) {
+    auto value = Json::object();
+    value["benchmark"] = key->benchmark;
+    value["metric"] = key->metric;
+    value["dimensions"] = key->dimensions;
+    value["unit"] = key->unit;
+    return value;
+}
+
+Json run_value(const RunInfo& run) {
+    auto repositories = Json::object();
+    for (const auto& [name, source] : run.sources) {
+        repositories[name] = {{"repository", or_null(source.repository)}, {"commit", source.commit}};
+    }
+    return {{"source", run.source},
+            {"format", run.format},
+            {"commit", or_null(run.commit)},
+            {"time", has_date(run) ? Json(format_time(*run.time)) : Json()},
+            {"id", or_null(run.id)},
+            {"branch", or_null(run.branch)},
+            {"version", or_null(run.version)},
+            {"repositories", repositories},
+            {"environment", run.environment}};
+}
+
+Json comparison_value(const ComparisonReport& report) {
+    const auto row_value = [](const Comparison& row) {
+        const bool both = row.base && row.next;
+        return joined(key_value(row.key), {{"verdict", name(row.verdict)},
+                                           {"change", or_null(row.move.change)},
+                                           {"interval", or_null(row.move.interval)},
+                                           {"p_value", or_null(row.p_value)},
+                                           {"base", or_null(row.base)},
+                                           {"new", or_null(row.next)},
+                                           {"difference", both ? Json(*row.next - *row.base) : Json()},
+                                           {"noise_from", both ? Json(name(row.basis)) : Json()},
+                                           {"trials", {row.base_trials, row.next_trials}},
+                                           {"runs_needed", or_null(row.runs_needed)},
+                                           {"note", or_null(row.note)}});
+    };
+    return {{"base", report.base},
+            {"new", report.next},
+            {"comparisons", list_of(report.rows, row_value)},
+            {"geometric_mean", or_null(report.geometric_mean)},
+            {"notes", report.notes}};
+}
+
+Json change_value(const Change& change, const History& history) {
+    const auto& runs = history.runs;
+    auto value = move_value(change.move);
+    value["index"] = change.index;
+    value["commit"] = or_null(runs[change.run].commit);
+    value["previous_commit"] = or_null(runs[change.previous_run].commit);
+    value["kind"] = name(change.kind);
+    value["start"] = or_null(runs[change.start_run].commit);
+    value["end"] = or_null(runs[change.end_run].commit);
+    value["probability"] = change.probability;
+    value["environment"] =
+        list_of(analysis::environment_changes(runs[change.start_run], runs[change.end_run]), difference_value);
+    return value;
+}
+
+Json signal_value(const Signal& signal, const History& history) {
+    const auto member_value = [&](const SignalMember& member) {
+        auto value = joined(key_value(member.key), move_value(member.move));
+        value["noise"] = member.noise;
+        value["status"] = signal.kind == Kind::missing ? "missing" : name(member.status);
+        if (member.status != Status::ok) {
+            value["after"] = value["difference"] = nullptr;
+        }
+        return value;
+    };
+    const auto suspect_value = [](const Suspect& suspect) {
+        return joined(commit_value(suspect.commit), {{"score", suspect.score}, {"files", suspect.files}});
+    };
+    const auto& decision = signal.decision;
+    const auto rerun =
+        signal.state == SignalState::suspected ? std::span(signal.members) : std::span<const SignalMember>();
+    return {{"id", signal.id},
+            {"state", name(signal.state)},
+            {"kind", name(signal.kind)},
+            {"title", signal_title(signal)},
+            {"start", or_null(signal.start_commit)},
+            {"end", or_null(signal.end_commit)},
+            {"probability", signal.probability},
+            {"suite_wide", signal.suite_wide},
+            {"age", history.runs.size() - 1 - signal.fired_run},
+            {"benchmarks", list_of(signal.members, member_value)},
+            {"rerun", list_of(rerun, [](const SignalMember& member) { return member.key->benchmark; })},
+            {"repositories", list_of(signal.repositories, difference_value)},
+            {"environment", list_of(signal.environment, difference_value)},
+            {"owners", signal.owners},
+            {"suspects", list_of(signal.suspects, suspect_value)},
+            {"decision", decision ? Json{{"verdict", decision->verdict},
+                                         {"reason", decision->reason},
+                                         {"issue", or_null(decision->issue)},
+                                         {"culprit", or_null(decision->culprit)}}
+                                  : Json()}};
+}
+
+Json bisection_value(const BisectionResult& result) {
+    return {{"outcome", name(result.outcome)},
+            {"title", bisection_title(result)},
+            {"culprits", list_of(result.culprits, culprit_value)},
+            {"runs", result.runs},
+            {"builds", result.builds},
+            {"start", result.start},
+            {"end", result.end},
+            {"signal", or_null(result.signal)},
+            {"suspects", list_of(result.suspects, culprit_value)},
+            {"tests", list_of(result.overall, test_value)},
+            {"explanation", or_null(result.explanation)},
+            {"more_runs", result.more_runs},
+            {"evidence", list_of(result.evidence, range_value)}};
+}
+
+} // namespace regress::report

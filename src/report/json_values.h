@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/culprit.h"
+#include "model/history.h"
+
+#include <nlohmann/json.hpp>
+
+#include <span>
+
+/// For this folder's own use: the pieces that the JSON documents and the page share.
+namespace regress::report {
+
+using Json = nlohmann::ordered_json;
+
+template <typename Value>
+[[nodiscard]] Json or_null(const std::optional<Value>& value) {
+    return value ? Json(*value) : Json();
+}
+[[nodiscard]] inline Json or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+template <typename Items, typename Convert>
+[[nodiscard]] Json list_of(const Items& items, Convert convert) {
+    auto list = Json::array();
+    for (const auto& item : items) {
+        list.push_back(convert(item));
+    }
+    return list;
+}
+
+/// The members of both; those of `second` win.
+[[nodiscard]] Json joined(Json first, const Json& second);
+
+/// Text that is not valid UTF-8 is mended, not refused.
+[[nodiscard]] std::string dump(const Json& value, int indent);
+
+[[nodiscard]] Json key_value(Key key);
+[[nodiscard]] Json run_value(const RunInfo& run);
+[[nodiscard]] Json comparison_value(const ComparisonReport& report);
+[[nodiscard]] Json change_value(const Change& change, const History& history);
+[[nodiscard]] Json signal_value(const Signal& signal, const History& history);
+[[nodiscard]] Json bisection_value(const BisectionResult& result);
+
+} // namespace regress::report

@@ -1,0 +1,213 @@
+#include "report/results.h"
+
+#include "analysis/history.h"
+#include "model/names.h"
+#include "report/figures.h"
+#include "stats/iterations.h"
+#include "stats/robust.h"
+#include "support/text.h"
+#include "support/time.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::report {
+namespace {
+
+// Up to this many unchanged rows fit on a screen beside the others.
+constexpr std::size_t unchanged_shown = 20;
+constexpr std::size_t chart_width = 72;
+
+Line measurement_row(const Measurement& measurement) {
+    std::size_t samples = 0;
+    std::uint32_t warmup = 0;
+    std::string note = measurement.key->better_guessed ? "direction guessed" : "";
+    for (const auto& trial : measurement.trials) {
+        samples += trial.iterations.size();
+        warmup = std::max(warmup, trial.warmup);
+        if (const auto shift = stats::late_shift(trial.iterations, trial.warmup)) {
+            note = fmt::format("shifts {} at iteration {}", signed_percent(shift->change), shift->index + 1);
+        }
+    }
+    if (measurement.status != Status::ok) {
+        return {name_span(measurement.key), {std::string(name(measurement.status)), Style::bad}, "", "", "", "", ""};
+    }
+    const auto number = [](std::size_t count) { return count == 0 ? "" : std::to_string(count); };
+    return {name_span(measurement.key),
+            human(measurement.value, measurement.key->unit),
+            std::string(name(measurement.key->better)),
+            number(std::max<std::size_t>(1, measurement.trials.size())),
+            number(samples),
+            number(warmup),
+            note};
+}
+
+Line comparison_row(const Comparison& row) {
+    constexpr std::array styles{Style::bad,   Style::bad,   Style::good, Style::plain,
+                                Style::plain, Style::plain, Style::faint};
+    const auto figure = [&](std::optional<double> value) { return value ? human(*value, row.key->unit) : "–"; };
+    auto note = row.note;
+    if (row.runs_needed) {
+        note += fmt::format("{}{} runs a side would settle it", note.empty() ? "" : "; ", *row.runs_needed);
+    }
+    const bool decided = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+    return {name_span(row.key),
+            figure(row.base),
+            figure(row.next),
+            row.base && row.next ? change_span(row.move, row.key->unit, decided) : Span(""),
+            interval_text(row.move),
+            {std::string(name(row.verdict)), styles.at(static_cast<std::size_t>(row.verdict))},
+            note};
+}
+
+/// The series, and under it a mark at each change.
+void draw(Document& document, const Series& series, const SeriesFindings& findings) {
+    const auto values = analysis::values_of(series);
+    const auto width = std::min(chart_width, values.size());
+    std::string marks(width, ' ');
+    for (const auto& change : findings.changes) {
+        marks[std::min(width - 1, (change.index * width + width - 1) / values.size())] = '^';
+    }
+    const auto unit = series.key->unit;
+    document.paragraph(
+        {{sparkline(values, width), Style::name},
+         {fmt::format("  {} to {}", human(std::ranges::min(values), unit), human(std::ranges::max(values), unit)),
+          Style::faint}});
+    document.paragraph({{marks.substr(0, marks.rfind('^') + 1), Style::name}});
+}
+
+} // namespace
+
+Document runs_document(std::span<const Run> runs) {
+    Document document;
+    for (const auto& run : runs) {
+        const auto& info = run.info;
+        document.heading({{info.source, Style::name}});
+        document.paragraph({{fmt::format("{}, {}{}{}", info.format, text::count(run.measurements.size(), "measurement"),
+                                         info.commit.empty() ? "" : ", commit " + commit_span(info.commit).text,
+                                         has_date(info) ? ", " + format_time(*info.time) : ""),
+                             Style::faint}});
+        std::vector<Line> rows;
+        std::ranges::transform(run.measurements, std::back_inserter(rows), measurement_row);
+        document.table({"benchmark", ">value", "better", ">trials", ">samples", ">warm-up", "note"}, std::move(rows));
+    }
+    return document;
+}
+
+std::string verdict_counts(const ComparisonReport& report) {
+    std::map<Verdict, std::size_t> counts;
+    for (const auto& row : report.rows) {
+        ++counts[row.verdict];
+    }
+    std::vector<std::string> parts;
+    for (const auto& [verdict, count] : counts) {
+        parts.push_back(fmt::format("{} {}", count, name(verdict)));
+    }
+    return parts.empty() ? "nothing to compare" : text::join(parts, ", ");
+}
+
+Document comparison_document(const ComparisonReport& report, Rows rows) {
+    Document document;
+    document.heading({{report.base, Style::name}, " → ", {report.next, Style::name}, ": " + verdict_counts(report)});
+    const auto unchanged =
+        static_cast<std::size_t>(std::ranges::count(report.rows, Verdict::unchanged, &Comparison::verdict));
+    const bool hide = rows == Rows::notable && unchanged > unchanged_shown;
+    std::vector<Line> lines;
+    for (const auto& row : report.rows) {
+        if (!hide || row.verdict != Verdict::unchanged) {
+            lines.push_back(comparison_row(row));
+        }
+    }
+    document.table({"benchmark", ">base", ">new", ">change", "95% interval", "verdict", "note"}, std::move(lines));
+    if (const auto mean = report.geometric_mean) {
+        document.paragraph({fmt::format("Geometric mean: {}{}.", signed_percent(*mean),
+                                        std::abs(*mean) < 5e-4 ? "" : (*mean > 0 ? " (worse)" : " (better)"))});
+    }
+    if (hide) {
+        document.paragraph({{fmt::format("{} unchanged are not listed; --all lists them.", unchanged), Style::faint}});
+    }
+    for (const auto& note : report.notes) {
+        document.paragraph({{note, Style::faint}});
+    }
+    return document;
+}
+
+Document changes_document(const History& history, std::span<const SeriesFindings> findings) {
+    Document document;
+    std::size_t changed = 0;
+    for (const auto& one : findings) {
+        if (one.changes.empty()) {
+            continue;
+        }
+        ++changed;
+        document.heading({name_span(one.key), {"  noise " + percent(one.noise), Style::faint}});
+        draw(document, history.series[one.series], one);
+        std::vector<Line> rows;
+        for (const auto& change : one.changes) {
+            const auto figure = [&](double value) {
+                return change.kind == Kind::variance ? percent(value) : human(value, one.key->unit);
+            };
+            const auto& start = history.runs[change.start_run];
+            const auto& end = history.runs[change.end_run];
+            std::vector<std::string> causes;
+            for (const auto& difference : analysis::environment_changes(start, end)) {
+                causes.push_back(fmt::format("{} {} → {}", difference.name, difference.before, difference.after));
+            }
+            rows.push_back({std::to_string(change.index),
+                            std::string(name(change.kind)),
+                            change_span(change.move, one.key->unit),
+                            figure(change.move.before) + " → " + figure(change.move.after),
+                            {run_name(start) + ".." + run_name(end), Style::name},
+                            has_date(history.runs[change.run]) ? format_date(*history.runs[change.run].time) : "",
+                            text::join(causes, "; ")});
+        }
+        document.table({">point", "kind", ">change", "level", "between", "date", "environment"}, std::move(rows));
+    }
+    document.paragraph({fmt::format("{} of {} series changed, over {}.", changed, findings.size(),
+                                    text::count(history.runs.size(), "run"))});
+    return document;
+}
+
+Document noise_document(std::span<const NoiseBudget> budgets, double effect, double iterations) {
+    Document document;
+    std::vector<Line> rows;
+    std::vector<double> gains;
+    const auto share = [](std::optional<double> value) { return value ? percent(*value) : "–"; };
+    for (const auto& one : budgets) {
+        rows.push_back(
+            {name_span(one.key),
+             {percent(one.total), Style::strong},
+             share(one.iteration),
+             share(one.trial),
+             share(one.night),
+             share(one.machine),
+             one.spike_share > 0 ? percent(one.spike_share) : "",
+             percent(one.detectable),
+             one.iteration ? percent(one.detectable_with_iterations) : "",
+             fmt::format("{} × {}", text::count(one.plan.runs, "run"), text::count(one.plan.iterations, "iteration"))});
+        if (one.iteration && (one.night || one.trial) && one.detectable > 0) {
+            gains.push_back(1 - one.detectable_with_iterations / one.detectable);
+        }
+    }
+    document.table({"benchmark", ">noise", ">iteration", ">trial", ">night", ">machine", ">spikes", ">detects",
+                    fmt::format(">with {:.0f}", iterations), fmt::format("to find {:g}%", 100 * effect)},
+                   std::move(rows));
+    document.paragraph({{"Figures are standard deviations. \"detects\" is the smallest step that a nightly catches "
+                         "within three nights; the last column is the cheapest A/B test, for each side.",
+                         Style::faint}});
+    if (const double gain = stats::median(gains); !gains.empty()) {
+        document.paragraph(
+            {{fmt::format("Would {:.0f} iterations help? {}", iterations, gain > 0.2 ? "Yes." : "No."), Style::strong},
+             fmt::format(" The typical benchmark would detect a change {:.0f}% smaller.{}", 100 * std::max(0.0, gain),
+                         gain > 0.2 ? "" : " Its noise lies between runs: add runs instead.")});
+    }
+    if (std::ranges::none_of(budgets, [](const NoiseBudget& one) { return one.night || one.trial; })) {
+        document.paragraph(
+            {{"One run shows only the noise between iterations, which is usually the least. Pass several runs.",
+              Style::strong}});
+    }
+    return document;
+}
+
+} // namespace regress::report

@@ -1,0 +1,298 @@
+#include "report/signals.h"
+
+#include "model/names.h"
+#include "report/figures.h"
+#include "support/text.h"
+#include "support/time.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::report {
+namespace {
+
+// More rows than this are not read; the JSON and the config have them all.
+constexpr std::size_t members_shown = 30;
+constexpr std::size_t commits_shown = 15;
+constexpr std::size_t nights_drawn = 30;
+
+bool is_measured(const Signal& signal) {
+    return signal.kind != Kind::failure && signal.kind != Kind::missing;
+}
+
+Line member_row(const Signal& signal, const SignalMember& member, const History& history) {
+    const auto& points = history.series[member.series].points;
+    std::vector<double> values;
+    for (const auto& point : std::span(points).last(std::min(points.size(), nights_drawn))) {
+        if (point.status == Status::ok) {
+            values.push_back(point.value);
+        }
+    }
+    const auto figure = [&](double value) {
+        return signal.kind == Kind::variance ? "±" + percent(value) : human(value, member.key->unit);
+    };
+    const Span stopped(signal.kind == Kind::missing ? "missing" : std::string(name(member.status)), Style::bad);
+    return {name_span(member.key),
+            figure(member.move.before),
+            is_measured(signal) ? Span(figure(member.move.after)) : stopped,
+            is_measured(signal) ? change_span(member.move, member.key->unit) : Span(""),
+            interval_text(member.move),
+            member.noise > 0 ? "±" + percent(member.noise) : "",
+            {sparkline(values, nights_drawn), Style::name}};
+}
+
+void add_range(Document& document, const Signal& signal, const std::string& url) {
+    const auto end_of = [&](const RunInfo& run, const std::string& commit) {
+        return commit.empty() ? Span(run_name(run), Style::name) : commit_span(commit, url);
+    };
+    const auto date_of = [](const RunInfo& run) { return has_date(run) ? " (" + format_date(*run.time) + ")" : ""; };
+    Line line{"It began after ", end_of(signal.start, signal.start_commit), date_of(signal.start) + " and by ",
+              end_of(signal.end, signal.end_commit), date_of(signal.end)};
+    line.emplace_back(signal.commit_count > 0 ? ", within " + text::count(signal.commit_count, "commit") + "." : ".");
+    if (signal.kind <= Kind::variance) {
+        line.emplace_back(fmt::format(" The chance that it is real is {}.", certainty(signal.probability)));
+    }
+    document.paragraph(std::move(line));
+}
+
+void add_causes(Document& document, const Signal& signal, const std::string& url) {
+    std::vector<Line> moved;
+    for (const auto& one : signal.repositories) {
+        moved.push_back({{one.name, Style::name}, commit_span(one.before), commit_span(one.after)});
+    }
+    for (const auto& one : signal.environment) {
+        moved.push_back({{one.name, Style::name}, {one.before, Style::name}, {one.after, Style::name}});
+    }
+    if (!moved.empty()) {
+        document.paragraph({signal.environment.empty()
+                                ? "These repositories moved at the same time:"
+                                : "The environment changed at the same time, and may be the cause:"});
+    }
+    document.table({"what", "before", "after"}, std::move(moved));
+    std::vector<Line> commits;
+    for (const auto& suspect : std::span(signal.suspects).first(std::min(commits_shown, signal.suspects.size()))) {
+        commits.push_back({commit_span(suspect.commit.id, url),
+                           {suspect.commit.subject, Style::name},
+                           suspect.commit.author,
+                           {text::join(suspect.files, ", "), Style::name}});
+    }
+    if (!commits.empty()) {
+        document.paragraph({fmt::format(
+            "{} in the range{}:",
+            signal.commit_count > commits.size() ? fmt::format("{} of the commits", commits.size()) : "The commits",
+            signal.suspects[0].score > 0 ? ", likeliest first" : "")});
+    }
+    document.table({"commit", "subject", "author", "touches"}, std::move(commits));
+}
+
+void add_next_step(Document& document, const Signal& signal, const std::string& config_path) {
+    if (signal.start_commit == signal.end_commit && signal.repositories.empty()) {
+        document.paragraph({signal.start_commit.empty()
+                                ? "These results name no commit, so this cannot be bisected. Pass --commit each night."
+                                : "The commit did not change, so the cause lies outside the repository."});
+    } else if (signal.kind != Kind::variance) {
+        document.paragraph({"To find the commit:"});
+        const auto flags = fmt::format(
+            "{} {} --test {}{}", text::shell_word(signal.start_commit), text::shell_word(signal.end_commit),
+            text::shell_word(signal.members[0].key->benchmark), is_measured(signal) ? "" : " --measure failure");
+        document.command("regress bisect " +
+                         (config_path.empty() ? flags : "--config " + text::shell_word(config_path)));
+    }
+    Line owners{"Owners:"};
+    for (const auto& owner : signal.owners) {
+        owners.emplace_back(" @" + owner, Style::mention);
+    }
+    if (!signal.owners.empty()) {
+        document.paragraph(std::move(owners));
+    }
+}
+
+void add_signal(Document& document, const Signal& signal, const SignalContext& context, bool has_config) {
+    document.heading({signal_title(signal)});
+    add_range(document, signal, context.commit_url);
+    std::vector<Line> rows;
+    for (const auto& member : std::span(signal.members).first(std::min(members_shown, signal.members.size()))) {
+        rows.push_back(member_row(signal, member, context.history));
+    }
+    document.table({"benchmark", signal.kind == Kind::budget ? ">budget" : ">before", ">after", ">change",
+                    "95% interval", ">usual noise", "recent nights"},
+                   std::move(rows));
+    if (signal.members.size() > members_shown) {
+        document.paragraph({fmt::format("… and {} more.", signal.members.size() - members_shown)});
+    }
+    add_causes(document, signal, context.commit_url);
+    add_next_step(document, signal, has_config ? context.config_path : "");
+    document.paragraph({{"Signal ", Style::faint}, {signal.id, Style::name}});
+}
+
+void add_moves(Document& document, std::span<const TestMove> moves, bool emphasise) {
+    std::vector<Line> rows;
+    for (const auto& [key, move] : moves.first(std::min(members_shown, moves.size()))) {
+        rows.push_back({name_span(key), human(move.before, key->unit), human(move.after, key->unit),
+                        change_span(move, key->unit, emphasise), interval_text(move)});
+    }
+    document.table({"test", ">before", ">after", ">change", "95% interval"}, std::move(rows));
+}
+
+void add_culprit(Document& document, const Culprit& culprit, const std::string& commit_url) {
+    const auto url = culprit.repository.empty() ? commit_url : "";
+    Line line{commit_span(culprit.commit.id, url),
+              " ",
+              {culprit.commit.subject, Style::name},
+              " by " + culprit.commit.author};
+    if (const auto number = culprit.commit.pull_request) {
+        line.insert(line.end(),
+                    {", pull request ",
+                     {fmt::format("#{}", *number), culprit.repository.empty() ? Style::mention : Style::name}});
+    }
+    if (!culprit.repository.empty()) {
+        line.insert(line.end(), {", in ", {culprit.repository, Style::name}});
+    }
+    for (const auto& merge : culprit.via) {
+        line.insert(line.end(), {", through ", commit_span(merge)});
+    }
+    line.emplace_back(fmt::format(" ({} sure).", certainty(culprit.probability)));
+    document.paragraph(std::move(line));
+    if (culprit.candidates.size() > 1) {
+        document.paragraph({fmt::format("Or any of the {} commits from it to ", culprit.candidates.size()),
+                            commit_span(culprit.candidates.back(), url), ": no measurement tells them apart."});
+    }
+}
+
+void add_evidence(Document& document, const RangeEvidence& range) {
+    document.paragraph({fmt::format("Evidence in {} ({}), for ", range.title, text::count(range.commits, "commit")),
+                        name_span(range.test), ":"});
+    std::vector<Line> rows;
+    for (const auto& row : range.rows) {
+        auto values = row.values;
+        std::ranges::sort(values);
+        const auto figure = [&](std::size_t i) { return human(values[i], range.test->unit); };
+        rows.push_back({std::to_string(row.position), commit_span(row.commit),
+                        values.empty() ? "" : std::to_string(values.size()),
+                        values.empty() ? "" : figure(values.size() / 2),
+                        values.size() > 1 ? figure(0) + " to " + figure(values.size() - 1) : "",
+                        row.probability > 0.005 ? certainty(row.probability) : "", row.failure});
+    }
+    document.table({">#", "commit", ">runs", ">median", "range", ">change here", "failure"}, std::move(rows));
+}
+
+} // namespace
+
+std::string signal_title(const Signal& signal) {
+    const auto& first = signal.members.front();
+    const auto others = signal.members.size() - 1;
+    auto subject = text::shorten(text::printable(label(*first.key)), 120) +
+                   (others > 0 ? " and " + text::count(others, "other") : "");
+    subject = signal.suite_wide ? fmt::format("The whole suite ({})", text::count(others + 1, "benchmark")) : subject;
+    switch (signal.kind) {
+    case Kind::variance:
+        return subject + " got noisier";
+    case Kind::failure:
+        return subject + (first.status == Status::timeout ? " started to time out" : " started to fail");
+    case Kind::missing:
+        return subject + " stopped reporting";
+    case Kind::budget:
+        return subject + " went past the budget";
+    default: {
+        const auto& typical = signal.suite_wide ? signal.members[others / 2] : first;
+        return fmt::format("{} {} {}: {}{}", subject, signal.kind == Kind::drift ? "drifted" : "got",
+                           typical.move.worse ? "worse" : "better", others > 0 && !signal.suite_wide ? "up to " : "",
+                           change_span(typical.move, typical.key->unit).text);
+    }
+    }
+}
+
+Document issue_document(std::span<const Signal> signals, const SignalContext& context) {
+    Document document;
+    for (const auto& signal : signals) {
+        add_signal(document, signal, context, &signal == signals.data());
+    }
+    return document;
+}
+
+void add_signal_table(Document& document, std::span<const Signal> signals) {
+    std::vector<Line> rows;
+    for (const auto& signal : signals) {
+        const auto& decision = signal.decision;
+        std::vector<std::string> notes = decision ? std::vector{decision->verdict, decision->reason, decision->issue,
+                                                                commit_span(decision->culprit).text}
+                                                  : std::vector<std::string>{};
+        std::erase(notes, "");
+        rows.push_back({{signal.id, Style::name},
+                        std::string(name(signal.state)),
+                        signal_title(signal),
+                        {run_name(signal.start) + ".." + run_name(signal.end), Style::name},
+                        text::join(notes, "; ")});
+    }
+    document.table({"signal", "state", "what", "between", "decision"}, std::move(rows));
+}
+
+Document nightly_document(std::span<const Signal> signals, const SignalContext& context) {
+    const auto fresh = static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &Signal::state));
+    auto document = issue_document(signals.first(fresh), context);
+    const auto nights = context.history.runs.size();
+    if (fresh == 0) {
+        document.paragraph({nights < 2
+                                ? "No history yet: there is no earlier run to judge tonight against."
+                                : fmt::format("No new signal in {} series, against {}.", context.history.series.size(),
+                                              text::count(nights - 1, "earlier run"))});
+    }
+    add_signal_table(document, signals.subspan(fresh));
+    for (const auto& signal : signals) {
+        Line line{fmt::format("To settle {} tonight, add three more runs of ", signal.id)};
+        for (const auto& member : std::span(signal.members).first(std::min<std::size_t>(5, signal.members.size()))) {
+            line.insert(line.end(), {name_span(member.key), ", "});
+        }
+        line.back() = signal.members.size() > 5 ? " and the others." : ".";
+        if (signal.state == SignalState::suspected && signal.kind == Kind::step) {
+            document.paragraph(std::move(line));
+        }
+    }
+    return document;
+}
+
+std::string bisection_title(const BisectionResult& result) {
+    if (result.outcome != Outcome::found) {
+        return result.outcome == Outcome::not_reproduced ? "The change did not reproduce"
+                                                         : "The bisection is inconclusive";
+    }
+    std::vector<std::string> ids;
+    for (const auto& culprit : result.culprits) {
+        ids.push_back(commit_span(culprit.commit.id).text +
+                      (culprit.candidates.size() > 1 ? ".." + commit_span(culprit.candidates.back()).text : ""));
+    }
+    return (ids.size() > 1 ? "The culprits are " : "The culprit is ") + text::join(ids, ", ");
+}
+
+Document bisection_document(const BisectionResult& result, const std::string& commit_url) {
+    Document document;
+    document.heading({bisection_title(result)});
+    for (const auto& culprit : result.culprits) {
+        add_culprit(document, culprit, commit_url);
+        add_moves(document, culprit.moves, true);
+    }
+    if (result.outcome != Outcome::found) {
+        document.paragraph(
+            {result.explanation +
+             (result.more_runs > 0 ? fmt::format(" About {} would finish it; raise the budget and repeat the command.",
+                                                 text::count(result.more_runs, "more run"))
+                                   : "")});
+        add_moves(document, result.overall, false);
+        if (!result.suspects.empty()) {
+            document.paragraph({"Suspects, none of them proven:"});
+        }
+        for (const auto& suspect : result.suspects) {
+            add_culprit(document, suspect, commit_url);
+        }
+    }
+    for (const auto& range : result.evidence) {
+        add_evidence(document, range);
+    }
+    document.paragraph({{fmt::format("{} and {}, in {}.", text::count(result.runs, "run"),
+                                     text::count(result.builds, "build"), format_duration(result.seconds)),
+                         Style::faint}});
+    return document;
+}
+
+} // namespace regress::report

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/culprit.h"
+#include "model/history.h"
+#include "report/document.h"
+
+#include <span>
+
+/// The documents that become issues and their comments.
+namespace regress::report {
+
+struct SignalContext {
+    const History& history;
+    std::string commit_url;
+    std::string config_path; ///< of the file that bisects the first new signal, if one is written
+};
+
+/// One line without markup: "resnet50 got 5.2% worse".
+[[nodiscard]] std::string signal_title(const Signal& signal);
+
+/// What moved, by how much, how sure, since which commits, and how to bisect it.
+[[nodiscard]] Document issue_document(std::span<const Signal> signals, const SignalContext& context);
+
+/// The new signals in full, and a line for each of the others.
+[[nodiscard]] Document nightly_document(std::span<const Signal> signals, const SignalContext& context);
+
+/// A line for each signal.
+void add_signal_table(Document& document, std::span<const Signal> signals);
+
+[[nodiscard]] std::string bisection_title(const BisectionResult& result);
+[[nodiscard]] Document bisection_document(const BisectionResult& result, const std::string& commit_url);
+
+} // namespace regress::report
