@@ -9,5 +9,7 @@ set(REGRESS_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools/regress)

@@ -19,3 +19,17 @@ regress_layer(stats Eigen3::Eigen Boost::headers)
 target_compile_options(regress_stats PRIVATE $<$<CONFIG:Release>:-O3>)
 regress_layer(ingest simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB LibArchive::LibArchive pugixml::pugixml)
 target_compile_definitions(regress_ingest PRIVATE ZLIB_CONST)
+regress_layer(config yaml-cpp)
+regress_layer(analysis)
+regress_layer(git PkgConfig::libgit2)
+regress_layer(runner)
+regress_layer(bisect nlohmann_json::nlohmann_json)
+regress_layer(store SQLite::SQLite3 nlohmann_json::nlohmann_json)
+regress_layer(report nlohmann_json::nlohmann_json)
+regress_layer(github CURL::libcurl nlohmann_json::nlohmann_json)
+
+set(page "${CMAKE_CURRENT_SOURCE_DIR}/report/page")
+regress_embed("${CMAKE_CURRENT_BINARY_DIR}/generated/page_assets.h"
+  "page_style=${page}/page.css"
+  "page_script=${DYGRAPHS_SCRIPT},${page}/elements.js,${page}/charts.js,${page}/dashboard.js,${page}/results.js,${page}/main.js")
+target_include_directories(regress_report SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -1,0 +1,204 @@
+#include "cli.h"
+
+#include "support/console.h"
+#include "support/text.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+namespace regress::cli {
+namespace {
+
+/// The flags and subcommands that may follow a command.
+std::vector<std::string> words_after(const CLI::App& app) {
+    std::vector<std::string> words;
+    for (const auto* command : app.get_subcommands({})) {
+        words.push_back(command->get_name());
+    }
+    for (const auto* option : app.get_options()) {
+        for (const auto& name : option->get_lnames()) {
+            words.push_back("--" + name);
+        }
+    }
+    return words;
+}
+
+std::string path_of(const CLI::App& app) {
+    return app.get_parent() == nullptr ? app.get_name() : path_of(*app.get_parent()) + " " + app.get_name();
+}
+
+void visit(const CLI::App& app, const std::function<void(const CLI::App&)>& action) {
+    action(app);
+    for (const auto* command : app.get_subcommands({})) {
+        visit(*command, action);
+    }
+}
+
+std::string completion_script(const CLI::App& program, const std::string& shell) {
+    std::string cases;
+    visit(program, [&](const CLI::App& app) {
+        const auto words = text::join(words_after(app), " ");
+        if (shell != "fish") {
+            cases.insert(0, fmt::format("    \"{} \"*) words=\"{}\" ;;\n", path_of(app), words));
+        } else {
+            cases += fmt::format(
+                "complete -c regress -n '{}' -a '{}'\n",
+                &app == &program ? "__fish_use_subcommand" : "__fish_seen_subcommand_from " + app.get_name(), words);
+        }
+    });
+    if (shell == "fish") {
+        return cases;
+    }
+    return fmt::format(
+        "{}_regress() {{\n  local words\n  case \"regress ${{COMP_WORDS[*]:1:$((COMP_CWORD - 1))}} \" in\n{}  esac\n"
+        "  COMPREPLY=($(compgen -W \"$words\" -- \"${{COMP_WORDS[COMP_CWORD]}}\"))\n}}\ncomplete -o default -F "
+        "_regress regress\n",
+        shell == "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "", cases);
+}
+
+std::string manual_page(const CLI::App& program) {
+    const auto roff = [](const std::string& words) {
+        return "\\&" +
+               text::replace_all(text::replace_all(text::replace_all(words, "\\", "\\e"), "-", "\\-"), "\n", "\n\\&");
+    };
+    std::string page = fmt::format(".TH REGRESS 1 \"\" \"regress {}\"\n.SH NAME\nregress \\- find real benchmark "
+                                   "changes, and the commits behind them\n.SH COMMANDS\n",
+                                   REGRESS_VERSION);
+    visit(program, [&](const CLI::App& app) {
+        page += fmt::format(".SS {}\n{}\n", path_of(app), roff(app.get_description()));
+        for (const auto* option : app.get_options()) {
+            page +=
+                fmt::format(".TP\n.B {}\n{}\n", roff(option->get_name(false, true)), roff(option->get_description()));
+        }
+        page += fmt::format(".PP\n.nf\n{}\n.fi\n", roff(app.get_footer()));
+    });
+    return page;
+}
+
+Error usage_error(const CLI::App& program, const CLI::ParseError& error) {
+    const CLI::App* app = &program;
+    while (!app->get_subcommands().empty()) {
+        app = app->get_subcommands().front();
+    }
+    const auto help = fmt::format("See `{} --help`.", path_of(*app));
+    if (const auto extras = app->remaining(); !extras.empty()) {
+        const auto near = text::suggestion(extras[0].substr(0, extras[0].find('=')), words_after(*app));
+        return input_error(fmt::format("`{}` does not take '{}'", path_of(*app), extras[0]),
+                           near.starts_with("Did") ? near : help);
+    }
+    return input_error(error.what(), help);
+}
+
+} // namespace
+
+Command Command::subcommand(const std::string& name, const std::string& summary, const std::string& examples) const {
+    auto* app = app_->add_subcommand(name, summary);
+    app->footer("Examples:\n  " + text::replace_all(examples, "\n", "\n  "));
+    return {app, chosen_};
+}
+
+void Command::option(const std::string& names, std::string& value, const std::string& help, Need need) const {
+    app_->add_option(names, value, help)->required(need == Need::required)->type_name("")->default_str(value);
+}
+
+void Command::option(const std::string& names, std::vector<std::string>& values, const std::string& help,
+                     Need need) const {
+    // A flag takes one value each time that it is given, so that it cannot swallow the paths after it.
+    auto* option = app_->add_option_function<std::vector<std::string>>(
+        names, [&values](const auto& given) { values = given; }, help);
+    option->required(need == Need::required)->type_name("");
+    if (names.starts_with('-')) {
+        option->allow_extra_args(false);
+    }
+}
+
+void Command::option(const std::string& names, std::optional<double>& value, const std::string& help, double low,
+                     double high) const {
+    const auto set = [&value, names, low, high](double given) {
+        value = given >= low && given <= high
+                    ? given
+                    : throw CLI::ValidationError(names, fmt::format("must lie between {:g} and {:g}", low, high));
+    };
+    app_->add_option_function<double>(names, set, help)
+        ->type_name("N")
+        ->default_str(value ? fmt::format("{:g}", *value) : "");
+}
+
+void Command::option(const std::string& names, std::size_t& value, const std::string& help, std::size_t low) const {
+    const auto set = [&value, names, low](const std::string& given) {
+        const auto number = text::whole_number(given);
+        value = number && *number >= low
+                    ? *number
+                    : throw CLI::ValidationError(names, fmt::format("must be a whole number from {} up", low));
+    };
+    app_->add_option_function<std::string>(names, set, help)
+        ->type_name("N")
+        ->default_str(value == 0 ? "" : std::to_string(value));
+}
+
+void Command::choice(const std::string& names, std::string& value, const std::vector<std::string>& choices,
+                     const std::string& help) const {
+    const auto set = [&value, names, choices](const std::string& given) {
+        value = std::ranges::find(choices, given) != choices.end()
+                    ? given
+                    : throw CLI::ValidationError(
+                          names, fmt::format("cannot be '{}'. {}", given, text::suggestion(given, choices)));
+    };
+    app_->add_option_function<std::string>(names, set, help)
+        ->type_name(choices.size() < 6 ? text::join(choices, "|") : "NAME");
+}
+
+void Command::flag(const std::string& names, bool& value, const std::string& help) const {
+    app_->add_flag_callback(
+        names, [&value] { value = true; }, help);
+}
+
+void Command::on_chosen(std::function<Exit()> action) const {
+    // A subcommand's callback comes before its parent's.
+    app_->final_callback([chosen = chosen_, action = std::move(action)] { *chosen = *chosen ? *chosen : action; });
+}
+
+Exit run(int count, const char* const* arguments) {
+    CLI::App app("Tells a team when its benchmarks really changed, and which commit did it.", "regress");
+    app.set_version_flag("--version", "regress " REGRESS_VERSION);
+    app.require_subcommand(0, 1);
+    app.get_formatter()->column_width(34);
+    std::function<Exit()> chosen;
+    const Command program(&app, &chosen);
+    for (const auto add : {add_compare, add_nightly, add_bisect, add_show, add_detect, add_noise, add_history,
+                           add_triage, add_report, add_publish, add_matrix, add_score, add_validate, add_init}) {
+        add(program);
+    }
+    std::string shell;
+    const auto completions =
+        program.subcommand("completions", "Print a shell's completion script, or the manual page.",
+                           "source <(regress completions bash)\nregress completions man | man -l -");
+    completions.choice("shell", shell, {"bash", "zsh", "fish", "man"}, "What to print");
+    app.footer("Examples:\n  regress compare before.json after.json\n  regress nightly --benchmark-dir results/gh123 "
+               "--github-issue issue.md --out bisection.yaml\n"
+               "  regress bisect --config bisection.yaml\n\nExit codes: 0 done, 1 a gate failed, 2 wrong usage or bad "
+               "input, 3 something outside failed.");
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::Success& wish) {
+        std::ostringstream text;
+        app.exit(wish, text, text);
+        console::print(text.str());
+        return Exit::done;
+    } catch (const CLI::ParseError& error) {
+        throw usage_error(app, error);
+    }
+    if (!shell.empty()) {
+        console::print(shell == "man" ? manual_page(app) : completion_script(app, shell));
+        return Exit::done;
+    }
+    if (!chosen) {
+        console::note(app.help());
+        return Exit::bad_input;
+    }
+    return chosen();
+}
+
+} // namespace regress::cli

@@ -1,0 +1,190 @@
+#include "common.h"
+#include "report/export.h"
+#include "report/figures.h"
+#include "report/json.h"
+#include "report/results.h"
+#include "support/console.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::cli {
+namespace {
+
+using store::Database;
+using store::IfMissing;
+
+struct Options {
+    Common common;
+    HistorySource source;
+    std::vector<std::string> names;
+    std::string from, to, before, out;
+    std::string format = "csv";
+    std::size_t keep = 0;
+};
+
+Exit tell(const Options& options, const std::string& sentence, const std::string& field, std::size_t count) {
+    report::Document document;
+    document.paragraph({sentence});
+    options.common.print([&] { return document; },
+                         [&] { return fmt::format("{{\"schema\": 1, \"{}\": {}}}\n", field, count); });
+    return Exit::done;
+}
+
+Exit add(Options& options) {
+    const auto& source = options.source;
+    static_cast<void>(options.common.settings());
+    auto runs = accept(ingest::load_history(std::vector<fs::path>(source.paths.begin(), source.paths.end()),
+                                            source.reading.options_for_tonight()));
+    source.reading.name_tonight(runs);
+    const auto added = Database(source.db, IfMissing::create).add(std::move(runs));
+    const auto changed = static_cast<std::size_t>(std::ranges::count_if(added, &Database::Added::changed));
+    return tell(options,
+                fmt::format("Added {}; {} already there.", text::count(changed, "run"), added.size() - changed),
+                "added", changed);
+}
+
+Exit list(Options& options) {
+    std::vector<Labels> records;
+    std::vector<report::Line> rows;
+    const Database database(options.source.db, IfMissing::fail);
+    for (const auto& run : options.source.repo.empty() ? database.runs() : options.source.stored_runs(database)) {
+        const auto& info = run.info;
+        auto& record = records.emplace_back(Labels{{"number", std::to_string(run.number)},
+                                                   {"id", info.id},
+                                                   {"commit", info.commit},
+                                                   {"branch", info.branch},
+                                                   {"time", report::has_date(info) ? format_time(*info.time) : ""},
+                                                   {"measurements", std::to_string(run.measurements)},
+                                                   {"bad", run.bad.value_or("")}});
+        rows.push_back({record["number"], info.id, report::commit_span(info.commit), info.branch, record["time"],
+                        record["measurements"], record["bad"]});
+    }
+    report::Document document;
+    document.table({">run", "id", "commit", "branch", "time", ">measurements", "marked bad"}, std::move(rows));
+    document.paragraph({text::count(records.size(), "run") + "."});
+    options.common.print([&] { return document; },
+                         [&] {
+                             return report::records_json("runs", records, {"number", "measurements"});
+                         });
+    return Exit::done;
+}
+
+std::vector<store::StoredRun> named_runs(const Database& database, const Options& options) {
+    std::vector<store::StoredRun> runs;
+    for (const auto& name : options.names) {
+        std::ranges::move(find_runs(database, name), std::back_inserter(runs));
+    }
+    return runs;
+}
+
+Exit show(Options& options) {
+    Database database(options.source.db, IfMissing::fail);
+    std::vector<Run> runs;
+    for (const auto& run : named_runs(database, options)) {
+        runs.push_back(database.load(run));
+    }
+    options.common.print([&] { return report::runs_document(runs); }, [&] { return report::runs_json(runs); });
+    return Exit::done;
+}
+
+Exit remove(Options& options) {
+    Database database(options.source.db, IfMissing::fail);
+    const auto runs = named_runs(database, options);
+    database.remove(runs);
+    return tell(options, fmt::format("Removed {}.", text::count(runs.size(), "run")), "removed", runs.size());
+}
+
+Exit rename(Options& options) {
+    const auto count =
+        options.to.empty() ? 0 : Database(options.source.db, IfMissing::fail).rename(options.from, options.to);
+    if (count == 0) {
+        throw input_error(fmt::format("the history has no benchmark '{}' to rename", options.from));
+    }
+    return tell(options, fmt::format("Renamed {} series.", count), "renamed", count);
+}
+
+Exit prune(Options& options) {
+    if (options.before.empty() && options.keep == 0) {
+        throw input_error("say what to prune: --before DATE, --keep N, or both");
+    }
+    Database database(options.source.db, IfMissing::fail);
+    auto runs = database.runs();
+    runs.resize(runs.size() - std::min(runs.size(), options.keep));
+    if (!options.before.empty()) {
+        std::erase_if(runs, [limit = date_of(options.before, "--before")](const store::StoredRun& run) {
+            return run.info.time.value_or(limit) >= limit;
+        });
+    }
+    database.remove(runs);
+    return tell(options, fmt::format("Removed {}.", text::count(runs.size(), "run")), "removed", runs.size());
+}
+
+Exit export_runs(Options& options) {
+    const auto settings = options.common.settings();
+    Database database(options.source.db, IfMissing::fail);
+    std::vector<Run> runs;
+    for (const auto& run : options.names.empty() ? database.runs() : named_runs(database, options)) {
+        if (!run.bad || !options.names.empty()) {
+            runs.push_back(database.load(run));
+        }
+    }
+    auto content = options.format == "json" ? report::export_json(runs) : "";
+    content = options.format == "csv" ? report::export_csv(runs) : content;
+    content = options.format == "v3" ? report::export_v3(runs, settings.github.repository) : content;
+    options.out.empty() ? console::print(content) : write_file(options.out, content);
+    return Exit::done;
+}
+
+} // namespace
+
+void add_history(const Command& program) {
+    const auto history =
+        program.subcommand("history", "Keep, query and export results.",
+                           "regress history add --db history.db results/gh*\nregress history list --db history.db");
+    const auto define = [&](const std::string& name, const std::string& summary, const std::string& example,
+                            Exit (*action)(Options&), auto add_flags) {
+        const auto command =
+            history.subcommand(name, summary, fmt::format("regress history {} --db history.db {}", name, example));
+        auto& options = command.runs(action);
+        command.option("--db", options.source.db, "The history database", Need::required);
+        add_flags(command, options);
+        if (action != export_runs) {
+            options.common.add_to(command);
+        }
+    };
+    const auto take_runs = [](const Command& command, Options& options) {
+        command.option("runs", options.names, "Run numbers, ids or commits", Need::required);
+    };
+    define("add", "Store runs. Adding one twice changes nothing.", "results/gh*", add,
+           [](const Command& command, Options& options) {
+               command.option("paths", options.source.paths, "Result files, folders or archives", Need::required);
+               command.option("--run", options.source.reading.run,
+                              "The id under which the jobs of one night are joined");
+               options.source.reading.add_to(command);
+           });
+    define("list", "List the stored runs.", "", list, [](const Command& command, Options& options) {
+        command.option("--repo", options.source.repo, "List the runs that are judged, in order of ancestry");
+    });
+    define("show", "Print stored runs.", "gh123", show, take_runs);
+    define("remove", "Delete runs.", "gh123", remove, take_runs);
+    define("rename", "Rename a benchmark; it keeps its past.", "old_name new_name", rename,
+           [](const Command& command, Options& options) {
+               command.option("old", options.from, "The name so far", Need::required);
+               command.option("new", options.to, "The name from now on", Need::required);
+           });
+    define("prune", "Delete old runs.", "--keep 365", prune, [](const Command& command, Options& options) {
+        command.option("--before", options.before, "Delete runs older than this date");
+        command.option("--keep", options.keep, "Keep at least this many of the newest runs", 1);
+    });
+    define("export", "Write the history as CSV, JSON, or PyTorch's version 3 records.",
+           "--format v3 --out records.json", export_runs, [](const Command& command, Options& options) {
+               command.option("runs", options.names, "Run numbers, ids or commits; all but the bad ones by default");
+               command.choice("--format", options.format, {"csv", "json", "v3"}, "Only JSON keeps the iterations");
+               command.option("--out", options.out, "The file to write; standard output by default");
+               command.option("--settings", options.common.settings_file, "The settings file; regress.yaml by default");
+           });
+}
+
+} // namespace regress::cli

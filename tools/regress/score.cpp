@@ -1,0 +1,83 @@
+#include "common.h"
+#include "ingest/runs.h"
+#include "report/json.h"
+#include "support/console.h"
+
+#include <fmt/core.h>
+
+namespace regress::cli {
+namespace {
+
+struct Options {
+    Common common;
+    std::string version, file, folder, reference, output;
+};
+
+analysis::ScoreReference load_reference(const fs::path& path) {
+    if (path.empty()) {
+        throw input_error("the score needs its reference",
+                          "Pass --reference with TorchBench's config-v2.yaml, or with a result file.");
+    }
+    if (path.extension() == ".yaml" || path.extension() == ".yml") {
+        return analysis::reference_from(config::Yaml::load(path));
+    }
+    return analysis::reference_from(ingest::merge(accept(ingest::load_files(path, {}))));
+}
+
+report::Document document_of(std::span<const analysis::Score> scores) {
+    report::Document document;
+    for (const auto& score : scores) {
+        document.heading(
+            {{score.file, report::Style::name}, fmt::format(": {:.2f}, delta {:+.2f}", score.total, score.delta)});
+        std::vector<report::Line> rows;
+        for (const auto& [name, value] : score.domains) {
+            if (value) {
+                rows.push_back({name, fmt::format("{:.2f}", *value)});
+            }
+        }
+        document.table({"domain", ">score"}, std::move(rows));
+    }
+    return document;
+}
+
+Exit run(Options& options) {
+    const auto settings = options.common.settings();
+    if (options.file.empty() == options.folder.empty()) {
+        throw input_error("give either --benchmark_data_file or --benchmark_data_dir");
+    }
+    const fs::path usual = "torchbenchmark/score/configs/v2/config-v2.yaml";
+    const auto reference =
+        load_reference(options.reference.empty() && fs::exists(usual) ? usual : fs::path(options.reference));
+    if (settings.domains.empty()) {
+        console::warn(
+            "the domains' scores are null; list each domain's models under `score: domains:` in regress.yaml");
+    }
+    std::vector<analysis::Score> scores;
+    for (const auto& one : accept(ingest::load_files(options.file + options.folder, {}))) {
+        scores.push_back(analysis::score(one, reference, settings.domains));
+    }
+    if (!options.output.empty()) {
+        write_file(options.output, report::scores_json(scores));
+    }
+    options.common.print([&] { return document_of(scores); },
+                         [&] { return "{\"schema\": 1, \"scores\": " + report::scores_json(scores) + "}\n"; });
+    return Exit::done;
+}
+
+} // namespace
+
+void add_score(const Command& program) {
+    const auto command = program.subcommand("score", "Compute TorchBench's Score V2.",
+                                            "regress score --score_version v2 --benchmark_data_file run.json "
+                                            "--reference config-v2.yaml --output-json score.json");
+    auto& options = command.runs(run);
+    command.choice("--score_version", options.version, {"v2"}, "The score's version");
+    command.option("--benchmark_data_file", options.file, "A result file");
+    command.option("--benchmark_data_dir", options.folder, "A folder of result files, each scored on its own");
+    command.option("--reference,--ref_data,--relative", options.reference,
+                   "A YAML or result file of norms; TorchBench's own by default, if run in its checkout");
+    command.option("--output-json", options.output, "Write compute_score.py's JSON here");
+    options.common.add_to(command);
+}
+
+} // namespace regress::cli

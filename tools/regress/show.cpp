@@ -1,0 +1,40 @@
+#include "common.h"
+#include "report/json.h"
+#include "report/results.h"
+
+namespace regress::cli {
+namespace {
+
+struct Options {
+    Common common;
+    Reading reading;
+    std::vector<std::string> paths;
+};
+
+Exit run(Options& options) {
+    const auto settings = options.common.settings();
+    std::vector<Run> runs;
+    for (const auto& path : options.paths) {
+        for (auto& one : accept(ingest::load_files(path, options.reading.options_for_tonight()))) {
+            std::erase_if(one.measurements, [&](const Measurement& measurement) {
+                return !settings.filters.empty() && settings.policy(*measurement.key).ignore;
+            });
+            runs.push_back(std::move(one));
+        }
+    }
+    options.common.print([&] { return report::runs_document(runs); }, [&] { return report::runs_json(runs); });
+    return Exit::done;
+}
+
+} // namespace
+
+void add_show(const Command& program) {
+    const auto command = program.subcommand("show", "Print what was read from result files or folders.",
+                                            "regress show results.json\ngo test -bench . | regress show -");
+    auto& options = command.runs(run);
+    command.option("paths", options.paths, "Result files, folders or archives; - is standard input", Need::required);
+    options.common.add_judging_to(command);
+    options.reading.add_to(command);
+}
+
+} // namespace regress::cli

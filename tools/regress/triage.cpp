@@ -1,0 +1,140 @@
+#include "common.h"
+#include "report/json.h"
+#include "support/console.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::cli {
+namespace {
+
+using store::Database;
+using store::IfMissing;
+
+struct Options {
+    Common common;
+    HistorySource source;
+    Decision decision;
+    std::string subject;
+    std::string until;
+    bool undo = false;
+};
+
+Database open(const Options& options) {
+    if (options.source.db.empty()) {
+        throw input_error("--db is required", "Decisions are kept in the history database.");
+    }
+    return {options.source.db, IfMissing::fail};
+}
+
+Exit list(Options& options) {
+    const auto settings = options.common.settings();
+    const auto database = open(options);
+    const auto history = options.source.history();
+    const auto signals = analysis::find_signals(history, settings, database.triage(now()));
+    report::Document document;
+    report::add_signal_table(document, signals);
+    document.paragraph({text::count(signals.size(), "signal") + "."});
+    for (const auto& mute : database.mutes()) {
+        if (mute.until > now()) {
+            document.paragraph({{mute.pattern, report::Style::name},
+                                fmt::format(" is muted until {}: {}", format_date(mute.until), mute.reason)});
+        }
+    }
+    options.common.print([&] { return document; }, [&] { return report::signals_json(signals, {history}, nullptr); });
+    return Exit::done;
+}
+
+Exit decide(Options& options) {
+    auto database = open(options);
+    auto& decision = options.decision;
+    std::vector<std::string> ids;
+    for (const auto& signal : analysis::find_signals(options.source.history(), options.common.settings(), {})) {
+        ids.push_back(signal.id);
+    }
+    if (!options.undo && std::ranges::find(ids, decision.signal) == ids.end()) {
+        throw input_error(fmt::format("there is no signal '{}'", decision.signal),
+                          text::suggestion(decision.signal, ids));
+    }
+    if (!options.undo && (decision.verdict == "linked" ? decision.issue + decision.culprit : decision.reason).empty()) {
+        throw input_error(decision.verdict == "linked" ? "say what to link: --issue or --culprit"
+                                                       : "--reason is required");
+    }
+    decision.time = now();
+    options.undo ? database.forget(decision.signal) : database.decide(decision);
+    console::note(
+        fmt::format("{} is {}.", decision.signal, options.undo ? "undecided" : "recorded as " + decision.verdict));
+    return Exit::done;
+}
+
+Exit mark_bad(Options& options) {
+    auto database = open(options);
+    if (!options.undo && options.decision.reason.empty()) {
+        throw input_error("--reason is required");
+    }
+    for (const auto& run : find_runs(database, options.subject)) {
+        database.mark(run, options.undo ? std::nullopt : std::optional(options.decision.reason));
+        console::note(
+            fmt::format("Run {} {} the statistics.", run.number, options.undo ? "is back in" : "is left out of"));
+    }
+    return Exit::done;
+}
+
+Exit mute(Options& options) {
+    if (!options.undo && options.until.empty()) {
+        throw input_error("--until is required", "To leave a benchmark out for good, set `ignore` in regress.yaml.");
+    }
+    open(options).mute(
+        {options.subject, options.undo ? 0 : date_of(options.until, "--until"), options.decision.reason});
+    console::note(
+        fmt::format("{} is {}.", options.subject, options.undo ? "no longer muted" : "muted until " + options.until));
+    return Exit::done;
+}
+
+} // namespace
+
+void add_triage(const Command& program) {
+    const auto triage = program.subcommand("triage", "List signals, and record what people decided about them.",
+                                           "regress triage --db history.db\nregress triage accept 3fa9c2d41e --db "
+                                           "history.db --reason 'the price of the new checks'");
+    const auto define = [](const Command& command, Exit (*action)(Options&)) -> Options& {
+        auto& options = command.runs(action);
+        command.option("--db", options.source.db, "The history database");
+        command.option("--repo", options.source.repo, "A repository, to order the runs by ancestry as `nightly` did");
+        command.option("--branch", options.source.reading.branch, "The branch to look at");
+        options.common.add_judging_to(command);
+        if (action != list) {
+            command.option("--reason", options.decision.reason, "Why");
+            command.flag("--undo", options.undo, "Take it back");
+        }
+        return options;
+    };
+    define(triage, list);
+    define(triage.subcommand("list", "List the signals.", "regress triage list --db history.db"), list);
+    const std::array<std::array<std::string, 3>, 4> verdicts{
+        {{"accept", "accepted", "The new level is the baseline."},
+         {"false-alarm", "false-alarm", "Nothing really changed."},
+         {"fixed", "fixed", "The cause has been mended."},
+         {"link", "linked", "Tie a signal to an issue or a culprit."}}};
+    for (const auto& [name, verdict, summary] : verdicts) {
+        const auto command = triage.subcommand(name, summary,
+                                               fmt::format("regress triage {} 3fa9c2d41e --db history.db {}", name,
+                                                           name == "link" ? "--issue 812" : "--reason '…'"));
+        auto& decision = define(command, decide).decision;
+        decision.verdict = verdict;
+        command.option("signal", decision.signal, "The signal's id", Need::required);
+        command.option("--issue", decision.issue, "The issue's number or address");
+        command.option("--culprit", decision.culprit, "The commit behind it");
+    }
+    const auto bad = triage.subcommand("bad-run", "Leave a run out of the statistics.",
+                                       "regress triage bad-run gh123 --db history.db --reason 'the fan failed'");
+    bad.option("run", define(bad, mark_bad).subject, "Its number, id or commit", Need::required);
+    const auto quiet = triage.subcommand("mute", "Raise no signal for some benchmarks until a date.",
+                                         "regress triage mute 'test_train*' --db history.db --until 2027-01-31");
+    auto& options = define(quiet, mute);
+    quiet.option("pattern", options.subject, "A name, with * and ? as wildcards", Need::required);
+    quiet.option("--until", options.until, "The date on which they are heard again");
+}
+
+} // namespace regress::cli
