@@ -13,3 +13,10 @@ include(cmake/Embed.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools/regress)
+include(cmake/Install.cmake)
+
+if(REGRESS_TESTS)
+  enable_testing()
+  add_subdirectory(bench)
+  add_subdirectory(tests)
+endif()

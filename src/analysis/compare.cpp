@@ -309,8 +309,9 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
     std::vector<stats::Estimate> estimates(noisy.size());
     std::ranges::transform(noisy, estimates.begin(), &Pair::estimate);
     const auto probabilities = stats::change_probabilities(estimates);
+    const double threshold = stats::calling_threshold(probabilities, certainty);
     for (std::size_t i = 0; i < noisy.size(); ++i) {
-        judge(*noisy[i], probabilities[i], certainty);
+        judge(*noisy[i], probabilities[i], threshold);
     }
     for (const auto& pair : pairs) {
         report.rows.push_back(pair.row);

@@ -18,7 +18,7 @@ void append_to(const char* variable, const std::string& content) {
 }
 
 std::string command_data(std::string_view words) {
-    return text::replace_all(text::printable(words), "%", "%25");
+    return text::replace_all(text::replace_all(text::printable(words), "%", "%25"), "##[", "## [");
 }
 
 } // namespace

@@ -152,17 +152,17 @@ void add_culprit(Document& document, const Culprit& culprit, const std::string& 
     for (const auto& merge : culprit.via) {
         line.insert(line.end(), {", through ", commit_span(merge)});
     }
-    line.emplace_back(fmt::format(" ({} sure).", certainty(culprit.probability)));
+    line.emplace_back(fmt::format(" (probability {}).", certainty(culprit.probability)));
     document.paragraph(std::move(line));
     if (culprit.candidates.size() > 1) {
         document.paragraph({fmt::format("Or any of the {} commits from it to ", culprit.candidates.size()),
-                            commit_span(culprit.candidates.back(), url), ": no measurement tells them apart."});
+                            commit_span(culprit.candidates.back(), url), ", which the runs do not tell apart."});
     }
 }
 
 void add_evidence(Document& document, const RangeEvidence& range) {
-    document.paragraph({fmt::format("Evidence in {} ({}), for ", range.title, text::count(range.commits, "commit")),
-                        name_span(range.test), ":"});
+    document.heading({fmt::format("Evidence in {} ({}), for ", range.title, text::count(range.commits, "commit")),
+                      name_span(range.test)});
     std::vector<Line> rows;
     for (const auto& row : range.rows) {
         auto values = row.values;

@@ -6,6 +6,7 @@
 
 #include <Eigen/Core>
 
+#include <algorithm>
 #include <numbers>
 
 namespace regress::stats {
@@ -77,6 +78,19 @@ std::vector<double> change_probabilities(std::span<const Estimate> estimates) {
         probabilities.push_back(own.segment(estimates[i].value > 0 ? 1 : 1 + bins, bins).sum());
     }
     return probabilities;
+}
+
+double calling_threshold(std::vector<double> probabilities, double certainty) {
+    std::ranges::sort(probabilities, std::greater{});
+    double threshold = certainty;
+    double expected_false = 0;
+    for (std::size_t i = 0; i < probabilities.size() && probabilities[i] > 0.5; ++i) {
+        expected_false += 1 - probabilities[i];
+        if (expected_false <= real(i + 1) * (1 - certainty) / 5) {
+            threshold = std::min(threshold, probabilities[i]);
+        }
+    }
+    return threshold;
 }
 
 // The 1 is Guenther's (1981) allowance for estimating the variance.

@@ -24,6 +24,11 @@ struct Estimate {
 /// improbable however many benchmarks there are, and where many moved alike, each is easier to believe.
 [[nodiscard]] std::vector<double> change_probabilities(std::span<const Estimate> estimates);
 
+/// The least probability at which to call a change. It is `certainty`, or lower as long as the changes that are
+/// then called are expected to hold no more than a fifth of 1 - `certainty` false ones: 5% at 0.75 (Newton et al.
+/// 2004). It is never below even odds.
+[[nodiscard]] double calling_threshold(std::vector<double> probabilities, double certainty);
+
 /// The trials a side needs for a two-sided 5% test to find `effect` four times in five.
 [[nodiscard]] double trials_to_detect(double effect, double trial_deviation);
 

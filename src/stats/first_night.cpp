@@ -73,10 +73,13 @@ void FirstNightRule::note_passing(std::span<const Excursion> passed) {
 
 bool FirstNightRule::is_decisive(std::span<const Excursion> members) const {
     const auto trusted = [&](std::size_t mistakes) { return mistakes * nights_per_mistake <= nights_; };
-    return count(members, &Excursion::exact) > 0 ||
-           count(members, &Excursion::huge) >= std::max(many, record_factor * most_huge_) ||
+    return count(members, &Excursion::exact) > 0 || is_crowd(members) ||
            (count(members, &Excursion::confirmed) > 0 && trusted(confirmed_nights_)) ||
            (count(members, &Excursion::overwhelming) > 0 && trusted(overwhelming_nights_));
+}
+
+bool FirstNightRule::is_crowd(std::span<const Excursion> members) const {
+    return count(members, &Excursion::huge) >= std::max(many, record_factor * most_huge_);
 }
 
 bool FirstNightRule::is_decisive_for_suite(const Tracker& suite, double wildness) {

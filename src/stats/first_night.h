@@ -31,6 +31,9 @@ public:
 
     [[nodiscard]] bool is_decisive(std::span<const Excursion> members) const;
 
+    /// Whether so many leapt at once that their number alone decides.
+    [[nodiscard]] bool is_crowd(std::span<const Excursion> members) const;
+
     /// The same for a move of the whole suite.
     [[nodiscard]] static bool is_decisive_for_suite(const Tracker& suite, double wildness);
 

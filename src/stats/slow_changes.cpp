@@ -106,7 +106,12 @@ std::optional<SlowChange> find_slow_move(const Tracker& tracker, std::size_t anc
 }
 
 std::optional<SlowChange> as_ramp(const Tracker& tracker, std::size_t night) {
-    const CalmPoints calm(tracker, tracker.index_of(night - std::min(night, onset_window)));
+    // A recent earlier step may be the start of the same ramp.
+    const std::size_t last_step = tracker.points()[tracker.level_start()].night;
+    const auto from = tracker.level_start() > 0 && last_step + longest_move / 2 > night
+                          ? std::min(last_step + onset_window / 2, night)
+                          : night;
+    const CalmPoints calm(tracker, tracker.index_of(from - std::min(from, onset_window)));
     const auto split = calm.index_of(night);
     const auto count = calm.values.size();
     if (count < onset_window || split == 0 || split == count) {
@@ -114,7 +119,7 @@ std::optional<SlowChange> as_ramp(const Tracker& tracker, std::size_t night) {
     }
     std::vector<std::size_t> bounds{split, count};
     // A ramp that stands in for two steps saves their choice of place as well.
-    const auto earlier = calm.index_of(tracker.points()[tracker.level_start()].night);
+    const auto earlier = calm.index_of(last_step);
     const bool second_step = earlier > 0 && earlier < split;
     if (second_step) {
         bounds.insert(bounds.begin(), earlier);

@@ -16,8 +16,8 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-// One run in twenty-five is disturbed by something else on the machine.
-constexpr double spike_share = 0.04;
+// On a shared machine, about one run in fifteen is disturbed by something else.
+constexpr double spike_share = 0.07;
 
 // A change worth chasing is typically a few times the noise; that guess is worth two runs.
 constexpr double prior_degrees = 2;

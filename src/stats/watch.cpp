@@ -25,6 +25,9 @@ constexpr double suite_hazard = cause_hazard / 10;
 // The range is promised to hold the change 95 times in 100. The model is not the truth, so it asks for more.
 constexpr double range_share = 0.97;
 
+// No likelihood stands behind a first night's verdict; this is about how often such verdicts hold.
+constexpr double first_night_probability = 0.9;
+
 // A step that never fired, but has this Bayes factor when it leaves the window, still starts a new level.
 constexpr double quiet_cut_bayes = 100;
 
@@ -44,6 +47,7 @@ public:
         notable_ = state_.notable();
         judge_suite();
         join_latecomers();
+        judge_first_night();
         judge_groups();
         cut_quietly();
         if (night % slow_check_nights == 0) {
@@ -150,7 +154,7 @@ private:
             cut(b, shift.onset);
         }
         drop_settled();
-        shift.probability = std::max(shift.probability, at_once ? 0.95 : 0);
+        shift.probability = std::max(shift.probability, at_once ? first_night_probability : 0);
         ledger_.announce(std::move(shift), tonight_);
     }
 
@@ -219,10 +223,51 @@ private:
         return joint.onsets() == nullptr ? 0 : std::log((*joint.onsets())[cause.age].bayes);
     }
 
+    /// The benchmarks that leapt tonight, in either direction, if that is already beyond doubt.
+    void judge_first_night() {
+        for (const double direction : {1.0, -1.0}) {
+            Shift shift{.onset = tonight_, .range = {tonight_, tonight_}, .probability = first_night_probability};
+            std::vector<Excursion> excursions;
+            std::unordered_set<std::size_t> members;
+            for (const auto& one : notable_) {
+                const auto& leap = benchmarks_[one.benchmark].excursion;
+                const auto& onset = one.onsets->front();
+                const bool stands_out = (leap.huge || leap.confirmed || leap.exact) && leap.size * direction > 0;
+                if (stands_out && onset.nights == 1 && support(lone_cause(one, 1)) == 1) {
+                    shift.movers.push_back(mover_of(one.benchmark, onset));
+
+                    excursions.push_back(leap);
+                    members.insert(one.benchmark);
+                }
+            }
+            if (state_.first_night().is_decisive(excursions) && !(suite_pending_ && pending_onset_ == tonight_)) {
+                // Ordinary spikes happen on any night; beside a benchmark that fires on its own, they wait for more
+                // nights.
+                if (!state_.first_night().is_crowd(excursions)) {
+                    std::erase_if(shift.movers, [&](const Mover& mover) {
+                        return !state_.first_night().is_decisive({&benchmarks_[mover.benchmark].excursion, 1}) &&
+                               members.erase(mover.benchmark) > 0;
+                    });
+                }
+                shift.range.first = 0;
+                for (const auto& mover : shift.movers) {
+                    shift.range.first = std::max(shift.range.first, previous_night(mover.benchmark) + 1);
+                }
+                announce_group(std::move(shift), members);
+                drop_settled();
+            }
+        }
+    }
+
+    [[nodiscard]] std::size_t previous_night(std::size_t benchmark) const {
+        const auto& points = benchmarks_[benchmark].tracker.points();
+        return points[points.size() - 2].night;
+    }
+
     [[nodiscard]] bool group_fires(const Cause& cause, std::span<const Excursion> excursions) const {
         const auto nights = support(cause);
-        if (nights <= 2 && state_.first_night().is_decisive(excursions)) {
-            return nights == 1 || cause.log_odds > 0;
+        if (nights == 2 && cause.log_odds > 0 && state_.first_night().is_decisive(excursions)) {
+            return true;
         }
         // About a thousand to one: the members were picked for this very step, so the bar must be high.
         constexpr double joint_log_bayes = 7;

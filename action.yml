@@ -1,0 +1,64 @@
+name: regress
+description: Tells a team when its benchmarks really changed, and which commit did it.
+inputs:
+  args:
+    description: Arguments for regress, with shell-like quotes but no expansion. Empty only installs it.
+    default: ""
+  publish:
+    description: A file for `regress publish`, such as the one that `--save` wrote. It is published even if a gate failed.
+    default: ""
+  tarball:
+    description: The path or address of the self-contained tarball. Without one, and without regress on the PATH, it is built from source.
+    default: ""
+  token:
+    description: The token for publishing. The first command never sees it.
+    default: ${{ github.token }}
+  webhook:
+    description: A Slack-style webhook's address.
+    default: ""
+outputs:
+  new:
+    description: From nightly, the number of new signals.
+    value: ${{ steps.run.outputs.new }}
+  signal:
+    description: From nightly, the id of the first new signal.
+    value: ${{ steps.run.outputs.signal }}
+  suspected:
+    description: From nightly, the id of the first suspected signal.
+    value: ${{ steps.run.outputs.suspected }}
+  regressed:
+    description: From compare, ab and validate, the number of regressions.
+    value: ${{ steps.run.outputs.regressed }}
+  outcome:
+    description: From bisect, found, not_reproduced or inconclusive.
+    value: ${{ steps.run.outputs.outcome }}
+  culprit:
+    description: From bisect, the first culprit.
+    value: ${{ steps.run.outputs.culprit }}
+  matrix:
+    description: From matrix, the whole matrix for fromJson.
+    value: ${{ steps.run.outputs.matrix }}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env:
+        TARBALL: ${{ inputs.tarball }}
+      run: '"$GITHUB_ACTION_PATH/tools/action-install" "$TARBALL"'
+    - id: run
+      shell: bash
+      env:
+        ARGS: ${{ inputs.args }}
+      run: |
+        [ -n "$ARGS" ] || exit 0
+        words=$(mktemp)
+        xargs printf '%s\0' <<<"$ARGS" >"$words"
+        mapfile -d '' arguments <"$words"
+        regress "${arguments[@]}"
+    - if: ${{ !cancelled() }}
+      shell: bash
+      env:
+        FILE: ${{ inputs.publish }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        REGRESS_WEBHOOK_URL: ${{ inputs.webhook }}
+      run: '[ -z "$FILE" ] || regress publish -- "$FILE"'

@@ -1,0 +1,126 @@
+// Measures accuracy on the project's own simulations, and prints the table in docs/figures.md.
+#include "analysis/compare.h"
+#include "analysis/detect.h"
+#include "analysis/nightly.h"
+#include "bisect/ab.h"
+#include "simulation.h"
+#include "stats/robust.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace {
+
+using namespace regress;
+using namespace regress::simulation;
+using Shares = std::vector<double>;
+
+void print(std::string_view what, const Shares& outcomes) {
+    fmt::print("| {} | {:.1f}% | {} |\n", what, 100 * stats::mean(outcomes), outcomes.size());
+}
+
+void note(Shares& shares, bool outcome) {
+    shares.push_back(outcome ? 1 : 0);
+}
+
+bool covers(const Move& move, double factor) {
+    return move.interval && (*move.interval)[0] <= factor - 1 && factor - 1 <= (*move.interval)[1];
+}
+
+void measure_nightly(Random& random) {
+    Shares caught, in_range, covered, false_nights;
+    for (std::size_t repeat = 0; repeat < 400; ++repeat) {
+        auto history = fleet(random, 100, 64);
+        const auto moved = repeat % 100;
+        const double factor = std::exp(uniform(random, 4, 10) * noise_of(moved));
+        plant_step(history.series[moved], 60, factor);
+        auto signals = analysis::find_signals(history, {}, {});
+        std::erase_if(signals, [](const Signal& signal) { return signal.state == SignalState::suspected; });
+        const auto found = std::ranges::find_if(
+            signals, [&](const Signal& signal) { return signal.fired_run >= 60 && signal.members[0].series == moved; });
+        note(caught, found != signals.end());
+        if (found != signals.end()) {
+            note(in_range, found->start_run < 60 && 60 <= found->end_run);
+            note(covered, covers(found->members[0].move, factor));
+        }
+        // Recovered signals are listed for a week, so the last week has every one that fired.
+        for (std::size_t night = 57; night < 64; ++night) {
+            note(false_nights, std::ranges::any_of(signals, [&](const Signal& signal) {
+                     return signal.fired_run == night && signal.members[0].series != moved;
+                 }));
+        }
+    }
+    print("`nightly`: steps of 4 to 10 times the noise caught within three nights", caught);
+    print("`nightly`: nights with a false signal", false_nights);
+    print("`nightly`: the range holds the change", in_range);
+    print("`nightly`: the 95% interval holds the change's size", covered);
+}
+
+void measure_detect(Random& random) {
+    Shares covered;
+    auto history = fleet(random, 2000, 120);
+    const auto factor = [](std::size_t b) { return std::exp(5 * noise_of(b)); };
+    for (std::size_t b = 0; b < history.series.size(); ++b) {
+        plant_step(history.series[b], 20 + b % 79, factor(b));
+    }
+    for (const auto& series : analysis::detect(history, {}, analysis::Detail::changes)) {
+        note(covered, series.changes.size() == 1 && covers(series.changes[0].move, factor(series.series)));
+    }
+    print("`detect`: one change found, and its 95% interval holds its size", covered);
+}
+
+void measure_compare(Random& random, std::size_t trials) {
+    Shares covered, false_alarms;
+    const std::vector<double> same(200, 1);
+    for (int repeat = 0; repeat < 25; ++repeat) {
+        for (const auto& row : analysis::compare(side(random, same, trials), side(random, same, trials), {}).rows) {
+            note(covered, covers(row.move, 1));
+            note(false_alarms, row.verdict == Verdict::regressed || row.verdict == Verdict::improved);
+        }
+    }
+    print(fmt::format("`compare`, {} a side: the 95% interval holds the truth", trials), covered);
+    print(fmt::format("`compare`, {} a side: false alarms on identical code", trials), false_alarms);
+}
+
+void measure_ab(Random& random) {
+    Shares false_alarms;
+    for (int repeat = 0; repeat < 2000; ++repeat) {
+        bisect::PairedValues pairs;
+        Comparison row;
+        while (pairs.size() < 100 && row.verdict == Verdict::inconclusive) {
+            pairs.push_back({std::exp(0.03 * normal(random)), std::exp(0.03 * normal(random))});
+            row = bisect::judge_pairs(key(0), pairs, {.min_effect = 0}, 0.05);
+        }
+        note(false_alarms, row.verdict != Verdict::inconclusive);
+    }
+    print("`ab`: false alarms when looking after each of 100 pairs (5% allowed)", false_alarms);
+}
+
+void measure_cluster(Random& random) {
+    Shares wrong;
+    Shares rounds;
+    for (int repeat = 0; repeat < 300; ++repeat) {
+        const std::size_t culprit = 1 + random() % 128;
+        const auto result = run_bisection(random, {.culprits = {culprit}, .nodes = 4, .node_gap = 0.2, .jobs = 7});
+        note(wrong, result.outcome != Outcome::found || result.gaps.size() != 1 || result.gaps[0].last != culprit);
+        rounds.push_back(stats::real(result.build_rounds));
+    }
+    print(fmt::format("`bisect`: wrong with 7 jobs on 4 nodes, each 20% slower than the last ({:.1f} rounds of builds)",
+                      stats::mean(rounds)),
+          wrong);
+}
+
+} // namespace
+
+int main() {
+    Random random(1);
+    fmt::print("| What | Share | Cases |\n|---|--:|--:|\n");
+    measure_nightly(random);
+    measure_detect(random);
+    for (const std::size_t trials : {1U, 3U}) {
+        measure_compare(random, trials);
+    }
+    measure_ab(random);
+    measure_cluster(random);
+}

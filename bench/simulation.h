@@ -1,0 +1,55 @@
+#pragma once
+
+#include "bisect/search.h"
+#include "model/history.h"
+
+#include <random>
+
+/// Made-up benchmarks with known answers, for the accuracy figures, the speed benchmarks and the tests.
+namespace regress::simulation {
+
+using Random = std::mt19937_64;
+
+[[nodiscard]] double normal(Random& random);
+[[nodiscard]] double uniform(Random& random, double low, double high);
+[[nodiscard]] Key key(std::size_t number, const std::string& unit = "s");
+
+/// Timings with noise of 0.5% to 4%, some of them heavy-tailed or autocorrelated, on a machine with bad nights.
+[[nodiscard]] History fleet(Random& random, std::size_t benchmarks, std::size_t nights);
+
+/// The standard deviation that `fleet` gives a benchmark.
+[[nodiscard]] double noise_of(std::size_t benchmark);
+
+void plant_step(Series& series, std::size_t night, double factor);
+
+/// The history as it stood after `nights` nights.
+[[nodiscard]] History first_nights(History history, std::size_t nights);
+
+/// One side of a comparison. Benchmark b's level is `factors[b]`.
+[[nodiscard]] Run side(Random& random, std::span<const double> factors, std::size_t trials);
+
+struct BisectionCase {
+    std::size_t commits = 128;
+    std::vector<std::size_t> culprits;
+    double step = 0.08;
+    double noise = 0.02;
+    double spike_share = 0;
+    double drift = 0;      ///< for each run
+    std::size_t nodes = 1; ///< with more than one, each job also runs an end, as on a cluster
+    double node_gap = 0;
+    std::size_t jobs = 1;
+    std::set<std::size_t> broken;
+};
+
+struct BisectionOutcome {
+    Outcome outcome = Outcome::inconclusive;
+    std::vector<bisect::Gap> gaps;
+    std::size_t runs = 0;
+    std::size_t builds = 0;
+    std::size_t build_rounds = 0;
+};
+
+/// The search alone, with no git and no processes. A build costs five runs.
+[[nodiscard]] BisectionOutcome run_bisection(Random& random, const BisectionCase& setup);
+
+} // namespace regress::simulation

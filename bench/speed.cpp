@@ -1,0 +1,109 @@
+// The project's own benchmarks. `--benchmark_out=F` writes a file that regress itself reads.
+#include "analysis/compare.h"
+#include "analysis/detect.h"
+#include "analysis/nightly.h"
+#include "ingest/read_bytes.h"
+#include "simulation.h"
+#include "store/database.h"
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+namespace {
+
+using namespace regress;
+using namespace regress::simulation;
+
+History fleet_for(const benchmark::State& state) {
+    Random random(1);
+    return fleet(random, static_cast<std::size_t>(state.range(0)), static_cast<std::size_t>(state.range(1)));
+}
+
+void read_night(benchmark::State& state) {
+    Random random(1);
+    std::vector<std::string> entries;
+    for (int b = 0; b < 1500; ++b) {
+        std::vector<double> data(100);
+        for (double& value : data) {
+            value = 1 + 0.01 * normal(random);
+        }
+        entries.push_back(
+            fmt::format(R"({{"name": "test_{}", "stats": {{"mean": 1, "data": [{}]}}}})", b, fmt::join(data, ", ")));
+    }
+    const auto file = fmt::format(R"({{"benchmarks": [{}]}})", fmt::join(entries, ", "));
+    while (state.KeepRunning()) {
+        benchmark::DoNotOptimize(ingest::read_bytes("night.json", file, {}, ingest::Origin::named));
+    }
+}
+
+void nightly(benchmark::State& state) {
+    const auto history = fleet_for(state);
+    while (state.KeepRunning()) {
+        benchmark::DoNotOptimize(analysis::find_signals(history, {}, {}));
+    }
+}
+
+void detect(benchmark::State& state) {
+    const auto history = fleet_for(state);
+    while (state.KeepRunning()) {
+        benchmark::DoNotOptimize(analysis::detect(history, {}, analysis::Detail::changes));
+    }
+}
+
+void compare(benchmark::State& state) {
+    Random random(1);
+    const std::vector<double> same(200, 1);
+    const auto base = side(random, same, 3);
+    const auto next = side(random, same, 3);
+    while (state.KeepRunning()) {
+        benchmark::DoNotOptimize(analysis::compare(base, next, {}));
+    }
+}
+
+void bisect_100000_commits(benchmark::State& state) {
+    std::size_t steps = 0;
+    while (state.KeepRunning()) {
+        Random random(1);
+        steps += run_bisection(random, {.commits = 100'000, .culprits = {31'415}}).runs;
+    }
+    state.counters["steps_per_second"] = benchmark::Counter(static_cast<double>(steps), benchmark::Counter::kIsRate);
+}
+
+/// Writes a fleet into a database, for timing the whole program on it.
+void write_database(const fs::path& file, std::size_t benchmarks, std::size_t nights) {
+    Random random(1);
+    auto history = fleet(random, benchmarks, nights);
+    for (std::size_t b = 0; b < benchmarks; b += 100) {
+        plant_step(history.series[b], nights / 2 + b / 100 % 8 * nights / 17, 1.2);
+    }
+    store::Database database(file, store::IfMissing::create);
+    for (std::size_t night = 0; night < nights; ++night) {
+        Run run{history.runs[night]};
+        for (const auto& series : history.series) {
+            run.measurements.push_back({series.key, series.points[night].value});
+        }
+        database.add(ingest::only(std::move(run)));
+    }
+}
+
+} // namespace
+
+BENCHMARK(read_night)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(nightly)
+    ->Args({1500, 40})
+    ->Args({1500, 400})
+    ->Args({15'000, 40})
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK(detect)->Args({10'000, 365})->Args({1, 1'000'000})->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(compare)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(bisect_100000_commits)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+int main(int count, char** arguments) {
+    if (count == 5 && std::string_view(arguments[1]) == "--write-database") {
+        write_database(arguments[2], std::stoul(arguments[3]), std::stoul(arguments[4]));
+        return 0;
+    }
+    benchmark::Initialize(&count, arguments);
+    benchmark::RunSpecifiedBenchmarks();
+}

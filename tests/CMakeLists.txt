@@ -1,0 +1,28 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(regress_tests main.cpp fuzz/targets.cpp ${sources})
+target_link_libraries(regress_tests PRIVATE regress_github regress_simulation doctest::doctest rapidcheck)
+target_compile_definitions(regress_tests PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/data/fixtures")
+target_include_directories(regress_tests PRIVATE .)
+target_compile_options(regress_tests PRIVATE -O0)
+add_test(NAME unit COMMAND regress_tests --test-suite-exclude=simulation)
+add_test(NAME simulation COMMAND regress_tests --test-suite=simulation)
+set_tests_properties(unit simulation PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=25")
+set_tests_properties(simulation PROPERTIES LABELS slow)
+
+if(REGRESS_FUZZ)
+  add_executable(regress_fuzz fuzz/main.cpp fuzz/targets.cpp)
+  target_link_libraries(regress_fuzz PRIVATE regress_github -fsanitize=fuzzer)
+endif()
+
+# Debian's pytest belongs to the system's Python, which need not be the first on the PATH.
+find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name "${script}" NAME_WE)
+  add_test(NAME ${name} COMMAND "${TEST_PYTHON}" -B -m pytest -q -p no:cacheprovider -p no:benchmark "${script}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "REGRESS=$<TARGET_FILE:regress>;REGRESS_SANITIZE=${REGRESS_SANITIZE}")
+endforeach()
+set_property(TEST test_threads APPEND PROPERTY LABELS threads)

@@ -1,0 +1,159 @@
+#include "analysis/nightly.h"
+
+#include "analysis/detect.h"
+#include "simulation.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+using namespace regress;
+using namespace regress::simulation;
+
+namespace {
+
+History quiet_fleet(std::size_t benchmarks, std::size_t nights) {
+    Random random(7);
+    return fleet(random, benchmarks, nights);
+}
+
+std::vector<Signal> signals_on(const History& history, std::size_t night, const config::Settings& settings = {}) {
+    return analysis::find_signals(first_nights(history, night + 1), settings, {});
+}
+
+/// Every signal, as it was on the night that it was new.
+std::vector<Signal> fired(const History& history, const config::Settings& settings = {}) {
+    std::vector<Signal> all;
+    for (std::size_t night = 0; night < history.runs.size(); ++night) {
+        std::ranges::copy_if(signals_on(history, night, settings), std::back_inserter(all),
+                             [](const Signal& signal) { return signal.state == SignalState::fresh; });
+    }
+    return all;
+}
+
+History lone_series(const std::vector<double>& values, const std::string& unit) {
+    auto history = quiet_fleet(1, values.size());
+    history.series[0].key = key(0, unit);
+    for (auto& point : history.series[0].points) {
+        point.value = values[point.run];
+    }
+    return history;
+}
+
+} // namespace
+
+TEST_SUITE_BEGIN("simulation");
+
+TEST_CASE("one cause is one signal, with one id from suspicion to recovery") {
+    auto history = quiet_fleet(30, 50);
+    for (const std::size_t b : {0U, 11U}) {
+        plant_step(history.series[b], 30, 1.15);
+        plant_step(history.series[b], 42, 1 / 1.15);
+    }
+    const auto all = fired(history);
+    REQUIRE(all.size() == 1);
+    CHECK(all[0].members.size() == 2);
+    CHECK(all[0].start_commit + all[0].end_commit == "c29c30");
+    for (const auto& [night, state] :
+         {std::pair{30U, SignalState::suspected}, {38U, SignalState::ongoing}, {49U, SignalState::recovered}}) {
+        const auto signals = signals_on(history, night);
+        const auto same = std::ranges::find(signals, all[0].id, &Signal::id);
+        REQUIRE(same != signals.end());
+        CHECK(same->state == state);
+    }
+}
+
+TEST_CASE("a bad night on shared runners is forgiven, and a lasting suite-wide shift is one signal") {
+    auto history = quiet_fleet(40, 45);
+    for (auto& series : history.series) {
+        series.points[20].value *= 1.2;
+        plant_step(series, 35, 1.12);
+    }
+    const auto all = fired(history);
+    REQUIRE(all.size() == 1);
+    CHECK(all[0].suite_wide);
+    CHECK(all[0].onset_run == 35);
+}
+
+TEST_CASE("what is plain enough fires on its first night") {
+    auto history = quiet_fleet(110, 21);
+    SUBCASE("a doubling on the second night") {
+        history = first_nights(history, 2);
+        plant_step(history.series[3], 1, 2);
+    }
+    SUBCASE("a huge step in many quiet benchmarks") {
+        for (std::size_t b = 0; b < 110; b += 11) {
+            plant_step(history.series[b], 20, 1.25);
+        }
+    }
+    SUBCASE("a step that repeated trials confirm") {
+        plant_step(history.series[0], 20, 1.1);
+        history.series[0].points[20].trials = 4;
+        history.series[0].points[20].trial_spread = 4e-5F;
+    }
+    const auto signals = analysis::find_signals(history, {}, {});
+    REQUIRE_FALSE(signals.empty());
+    CHECK(signals[0].state == SignalState::fresh);
+}
+
+TEST_CASE("a slow drift is one signal, and one change with hindsight") {
+    auto history = quiet_fleet(20, 100);
+    for (std::size_t night = 30; night < 100; ++night) {
+        plant_step(history.series[0], night, 1.0015);
+    }
+    CHECK(fired(history).size() == 1);
+    CHECK(signals_on(history, 99).at(0).kind == Kind::drift);
+    const auto changes = analysis::detect(history, {}, analysis::Detail::changes)[0].changes;
+    REQUIRE(changes.size() == 1);
+    CHECK(changes[0].kind == Kind::drift);
+}
+
+TEST_CASE("a jump in noise is reported as one") {
+    auto history = quiet_fleet(20, 80);
+    Random random(1);
+    for (auto& point : std::span(history.series[0].points).subspan(50)) {
+        point.value *= std::exp(0.05 * normal(random));
+    }
+    const auto all = fired(history);
+    CHECK(std::ranges::count(all, Kind::variance, &Signal::kind) == 1);
+    const auto changes = analysis::detect(history, {}, analysis::Detail::changes)[0].changes;
+    REQUIRE(changes.size() == 1);
+    CHECK(changes[0].kind == Kind::variance);
+}
+
+TEST_CASE("a benchmark that starts to time out or disappears is a signal, and one gap is not") {
+    auto history = quiet_fleet(10, 30);
+    for (auto& point : std::span(history.series[1].points).subspan(15)) {
+        point.status = Status::timeout;
+    }
+    history.series[2].points.resize(22);
+    history.series[3].points.erase(history.series[3].points.begin() + 27);
+    const auto all = fired(history);
+    REQUIRE(all.size() == 2);
+    CHECK(all[0].members[0].status == Status::timeout);
+    CHECK(all[1].kind == Kind::missing);
+}
+
+TEST_SUITE_END();
+
+TEST_CASE("counts, zeros and whole milliseconds") {
+    CHECK(fired(lone_series({200, 200, 200, 204}, "count")).size() == 1);
+    CHECK(fired(lone_series({0, 0, 0, 0}, "count")).empty());
+    const auto from_zero = fired(lone_series({0, 0, 0, 3}, "count"));
+    REQUIRE(from_zero.size() == 1);
+    CHECK_FALSE(from_zero[0].members[0].move.change);
+    CHECK(from_zero[0].members[0].move.after == doctest::Approx(3));
+    CHECK(fired(lone_series({4e-3, 4e-3, 4e-3, 4e-3, 4e-3, 4e-3, 5e-3, 4e-3, 5e-3, 5e-3, 4e-3}, "s")).empty());
+}
+
+TEST_CASE("a small move that breaks a budget is a signal, with its owners and the changed environment") {
+    auto history = lone_series({0.0151, 0.0149, 0.0152, 0.0171, 0.0169}, "s");
+    history.runs[2].environment["driver"] = "1";
+    history.runs[3].environment["driver"] = "2";
+    const auto all =
+        fired(history, {.rules = {{.match = {"*"}, .min_effect = 0.5, .budget = 0.016, .owners = {"team"}}}});
+    REQUIRE(all.size() == 1);
+    CHECK(all[0].kind == Kind::budget);
+    CHECK(all[0].owners == std::vector<std::string>{"team"});
+    CHECK(all[0].environment.at(0).after == "2");
+}

@@ -1,0 +1,88 @@
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "data" / "fixtures"
+REGRESS = os.environ.get("REGRESS", str(ROOT / "build" / "regress"))
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Every test runs in an empty folder, outside Actions, with a git identity of its own."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("GITHUB_", "GH_", "GIT_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "tests")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "tests@example.invalid")
+
+
+def run(*args, code=0, env=None, **more):
+    done = subprocess.run([REGRESS, *map(str, args)], capture_output=True, text=True, timeout=300,
+                          env={**os.environ, **(env or {})}, **more)
+    assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def ask(*args, **more):
+    return json.loads(run(*args, "--format", "json", **more).stdout)
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else (
+        content if isinstance(content, str) else json.dumps(content)).encode())
+    return path
+
+
+def result_file(path, levels, commit=None, seed=0, noise=0.004):
+    """One process's results, in the shape that TorchBench writes."""
+    rng = random.Random(f"{path}{seed}")
+    entries = []
+    for name, level in levels.items():
+        luck = level * rng.gauss(1, noise)
+        data = [luck * rng.gauss(1, 0.002) * (1.5 if i == 0 else 1) for i in range(12)]
+        entries.append({"name": name, "stats": {"mean": sum(data) / len(data), "data": data}})
+    info = {"pytorch_git_version": commit, "pytorch_version": f"2.0.dev{seed}"} if commit else {}
+    return write(path, {"machine_info": info, "benchmarks": entries})
+
+
+def write_nights(count, slow, first_slow, commits=None, last_slow=10**6):
+    """Nights gh95, gh96, ... of twelve benchmarks and `slow`, which take 20% longer for a stretch."""
+    for night in range(count):
+        levels = {f"test_eval[net{i // 2}-{('cpu', 'cuda')[i % 2]}-eager]": 0.01 * (i + 1) for i in range(12)}
+        levels |= dict.fromkeys(slow, 1.2 if first_slow <= night <= last_slow else 1.0)
+        result_file(f"results/gh{95 + night}/run.json", levels, commits[night] if commits else f"{night:040x}", night)
+    return [f"results/gh{95 + night}" for night in range(count)]
+
+
+class Repo:
+    def __init__(self, path="repo"):
+        self.path = Path(path).absolute()
+        self.path.mkdir()
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *args, **env):
+        return subprocess.check_output(["git", "-C", self.path, "-c", "protocol.file.allow=always", *args],
+                                       text=True, env={**os.environ, **env}).strip()
+
+    def commit(self, subject="Change", date="", **files):
+        for name, content in files.items():
+            write(self.path / name, str(content))
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", subject, **({"GIT_COMMITTER_DATE": date} if date else {}))
+        return self.git("rev-parse", "HEAD")
+
+    def line(self, count, culprit, name="level"):
+        return [self.commit(f"Change {i} (#{i})", **{name: 130 if i >= culprit else 100, "id": i}) for i in range(count)]
+
+
+# Reports the file `level` as a time, with a little noise that depends on the process.
+MEASURE = 'printf "benchmark,value\\nwork,$(cat level).$(($$ % 97))\\n" > "$REGRESS_OUTPUT"'

@@ -1,0 +1,119 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from conftest import MEASURE, REGRESS, ROOT, Repo, ask, result_file, run, write, write_nights
+from mock_github import GitHub
+
+MATRIX = {"matrix": {
+    "axes": {"model": {"values": ["net1", "work"], "default": ["net1"]}, "dtype": {"values": ["half", "full"]},
+             "device": {"aliases": {"phone": "pool/1", "tablet": "pool/2"}, "default": ["phone"]}},
+    "exclude": [{"model": "work", "dtype": "half"}], "triggers": {"ciflow/tablet/*": {"device": "tablet"}}}}
+
+
+@pytest.fixture
+def hub():
+    server = GitHub()
+    yield server
+    server.shutdown()
+
+
+def publish(hub, *args, code=0):
+    done = run("publish", *args, "--pause", 0.001, env=hub.env, code=code)
+    assert "hush" not in done.stdout + done.stderr
+    return done
+
+
+def comparison(slowdown=2):
+    run("compare", result_file("a.json", {"@all": 1}), result_file("b.json", {"@all": slowdown}), "--save", "c.json")
+    return ["c.json", "--pull-request", 2]
+
+
+@pytest.mark.parametrize("stormy", [False, True])
+def test_the_whole_story(hub, stormy):
+    commits = Repo().line(26, 10)
+    write("regress.yaml", {"repo": "repo", "run": MEASURE, "github": {"labels": ["perf"], "bisection_workflow": "bisect.yml"}})
+    if stormy:
+        hub.faults["POST"] = [(403, "You have exceeded a secondary rate limit", {}), (429, "", {"retry_after": 0}), "drop",
+                              (502, "", {}), None, "502 after"]
+        hub.faults["GET"] = ["drop", (403, "", {"x_ratelimit_remaining": 0, "x_ratelimit_reset": 1}),
+                             (301, "", {"location": "/api/v3/repos/o/moved/issues"})]
+    for night in write_nights(26, ["work"], 10, commits, last_slow=17):
+        run("nightly", "--benchmark-dir", night, "--save", "signals.json")
+        publish(hub, "signals.json"), publish(hub, "signals.json")
+        if hub.dispatches and not Path("work").exists():
+            run("bisect", "--config", hub.dispatches[0][1]["inputs"]["issue_name"] + "/config.yaml", "--work-dir", "work")
+            publish(hub, "work/result.json"), publish(hub, "work/result.json")
+    [issue] = hub.issues[3:]
+    assert (issue["state"], issue["labels"]) == ("closed", ["perf", "regress"]) and issue["title"].startswith("work got worse")
+    assert [name for name, _ in hub.dispatches] == ["bisect.yml"]
+    assert len(hub.comments) == 3 and commits[10][:10] in hub.comments[1]["body"]
+    assert [token for _, token in hub.messages] == [None] * 3 and set(hub.tokens) == {"Bearer hush"}
+    assert not hub.faults["POST"] and not hub.faults["GET"]
+
+
+def test_one_comment_is_kept_up_to_date(hub):
+    assert "POST issues/2/comments" in publish(hub, *comparison(), "--dry-run").stdout and not hub.tokens
+    publish(hub, *comparison()), publish(hub, *comparison(0.4))
+    [comment] = hub.comments
+    assert "improved" in comment["body"] and "`@all`" in comment["body"]
+
+
+def test_a_forks_read_only_token_is_no_failure(hub):
+    hub.faults["POST"] = [(403, "Resource not accessible by integration", {})]
+    assert "fork" in publish(hub, *comparison()).stderr
+
+
+def test_retries_are_bounded_and_the_token_stays_home(hub):
+    hub.faults["GET"] = [(502, "hush", {})] * 50
+    publish(hub, *comparison(), code=3)
+    assert len(hub.tokens) == 6
+    elsewhere = GitHub()
+    hub.faults["GET"] = [(307, "", {"location": elsewhere.url})]
+    assert "another host" in publish(hub, *comparison(), code=3).stderr and not elsewhere.tokens
+    elsewhere.shutdown()
+
+
+@pytest.mark.parametrize("event, expected", [
+    ({"schedule": "0 0 * * *"}, ["net1 half pool/1", "net1 full pool/1"]),
+    ({"ref": "refs/tags/ciflow/tablet/123"}, ["net1 half pool/2", "net1 full pool/2"]),
+    ({"inputs": {"model": " all, ", "dtype": "half", "device": "", "other": 1}}, ["net1 half pool/1"])])
+def test_matrix_from_the_event(event, expected):
+    write("regress.yaml", MATRIX)
+    run("matrix", env={"GITHUB_EVENT_PATH": str(write("event.json", event)), "GITHUB_OUTPUT": "out"})
+    outputs = {name: json.loads(value) for name, value in (line.split("=", 1) for line in Path("out").read_text().splitlines())}
+    assert [f"{job['model']} {job['dtype']} {job['device']}" for job in outputs["include"]] == expected
+    assert outputs["model"] == ["net1"]
+
+
+def test_matrix_errors_and_signals():
+    write("regress.yaml", MATRIX)
+    assert "Allowed: half, full" in run("matrix", "--input", "dtype=int8", code=2).stderr
+    assert "empty" in run("matrix", "--input", "dtype=half", "--input", "model=work", code=2).stderr
+    [signal] = ask("nightly", "--benchmark-dir", write_nights(13, ["work"], 12)[-1])["signals"]
+    assert [job["model"] for job in ask("matrix", "--signal", signal["id"], "--history", "results")["include"]] == ["work"]
+    write("regress.yaml", {"matrix": {"axes": {"a": list(range(17)), "b": list(range(17))}}})
+    assert "256" in run("matrix", code=2).stderr
+
+
+def test_the_actions_own_steps(hub, tmp_path):
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    comparison()
+    inputs = {name: spec.get("default", "") for name, spec in action["inputs"].items()}
+    inputs |= {"args": "compare a.json 'b.json' --save out.json --fail-on regressed", "publish": "out.json", "token": "hush",
+               "tarball": os.environ.get("REGRESS_TARBALL", "")}
+    env = {**os.environ, **hub.env, "GITHUB_ACTION_PATH": str(ROOT), "RUNNER_TEMP": str(tmp_path), "GITHUB_PATH": "path",
+           "GITHUB_OUTPUT": "out", "GITHUB_STEP_SUMMARY": "summary",
+           "GITHUB_EVENT_PATH": str(write("event.json", {"pull_request": {"number": 2}}))}
+    if not inputs["tarball"]:
+        env["PATH"] = f"{Path(REGRESS).parent}:{env['PATH']}"
+    codes = []
+    for step in action["runs"]["steps"]:
+        own = {name: inputs[value.split("inputs.")[1].split()[0]] for name, value in step["env"].items()}
+        codes.append(subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], env={**env, **own}).returncode)
+        env["PATH"] = ":".join(Path("path").read_text().split() + [env["PATH"]]) if Path("path").exists() else env["PATH"]
+    assert codes == [0, 1, 0] and len(hub.comments) == 1
+    assert "regressed=1" in Path("out").read_text() and "regressed" in Path("summary").read_text()
