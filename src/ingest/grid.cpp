@@ -109,6 +109,7 @@ Grid::Grid(const Input& input) : rows_(split_rows(input.text)), mark_(input.opti
         separator_ = likeliest_separator(std::span(rows_).first(std::min(rows_.size(), wide ? 8 : rows_to_inspect)));
     }
     find_header(input);
+    drop_margins(input);
 }
 
 void Grid::find_header(const Input& input) {
@@ -119,11 +120,7 @@ void Grid::find_header(const Input& input) {
         Cells row;
         split_cells(rows_[i].text, separator_, row);
         const auto width = filled_width(rows_[i].text, separator_);
-        const auto numbers = std::ranges::count_if(row, [](std::string_view cell) {
-            const auto quantity = split_quantity(cell);
-            return (quantity.unit.empty() || parse_unit(quantity.unit).known) &&
-                   (parse_number(quantity.number) || parse_number(quantity.number, DecimalMark::comma));
-        });
+        const auto numbers = std::ranges::count_if(row, is_figure);
         const bool named = std::ranges::any_of(row, [](std::string_view cell) {
             return cell.size() < 12 && text::is_one_of(letters(cell), {"time", "commit", "benchmark", "value"});
         });
@@ -149,12 +146,77 @@ void Grid::find_header(const Input& input) {
     }
     rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(header) + 1);
     std::erase_if(rows_, [&](const Row& row) { return row.text == header_text; });
-    // A note under the table fills one cell.
-    while (header_width > 1 && !rows_.empty() && filled_width(rows_.back().text, separator_) == 1 &&
-           !text::is_digit(rows_.back().text[0])) {
-        input.warn(fmt::format("skipped line {}, which has only one cell", rows_.back().line));
-        rows_.pop_back();
+}
+
+/// A row of units under the header is set aside. Totals and notes under the table are no results.
+void Grid::drop_margins(const Input& input) {
+    units_.resize(header_.size());
+    const auto first = rows_.empty() ? Cells{} : cells(rows_.front());
+    const auto unit_of = [](std::string_view cell) {
+        return cell.size() > 2 && text::contains("([", cell.substr(0, 1)) ? cell.substr(1, cell.size() - 2) : cell;
+    };
+    const auto is_unit = [&](std::string_view cell) {
+        return cell.size() < 12 && !cell.empty() && !text::is_digit(cell[0]) && parse_unit(unit_of(cell)).known;
+    };
+    if (rows_.size() > 1 && std::ranges::none_of(first, is_figure) && std::ranges::any_of(first, is_unit)) {
+        for (std::size_t i = 0; i < first.size(); ++i) {
+            units_[i] = is_unit(first[i]) ? unit_of(first[i]) : "";
+        }
+        rows_.erase(rows_.begin());
     }
+    for (; header_.size() > 1 && !rows_.empty(); rows_.pop_back()) {
+        const auto last = rows_.back().text;
+        const bool is_total = rows_.size() > 1 &&
+                              text::is_one_of(letters(last.substr(0, last.find(separator_))),
+                                              {"total", "totals", "grandtotal", "average"}) &&
+                              !text::is_one_of(letters(header_[0]), {"name", "test"}) &&
+                              (letters(header_[0]) != "benchmark" || header_.size() > 8);
+        if (!is_total && (filled_width(last, separator_) > 1 || text::is_digit(last[0]))) {
+            break;
+        }
+        input.warn(fmt::format("skipped line {}, which is a total or a note", rows_.back().line));
+    }
+}
+
+bool Grid::is_figure(std::string_view cell) {
+    if (parse_plain_number(cell)) {
+        return true;
+    }
+    const auto quantity = split_quantity(cell);
+    return (quantity.unit.empty() || parse_unit(quantity.unit).known) &&
+           (parse_number(quantity.number) || parse_number(quantity.number, DecimalMark::comma));
+}
+
+bool Grid::holds_words(std::size_t column) const {
+    const auto any = [&](auto test) {
+        return std::ranges::any_of(rows_, [&](const Row& row) { return test(cells(row)[column]); });
+    };
+    const auto has_digit = [](std::string_view cell) {
+        return std::ranges::any_of(cell, text::is_digit) || cell.starts_with('#');
+    };
+    return !any(has_digit) && any([](std::string_view cell) { return !is_blank(cell) && text::lower(cell) != "inf"; });
+}
+
+Measurement Grid::measure(Subject subject, std::string_view cell, const Row& row) const {
+    const auto quantity = split_quantity(cell);
+    if (const auto value = is_figure(cell) ? number(quantity.number, row) : std::nullopt) {
+        if (const auto own = parse_unit(quantity.unit); !quantity.unit.empty() && own.name == subject.unit.name) {
+            subject.unit.factor = own.factor;
+        }
+        return measured(std::move(subject), value);
+    }
+    const auto word = text::lower(cell);
+    if (is_blank(cell)) {
+        return unmeasured(std::move(subject), Status::skipped);
+    }
+    // A spreadsheet's own errors start with #.
+    if (status_of(word) != Status::failed || word.starts_with("err") || word.starts_with("fail") ||
+        word.starts_with('#') || text::is_one_of(word, {"crash", "crashed", "oom", "inf"})) {
+        return unmeasured(std::move(subject), status_of(word));
+    }
+    throw error(
+        row, fmt::format("'{}' for {} {} is not a number", text::shorten(cell, 40), subject.benchmark, subject.metric),
+        "Leave the cell empty for no result, or write 'failed'.");
 }
 
 std::optional<std::size_t> Grid::column(std::initializer_list<std::string_view> names) const {

@@ -20,6 +20,7 @@ public:
     using Cells = std::vector<std::string_view>;
 
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+    [[nodiscard]] const std::string& unit_under(std::size_t column) const { return units_[column]; }
     [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
 
     /// The first column with one of these names, in any case and with any spacing.
@@ -35,6 +36,16 @@ public:
     /// Nothing for a cell that holds no number. Throws for one such as `1,234` that the table leaves ambiguous.
     [[nodiscard]] std::optional<double> number(std::string_view cell, const Row& row) const;
 
+    /// A cell as a measurement: a figure, with a unit of its own or in the subject's, or a word for a status.
+    /// Throws for anything else.
+    [[nodiscard]] Measurement measure(Subject subject, std::string_view cell, const Row& row) const;
+
+    /// Whether a column holds nothing but remarks.
+    [[nodiscard]] bool holds_words(std::size_t column) const;
+
+    /// Whether a cell is a number, perhaps with a unit, under either decimal mark.
+    [[nodiscard]] static bool is_figure(std::string_view cell);
+
     /// Whether a cell says that there is no value: empty, `NA`, `-` and the like.
     [[nodiscard]] static bool is_blank(std::string_view cell);
 
@@ -42,8 +53,10 @@ public:
 
 private:
     void find_header(const Input& input);
+    void drop_margins(const Input& input);
 
     std::vector<std::string> header_;
+    std::vector<std::string> units_;
     std::vector<Row> rows_;
     char separator_ = ',';
     DecimalMark mark_;

@@ -11,6 +11,9 @@ namespace regress::ingest {
 
 Key key_of(Subject subject) {
     std::erase_if(subject.dimensions, [](const auto& dimension) { return dimension.second.empty(); });
+    if (const auto trimmed = text::trim(subject.benchmark); trimmed.size() != subject.benchmark.size()) {
+        subject.benchmark = std::string(trimmed);
+    }
     std::size_t length = subject.benchmark.size() + subject.metric.size() + subject.unit.name.size();
     for (const auto& [name, value] : subject.dimensions) {
         length += name.size() + value.size();

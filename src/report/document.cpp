@@ -70,7 +70,7 @@ std::string escaped(const std::string& text) {
 }
 
 std::string span_markdown(const Span& span, bool in_table) {
-    const auto words = text::shorten(text::printable(span.text), longest_span);
+    auto words = text::shorten(text::printable(span.text), longest_span);
     if (words.empty() || span.style == Style::mention) {
         return words;
     }

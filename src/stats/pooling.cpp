@@ -1,4 +1,6 @@
 #include "stats/pooling.h"
+#include "support/parallel.h"
+
 #include <utility>
 
 namespace regress::stats {
@@ -73,18 +75,16 @@ void set_onset(Cause& cause, const std::array<double, onset_window>& logs) {
 } // namespace
 
 std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size_t suite_size) {
-    Pooled best;
-    Cause cause;
-    double direction = 0;
-    for (const double sign : {1.0, -1.0}) {
-        for (std::size_t age = 0; age < onset_window; ++age) {
-            if (const auto pooled = pool(notable, suite_size, age, sign); pooled.log_bayes > best.log_bayes) {
-                best = pooled;
-                cause.age = age;
-                direction = sign;
-            }
-        }
-    }
+
+    std::array<Pooled, 2 * onset_window> all;
+    const auto sign_of = [](std::size_t i) { return i < onset_window ? 1.0 : -1.0; };
+    constexpr std::size_t worth_a_thread = 20'000;
+    parallel_for(all.size(), 1 + worth_a_thread / (notable.size() + 1),
+                 [&](std::size_t i) { all[i] = pool(notable, suite_size, i % onset_window, sign_of(i)); });
+    const auto top = static_cast<std::size_t>(std::ranges::max_element(all, {}, &Pooled::log_bayes) - all.begin());
+    const Pooled best = all[top];
+    const double direction = sign_of(top);
+    Cause cause{.age = top % onset_window};
     const auto strength = [&](const Notable& one) {
         const auto& onset = (*one.onsets)[cause.age];
         return onset.nights == 0 ? 0 : directed(onset, direction);

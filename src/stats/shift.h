@@ -23,6 +23,7 @@ struct Mover {
 struct Shift {
     ChangeShape shape = ChangeShape::step;
     bool suite_wide = false;
+    bool slight = false;        ///< a small step, which may be a piece of a drift
     std::size_t first_seen = 0; ///< with `lead`, this names the shift for good
     std::size_t lead = 0;       ///< the benchmark that first stood out
     std::size_t last_seen = 0;

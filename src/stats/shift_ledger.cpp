@@ -41,6 +41,16 @@ bool same_onset(const Shift& earlier, const Shift& later) {
                                             : later.range.first <= earlier.range.last;
 }
 
+/// A drift shows itself piece by piece: as ramps, or as slight steps of the same benchmarks in one direction.
+bool carries_on(const Shift& earlier, const Shift& later, const MoverIndex& index) {
+    const auto is_gradual = [](const Shift& shift) { return shift.slight || shift.shape == ChangeShape::drift; };
+    const bool gradual = later.shape == ChangeShape::drift ? earlier.shape != ChangeShape::variance
+                                                           : later.slight && is_gradual(earlier);
+    return gradual && earlier.suite_wide == later.suite_wide &&
+           earlier.range.last + 3 * onset_window >= later.range.first &&
+           2 * count_shared(earlier, index, same_way) > later.movers.size();
+}
+
 void absorb(Shift& earlier, const Shift& later) {
     auto fresh = index_movers(later);
     for (auto& mover : earlier.movers) {
@@ -117,12 +127,12 @@ void ShiftLedger::announce(Shift shift, std::size_t tonight) {
     }
     const auto index = index_movers(shift);
     const auto same = std::find_if(announced_.rbegin(), announced_.rend(), [&](const Shift& old) {
-        const bool carries_on = shift.shape == ChangeShape::drift && old.shape != ChangeShape::variance &&
-                                old.range.last + 2 * onset_window >= shift.range.first &&
-                                2 * count_shared(old, index, same_way) > shift.movers.size();
-        return !old.recovered && (carries_on || same_onset(old, shift));
+        return !old.recovered && (carries_on(old, shift, index) || same_onset(old, shift));
     });
     if (same != announced_.rend()) {
+        if (!same_onset(*same, shift)) {
+            shift.shape = ChangeShape::drift;
+        }
         absorb(*same, shift);
     } else {
         shift.fired = tonight;

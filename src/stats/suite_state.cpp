@@ -25,24 +25,33 @@ double smallest_effect(const Suite& suite) {
 } // namespace
 
 SuiteState::SuiteState(const Suite& suite)
-    : nights_(suite.nights), machine_(smallest_effect(suite)), machine_prior_{.scale = machine_first_guess} {
+    : suite_(suite), nights_(suite.nights),
+      machine_(smallest_effect(suite)), machine_prior_{.scale = machine_first_guess} {
     benchmarks_.reserve(suite.benchmarks.size());
     for (const auto& traits : suite.benchmarks) {
         benchmarks_.push_back({.tracker = Tracker(traits.min_effect), .traits = traits});
     }
-    load(suite);
 }
 
-void SuiteState::load(const Suite& suite) {
+void SuiteState::load(std::size_t first_night) {
+    // A fleet is loaded a stretch of nights at a time, about 150 MB of them.
+    constexpr std::size_t most_readings = 7'500'000;
+    loaded_ = std::min(nights_.size(), first_night + 1 + most_readings / std::max<std::size_t>(1, benchmarks_.size()));
+    for (auto night = first_night; night < loaded_; ++night) {
+        nights_[night].reserve(benchmarks_.size());
+    }
     constexpr std::size_t batch = 8 * grain;
     std::vector<std::vector<Reading>> readings;
     for (std::size_t first = 0; first < benchmarks_.size(); first += batch) {
         readings.resize(std::min(batch, benchmarks_.size() - first));
-        parallel_for(readings.size(), grain, [&](std::size_t i) { readings[i] = suite.readings(first + i); });
+        parallel_for(readings.size(), grain, [&](std::size_t i) { readings[i] = suite_.readings(first + i); });
         for (std::size_t i = 0; i < readings.size(); ++i) {
             const double origin = readings[i].empty() ? 0 : readings[i].front().value;
             benchmarks_[first + i].origin = origin;
-            for (const auto& reading : readings[i]) {
+            benchmarks_[first + i].tracker.reserve(readings[i].size());
+            const auto from = std::ranges::lower_bound(readings[i], first_night, {}, &Reading::night);
+            for (const auto& reading :
+                 std::span(from, std::ranges::lower_bound(readings[i], loaded_, {}, &Reading::night))) {
                 nights_[reading.night].push_back(
                     {static_cast<std::uint32_t>(first + i), static_cast<float>(reading.value - origin),
                      static_cast<float>(reading.error), static_cast<float>(reading.resolution),
@@ -141,11 +150,18 @@ void SuiteState::update_prior() {
     if (scales.size() >= least_for_machine) {
         prior_.scale = quantile(scales, 0.75);
     }
+    // In a larger suite each benchmark needs more evidence to matter: z squared grows with the logarithm of the size.
+    constexpr double large_suite = 2000;
+    prior_.ordinary_z =
+        std::sqrt(square(NoisePrior{}.ordinary_z) + std::max(0.0, std::log(real(active_ + 1) / large_suite)));
     prior_.correlation = CorrelationPrior::learn(rhos);
     prior_.shape = NoiseDensity::generic().updated(residuals, generic_weight);
 }
 
 void SuiteState::advance(std::size_t night) {
+    if (night == loaded_) {
+        load(night);
+    }
     const auto readings = std::move(nights_[night]);
     for (const auto& reading : readings) {
         active_ += benchmarks_[reading.benchmark].tracker.points().empty() ? 1U : 0U;

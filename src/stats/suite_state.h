@@ -52,12 +52,14 @@ private:
         float trial_spread; ///< negative for a single trial
     };
 
-    void load(const Suite& suite);
+    void load(std::size_t first_night);
     [[nodiscard]] MachineNight fit_machine(std::span<const Packed> readings);
     [[nodiscard]] std::optional<Excursion> take(const Packed& packed, std::size_t night, const MachineNight& effect,
                                                 double offset);
     void update_prior();
 
+    const Suite& suite_;
+    std::size_t loaded_ = 0; ///< the nights so far turned from series into `nights_`
     std::vector<Benchmark> benchmarks_;
     std::vector<std::vector<Packed>> nights_;
     Tracker machine_;

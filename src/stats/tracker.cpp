@@ -15,9 +15,6 @@ constexpr double shape_weight = 20;
 // Scales differ tenfold within a suite, so the suite's scale is worth only one residual.
 constexpr double scale_weight = 1;
 
-// Below this z for every recent stretch, no Bayes factor can matter.
-constexpr double ordinary_z = 2.4;
-
 constexpr std::size_t old_levels = 9;
 constexpr std::size_t new_levels = 17;
 
@@ -189,13 +186,15 @@ void Tracker::refit(const NoisePrior& prior) {
     next_refit_ = count + 1 + std::min<std::size_t>(length / 8, 7);
 }
 
-bool Tracker::looks_ordinary(std::size_t first) const {
+bool Tracker::looks_ordinary(std::size_t first, double ordinary_z) const {
+    // One spike is worth a look on its own night, but is soon diluted.
+    const double clip = 1.25 * ordinary_z;
     const double inverse = 1 / scale_;
     double sum = 0;
     double count = 0;
     bool ordinary = true;
     for (auto i = points_.size(); i-- > first;) {
-        sum += std::min(std::max((points_[i].value - level_) * inverse / points_[i].inflation, -3.0), 3.0);
+        sum += std::min(std::max((points_[i].value - level_) * inverse / points_[i].inflation, -clip), clip);
         count += 1;
         ordinary &= square(sum) < square(ordinary_z) * count;
     }
@@ -207,7 +206,7 @@ void Tracker::weigh(std::size_t tonight, const NoisePrior& prior) {
     const auto first = std::max(level_start_ + 1, index_of(tonight + 1 - std::min(tonight + 1, onset_window)));
     // While the level rests mostly on nights in the window, a step among them would drag it along unseen.
     const bool level_is_firm = 2 * first >= level_start_ + settled_ + 2 || count <= level_start_ + 3;
-    notable_ = first < count && !(level_is_firm && looks_ordinary(first));
+    notable_ = first < count && !(level_is_firm && looks_ordinary(first, prior.ordinary_z));
     if (!notable_) {
         return;
     }

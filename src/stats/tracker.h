@@ -20,7 +20,8 @@ constexpr std::size_t settling_nights = 4;
 
 /// What a suite has shown so far, which stands in for a benchmark's own history while that is short.
 struct NoisePrior {
-    double scale = 0.03; ///< before any data: a middling benchmark on shared hardware
+    double scale = 0.03;     ///< before any data: a middling benchmark on shared hardware
+    double ordinary_z = 2.4; ///< below this for every recent stretch, no Bayes factor can matter
     CorrelationPrior correlation;
     NoiseDensity shape = NoiseDensity::generic();
 };
@@ -50,6 +51,7 @@ public:
 
     explicit Tracker(double min_effect) : min_effect_(min_effect) {}
 
+    void reserve(std::size_t nights) { points_.reserve(nights); }
     void observe(std::size_t night, double value, double inflation, double floor, const NoisePrior& prior);
 
     /// Updates `onsets()` for tonight.
@@ -94,7 +96,7 @@ private:
     [[nodiscard]] Baseline weigh_baseline(std::size_t first, double scale) const;
     void refit(const NoisePrior& prior);
     [[nodiscard]] std::vector<double> settled_residuals() const;
-    [[nodiscard]] bool looks_ordinary(std::size_t first) const;
+    [[nodiscard]] bool looks_ordinary(std::size_t first, double ordinary_z) const;
 
     std::vector<Point> points_;
     std::size_t level_start_ = 0;

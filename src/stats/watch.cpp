@@ -317,6 +317,10 @@ private:
             shift.shape = ChangeShape::drift;
             shift.range = {ramp->first, ramp->last};
         }
+        // A drift fires as soon as it has added up to a few times the noise, or to the smallest effect.
+        const auto& lead = shift.movers.front();
+        shift.slight =
+            std::abs(lead.size()) < std::max(5 * lead.noise, 2 * benchmarks_[lead.benchmark].traits.min_effect);
         for (const auto benchmark : members) {
             cut(benchmark, onset);
         }
@@ -338,8 +342,11 @@ private:
     }
 
     [[nodiscard]] static Shift outline(const SlowChange& change) {
-        return {
-            .shape = change.shape, .onset = change.onset, .range = {change.first, change.last}, .probability = 0.99};
+        return {.shape = change.shape,
+                .slight = change.shape == ChangeShape::step,
+                .onset = change.onset,
+                .range = {change.first, change.last},
+                .probability = 0.99};
     }
 
     void judge_slow_changes() {

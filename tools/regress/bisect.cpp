@@ -131,8 +131,8 @@ Exit run_bisect(Options& options) {
             settings);
     });
     const auto url = commit_url(settings);
-    const auto document = report::bisection_document(result, url);
-    const auto json = report::bisection_json(result, url);
+    auto document = report::bisection_document(result, url);
+    auto json = report::bisection_json(result, url);
     const auto culprit = result.culprits.empty() ? "" : result.culprits[0].commit.id;
     write_file(place.folder / "result.json", json);
     write_file(place.folder / "summary.md", document.markdown(report::github_body_limit));

@@ -256,7 +256,7 @@ Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) c
         fails |= std::ranges::any_of(findings.rows,
                                      [&](const Comparison& row) { return name(row.verdict) == text::trim(word); });
     }
-    const auto document = report::comparison_document(findings, all ? report::Rows::all : report::Rows::notable);
+    auto document = report::comparison_document(findings, all ? report::Rows::all : report::Rows::notable);
     if (!html.empty()) {
         write_file(html, report::comparison_page(findings));
     }

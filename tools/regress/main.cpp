@@ -21,6 +21,8 @@ Exit run(int count, const char* const* arguments) {
         return cli::run(count, arguments);
     } catch (const Error& error) {
         return explain(error);
+    } catch (const Interrupted&) {
+        return Exit::outside_failure; // not reached: on the way here, the signal ends the process
     } catch (const std::bad_alloc&) {
         return explain(outside_error("out of memory", "For a large fleet, split the work with --shard."));
     } catch (const std::exception& error) {

@@ -62,6 +62,7 @@ std::vector<Entry> parse_entries(std::string_view text) {
     std::string test_case;
     std::size_t column_width = 0; // 0 outside a table
     bool open = false;
+    std::string early_name; // some versions wrap a long name above its figures, and others beside them
     const auto lines = text::split(text, '\n');
     for (std::size_t i = 0; i < lines.size(); ++i) {
         const auto line = text::trim(lines[i]);
@@ -72,13 +73,18 @@ std::vector<Entry> parse_entries(std::string_view text) {
             test_case = text::trim(lines[i + 1]);
             column_width = 0;
         } else if (row && row->opens) {
-            entries.push_back({std::string(row->name), test_case, {row->cells[0]}});
+            add_to_name(early_name, row->name, column_width);
+            entries.push_back({std::exchange(early_name, {}), test_case, {row->cells[0]}});
             open = true;
         } else if (row && open) {
             entries.back().figures.push_back(row->cells[0]);
             add_to_name(entries.back().name, row->name, column_width);
         } else if (open && entries.back().figures.size() == 3 && !line.starts_with("=====")) {
             add_to_name(entries.back().name, line, column_width);
+        } else if (line.empty() || line.starts_with("-----") || line.size() >= column_width) {
+            early_name.clear();
+        } else {
+            add_to_name(early_name, line, column_width);
         }
         open = open && !(line.empty() && entries.back().figures.size() == 3) && column_width > 0;
     }

@@ -99,8 +99,8 @@ std::vector<Run> read(const Input& input) {
     }
     std::vector<std::size_t> columns;
     for (std::size_t i = 0; i < grid.header().size() && speedup; ++i) {
-        if (i != device && i != model && i != accuracy && i != grid.column({"batchsize"}) &&
-            i != grid.column({"tag"}) && !grid.header()[i].empty()) {
+        if (i != device && i != model && i != accuracy && i != grid.column({"batchsize"}) && !grid.holds_words(i) &&
+            !grid.header()[i].empty()) {
             columns.push_back(i);
         }
     }
@@ -110,18 +110,21 @@ std::vector<Run> read(const Input& input) {
     for (const auto& row : grid.rows()) {
         const auto cells = grid.cells(row);
         const auto name = Grid::unescape(cells[*model]);
-        dimensions["device"] = cells[*device];
+        dimensions["device"] = text::lower(cells[*device]);
         if (accuracy) {
             const Subject subject{name, "accuracy", {"count", 1, Better::higher}, dimensions};
             const auto word = text::lower(cells[*accuracy]);
             run.measurements.push_back(word == "pass" ? measured(subject, 1) : unmeasured(subject, status_of(word)));
         }
-        const bool failed = speedup && grid.number(cells[*speedup], row).value_or(0) == 0;
+        const bool failed =
+            speedup &&
+            grid.measure({name, "speedup", unit_of("speedup", ""), dimensions}, cells[*speedup], row).value == 0;
         for (const auto column : columns) {
             const auto metric = text::join(text::tokens(grid.header()[column]), "_");
-            const Subject subject{name, metric, unit_of(metric, cells[*device]), dimensions};
+            const Subject subject{name, metric, unit_of(metric, dimensions["device"]), dimensions};
             if (failed || !Grid::is_blank(cells[column])) {
-                run.measurements.push_back(measured(subject, failed ? std::nullopt : grid.number(cells[column], row)));
+                run.measurements.push_back(failed ? unmeasured(subject, Status::failed)
+                                                  : grid.measure(subject, cells[column], row));
             }
         }
     }

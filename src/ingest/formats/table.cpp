@@ -1,8 +1,6 @@
 #include "ingest/formats/table_layout.h"
 #include "support/parallel.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace regress::ingest {
@@ -29,7 +27,9 @@ public:
     explicit TableReader(const Input& input) : input_(input), grid_(input), layout_(find_layout(grid_, input)) {
         grid_.learn_decimal_mark(layout_.values);
         for (const auto column : layout_.values) {
-            titles_.push_back(unit_in_name(grid_.header()[column]));
+            auto& title = titles_.emplace_back(unit_in_name(grid_.header()[column]));
+            title.unit =
+                grid_.unit_under(column).empty() ? title.unit : parse_unit(grid_.unit_under(column), title.name);
         }
         // In the plainest table a column is one series, whose key need not be made again for each row.
         if (!layout_.is_long && !layout_.benchmark && !layout_.metric && !layout_.unit && !layout_.better &&
@@ -124,20 +124,8 @@ private:
         if (Grid::is_blank(text)) {
             return std::nullopt;
         }
-        const auto quantity = split_quantity(text);
-        const auto number = grid_.number(quantity.number, row);
-        if (number && (quantity.unit.empty() || parse_unit(quantity.unit).known)) {
-            return measured(subject_of(cells, value, quantity.unit), number);
-        }
-        const auto word = text::lower(text);
-        if (status_of(word) != Status::failed || word.starts_with("err") || word.starts_with("fail") ||
-            text::is_one_of(word, {"crash", "crashed", "oom", "inf"})) {
-            return unmeasured(subject_of(cells, value, {}), status_of(word));
-        }
-        throw Grid::error(row,
-                          fmt::format("'{}' in column '{}' is not a number", text::shorten(text, 40),
-                                      grid_.header()[layout_.values[value]]),
-                          "Leave the cell empty for no result, or write 'failed'.");
+        return grid_.measure(subject_of(cells, value, Grid::is_figure(text) ? split_quantity(text).unit : ""), text,
+                             row);
     }
 
     [[nodiscard]] Parsed parse(const Grid::Row& row) const {

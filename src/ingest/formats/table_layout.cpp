@@ -12,22 +12,13 @@ constexpr std::size_t rows_to_sample = 24;
 
 enum class Content { nothing, numbers, words };
 
-bool is_figure(std::string_view cell) {
-    if (parse_plain_number(cell)) {
-        return true;
-    }
-    const auto quantity = split_quantity(cell);
-    return (quantity.unit.empty() || parse_unit(quantity.unit).known) &&
-           (parse_number(quantity.number) || parse_number(quantity.number, DecimalMark::comma));
-}
-
 std::vector<Content> classify_columns(const Grid& grid) {
     std::vector<int> figures(grid.header().size());
     std::vector<int> words(figures.size());
     for (std::size_t i = 0; i < grid.rows().size(); i += 1 + grid.rows().size() / rows_to_sample) {
         const auto cells = grid.cells(grid.rows()[i]);
         for (std::size_t column = 0; column < cells.size(); ++column) {
-            if (is_figure(cells[column])) {
+            if (Grid::is_figure(cells[column])) {
                 ++figures[column];
             } else if (!Grid::is_blank(cells[column])) {
                 ++words[column];

@@ -34,7 +34,8 @@ std::string name_of(const Input& input, const Grid& grid, const Grid::Cells& cel
     }
     const auto cell = [&](std::string_view name) {
         const auto column = grid.column({name});
-        return column ? Grid::unescape(cells[*column]) : "";
+        const auto written = column ? Grid::unescape(cells[*column]) : "";
+        return written.substr(0, written.size() - (written.ends_with(".0") ? 2 : 0));
     };
     auto model = cell("model");
     model = model.substr(model.rfind('/') + 1);
@@ -45,7 +46,7 @@ std::vector<Run> read(const Input& input) {
     Grid grid(input);
     std::vector<std::size_t> columns;
     for (std::size_t i = 0; i < grid.header().size(); ++i) {
-        if (unit_of(grid.header()[i])) {
+        if (unit_of(grid.header()[i]) && !grid.holds_words(i)) {
             columns.push_back(i);
         }
     }
@@ -56,9 +57,7 @@ std::vector<Run> read(const Input& input) {
         const auto name = name_of(input, grid, cells);
         for (const auto column : columns) {
             const Subject subject{name, grid.header()[column], *unit_of(grid.header()[column])};
-            run.measurements.push_back(Grid::is_blank(cells[column])
-                                           ? unmeasured(subject, Status::skipped)
-                                           : measured(subject, grid.number(cells[column], row)));
+            run.measurements.push_back(grid.measure(subject, cells[column], row));
         }
     }
     return only(std::move(run));
