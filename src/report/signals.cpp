@@ -47,7 +47,7 @@ void add_range(Document& document, const Signal& signal, const std::string& url)
         return commit.empty() ? Span(run_name(run), Style::name) : commit_span(commit, url);
     };
     const auto date_of = [](const RunInfo& run) { return has_date(run) ? " (" + format_date(*run.time) + ")" : ""; };
-    Line line{"It began after ", end_of(signal.start, signal.start_commit), date_of(signal.start) + " and by ",
+    Line line{"It began between ", end_of(signal.start, signal.start_commit), date_of(signal.start) + " and ",
               end_of(signal.end, signal.end_commit), date_of(signal.end)};
     line.emplace_back(signal.commit_count > 0 ? ", within " + text::count(signal.commit_count, "commit") + "." : ".");
     if (signal.kind <= Kind::variance) {

@@ -114,7 +114,9 @@ Exit run(Options& options) {
     if (!options.source.repo.empty()) {
         settings.recipe.repo = repository.emplace(options.source.repo).path();
     }
-    if (!repository && fs::exists(settings.recipe.repo)) {
+    // The recipe's repository may exist only where bisections run.
+    if (!repository && !settings.recipe.repo.empty() &&
+        (fs::exists(settings.recipe.repo / ".git") || fs::exists(settings.recipe.repo / "HEAD"))) {
         repository.emplace(settings.recipe.repo);
     }
     analysis::Triage triage;

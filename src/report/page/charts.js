@@ -24,7 +24,7 @@ function chart(parent, description, rows, xLabel, yLabel, options) {
     colors: [colour("ink")], gridLineColor: colour("rule"), axisLineColor: colour("rule"),
     axes: {
       x: { drawGrid: false, pixelsPerLabel: 100, axisLabelWidth: 90, axisLabelFormatter: (/** @type {number} */ x) => Number.isInteger(x) ? plain(xLabel(x)) : "" },
-      y: { axisLabelWidth: 72, pixelsPerLabel: 44, axisLabelFormatter: (/** @type {number} */ y) => plain(yLabel(y)) },
+      y: { axisLabelWidth: 72, pixelsPerLabel: 28, axisLabelFormatter: (/** @type {number} */ y) => plain(yLabel(y)) },
     },
     ...options,
   });
@@ -55,6 +55,8 @@ function sparkline(values) {
   const x = (/** @type {number} */ i) => ((160 * i) / Math.max(1, finite.length - 1)).toFixed(1);
   line.setAttribute("points", Array.from(finite, (value, i) => `${x(i)},${(22 - (20 * (value - low)) / span).toFixed(1)}`).join(" "));
   svg.setAttribute("class", "spark");
+  svg.setAttribute("viewBox", "0 0 160 24");
+  svg.setAttribute("preserveAspectRatio", "none");
   svg.setAttribute("aria-hidden", "true");
   svg.append(line);
   return svg;
