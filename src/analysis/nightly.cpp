@@ -106,7 +106,8 @@ std::vector<Part> merge_causes(std::vector<Part> parts) {
 std::string id_of(const Part& part, const History& history) {
     const auto& run = history.runs[part.first_seen];
     const bool measured = part.signal.kind <= Kind::variance;
-    const auto when = run.id + run.commit + (run.time ? std::to_string(*run.time) : "");
+    // A run's commit and time may be known only on its own night, when flags supply them; its id always is.
+    const auto when = run.id.empty() ? run.commit + (run.time ? std::to_string(*run.time) : "") : run.id;
     // A failure is named by its night alone, since the benchmark that failed first may be one that recovers.
     return text::digest((when.empty() ? run.source + std::to_string(part.first_seen) : when) +
                         (measured ? identity(*part.lead) : std::to_string(static_cast<int>(part.signal.kind))))

@@ -178,7 +178,8 @@ private:
             rows[run.position].values.push_back(state.scales[lead].from(run.value));
         }
         for (const auto position : state.evidence.broken) {
-            rows[position].failure = lab_.failure_of(range.at(position))->cause;
+            rows[position].failure =
+                lab_.failure_of(range.at(position)).value_or(Lab::Failure{"the runs lack the tests that moved"}).cause;
         }
         for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
             rows[posterior.gaps[gap].last].probability = posterior.probability_of(gap);

@@ -185,9 +185,16 @@ bool Lab::is_wanted(const SeriesKey& key) const {
 void Lab::read_results(RunRecord& record, const runner::Finished& finished, const fs::path& output) const {
     const auto measure = config_.recipe.measure;
     record.failure = finished.ending == runner::Ending::ok ? "" : "the run " + finished.cause;
-    if (measure == config::Measure::wall_time) {
+    // A command that has never written results, where no test is asked for, can only be meant to be timed.
+    const auto* wall_time = intern({"run", "time", {}, "s"});
+    const bool only_timed = measure == config::Measure::results && config_.tests.empty() && !fs::exists(output) &&
+                            !text::contains(config_.recipe.run, "REGRESS_OUTPUT") &&
+                            std::ranges::all_of(journal_.runs(), [&](const RunRecord& run) {
+                                return run.results.empty() || run.results[0].first == wall_time;
+                            });
+    if (measure == config::Measure::wall_time || only_timed) {
         if (record.failure.empty()) {
-            record.results.emplace_back(intern({"run", "time", {}, "s"}), finished.seconds);
+            record.results.emplace_back(wall_time, finished.seconds);
         }
         return;
     }

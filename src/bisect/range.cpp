@@ -184,6 +184,14 @@ RangeState search_range(Lab& lab, const Range& range, const SearchOptions& optio
                                 "A test may have been renamed within the range.");
         }
         const auto& posterior = state.posterior.emplace(infer(state.evidence));
+        // A commit whose runs keep lacking the tests that matter is of no more use than one that does not build.
+        for (const auto& run : lab.journal().runs()) {
+            const auto position = range.position_of(run.revision).value_or(0);
+            if (position > 0 && !std::ranges::binary_search(posterior.gaps, position, {}, &Gap::last) &&
+                good_runs(lab, run.revision) >= first_runs) {
+                state.evidence.broken.insert(position);
+            }
+        }
         const auto times = lab.times();
         if (const auto outcome = conclusion(state.evidence, posterior, options.confidence)) {
             state.outcome = *outcome;

@@ -64,6 +64,14 @@ void list_files(const fs::path& path, std::set<fs::path>& entered, std::vector<f
     }
 }
 
+Loaded joined(std::vector<Loaded> parts) {
+    Loaded all;
+    for (auto& part : parts) {
+        all.append(std::move(part));
+    }
+    return all;
+}
+
 Loaded read_path(const fs::path& path, const Options& options, Origin origin) {
     std::set<fs::path> entered;
     std::vector<fs::path> files;
@@ -84,10 +92,7 @@ Loaded read_path(const fs::path& path, const Options& options, Origin origin) {
             parts[i].failures.push_back(error);
         }
     });
-    Loaded all;
-    for (auto& part : parts) {
-        all.append(std::move(part));
-    }
+    auto all = joined(std::move(parts));
     // TorchServe and Inductor leave other tables beside their reports.
     if (std::ranges::any_of(all.runs, [](const Run& run) {
             return text::is_one_of(run.info.format, {"torchserve", "inductor"});
@@ -136,18 +141,14 @@ Loaded read_night(const fs::path& path, const Options& options, Origin origin) {
     return loaded;
 }
 
-Loaded read_nights(std::span<const fs::path> paths, const Options& options) {
+std::vector<Loaded> read_each(std::span<const fs::path> paths, const Options& options) {
     std::vector<Loaded> parts(paths.size());
     std::atomic<std::size_t> done{0};
     parallel_for(paths.size(), 1, [&](std::size_t i) {
         parts[i] = read_night(paths[i], options, Origin::found);
         console::progress("Reading", ++done, paths.size());
     });
-    Loaded all;
-    for (auto& part : parts) {
-        all.append(std::move(part));
-    }
-    return all;
+    return parts;
 }
 
 void require_runs(const Loaded& loaded, const fs::path& path) {
@@ -209,7 +210,7 @@ Results load_files(const fs::path& path, const Options& options) {
 Results load_history(std::span<const fs::path> paths, const Options& options) {
     Loaded all;
     if (paths.size() == 1 && is_folder(paths[0]) && !is_report(paths[0])) {
-        all = read_nights(nights_in(paths[0]), options);
+        all = joined(read_each(nights_in(paths[0]), options));
     } else if (paths.size() == 1) {
         all = read_night(paths[0], options, Origin::named);
     } else {
@@ -218,7 +219,7 @@ Results load_history(std::span<const fs::path> paths, const Options& options) {
                 throw input_error(path.string() + ": cannot be read: No such file or directory");
             }
         }
-        all = read_nights(paths, options);
+        all = joined(read_each(paths, options));
     }
     require_runs(all, paths.front());
     all.runs = arrange(std::move(all.runs));
@@ -256,20 +257,12 @@ Results load_nights(const fs::path& tonight, const Options& options) {
     Options earlier = options;
     earlier.commit = earlier.branch = "";
     earlier.time.reset();
-    std::vector<Loaded> parts(nights.size());
-    std::atomic<std::size_t> done{0};
-    parallel_for(nights.size(), 1, [&](std::size_t i) {
-        parts[i] = read_night(nights[i], earlier, Origin::found);
-        console::progress("Reading", ++done, nights.size());
-    });
+    auto parts = read_each(nights, earlier);
     const auto& own_part = parts[static_cast<std::size_t>(std::ranges::find(nights, own_path) - nights.begin())];
     require_runs(own_part, tonight);
     const auto marker = own_part.runs.front().info;
 
-    Loaded all;
-    for (auto& part : parts) {
-        all.append(std::move(part));
-    }
+    auto all = joined(std::move(parts));
     all.runs = arrange(std::move(all.runs));
     const auto last = std::ranges::find_if(all.runs, [&](const Run& run) {
         const auto& info = run.info;
@@ -278,6 +271,9 @@ Results load_nights(const fs::path& tonight, const Options& options) {
                 info.time.value_or(0) + 12 * 3600 > marker.time.value_or(0));
     });
     all.runs.erase(last == all.runs.end() ? last : last + 1, all.runs.end());
+    for (auto& run : all.runs) {
+        run.info.id = run.info.id.empty() ? name_of(run.info.source) : run.info.id;
+    }
     auto& info = all.runs.back().info;
     info.commit = info.commit.empty() ? options.commit : info.commit;
     info.branch = info.branch.empty() ? options.branch : info.branch;

@@ -19,11 +19,9 @@ constexpr std::array<Breadth, 5> breadths{{{0.3, 0.5}, {3, 0.25}, {10, 0.15}, {4
 // A cause that moves more than this share is left to the suite-wide series.
 constexpr double widest_share = 0.4;
 
-double directed(const Onset& onset, double direction) {
-    if (onset.nights == 0) {
-        return ordinary_bayes;
-    }
-    return onset.size * direction > 0 ? 2 * onset.bayes : 0;
+double directed(const Notable& one, std::size_t age, double direction) {
+    const double factor = one.factors[age];
+    return factor == 0 ? ordinary_bayes : std::max(0.0, 2 * direction * factor);
 }
 
 struct Pooled {
@@ -34,20 +32,23 @@ struct Pooled {
 Pooled pool(std::span<const Notable> notable, std::size_t suite_size, std::size_t age, double direction) {
     const double size = real(suite_size);
     std::array<double, breadths.size()> shares{};
+    std::array<double, breadths.size()> odds{};
     std::array<double, breadths.size()> products{};
     std::array<double, breadths.size()> logs{};
     for (std::size_t i = 0; i < breadths.size(); ++i) {
         shares[i] = std::min(widest_share, breadths[i].benchmarks / size);
+        odds[i] = shares[i] / (1 - shares[i]);
         products[i] = 1;
-        logs[i] = (size - real(notable.size())) * std::log1p(shares[i] / (1 - shares[i]) * ordinary_bayes);
+        logs[i] = (size - real(notable.size())) * std::log1p(odds[i] * ordinary_bayes);
     }
     for (const auto& one : notable) {
-        const double bayes = directed((*one.onsets)[age], direction);
+        const double bayes = directed(one, age, direction);
         for (std::size_t i = 0; i < breadths.size(); ++i) {
-            products[i] *= 1 + shares[i] / (1 - shares[i]) * bayes;
-            if (products[i] > 1e100) {
-                logs[i] += std::log(std::exchange(products[i], 1));
-            }
+            products[i] *= 1 + odds[i] * bayes;
+        }
+        // The widest breadth has the largest product.
+        for (std::size_t i = 0; products.back() > 1e100; ++i) {
+            logs[i] += std::log(std::exchange(products[i], 1));
         }
     }
     Pooled pooled;
@@ -74,6 +75,16 @@ void set_onset(Cause& cause, const std::array<double, onset_window>& logs) {
 
 } // namespace
 
+Notable make_notable(std::size_t benchmark, const Onsets& onsets) {
+    Notable notable{benchmark, &onsets};
+    for (std::size_t age = 0; age < onset_window; ++age) {
+        const double bayes = onsets[age].nights == 0 ? 0 : std::clamp(onsets[age].bayes, 1e-30, 1e35);
+        notable.factors[age] = static_cast<float>(std::copysign(bayes, onsets[age].size));
+        notable.total += bayes;
+    }
+    return notable;
+}
+
 std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size_t suite_size) {
 
     std::array<Pooled, 2 * onset_window> all;
@@ -85,10 +96,7 @@ std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size
     const Pooled best = all[top];
     const double direction = sign_of(top);
     Cause cause{.age = top % onset_window};
-    const auto strength = [&](const Notable& one) {
-        const auto& onset = (*one.onsets)[cause.age];
-        return onset.nights == 0 ? 0 : directed(onset, direction);
-    };
+    const auto strength = [&](const Notable& one) { return directed(one, cause.age, direction); };
     const auto lead = std::ranges::max_element(notable, {}, strength);
     if (lead == notable.end() || strength(*lead) <= 1) {
         return std::nullopt;
@@ -97,10 +105,7 @@ std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size
     // A bystander misleads the search for the cause, and a true member can still join later. So membership takes
     // odds of ten to one, and more than a step of the benchmark's own at another time.
     for (const auto& one : notable) {
-        double alone = 0;
-        for (const auto& onset : *one.onsets) {
-            alone += onset.nights == 0 ? 0 : onset.bayes * cause_hazard / real(suite_size);
-        }
+        const double alone = one.total * cause_hazard / real(suite_size);
         if (&one == &*lead ||
             strength(one) * std::max(best.share, 1 / real(suite_size + 8)) > member_odds * (1 + alone)) {
             cause.members.push_back(one);
@@ -113,11 +118,10 @@ std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size
     for (std::size_t age = 0; age < onset_window; ++age) {
         bool seen = false;
         for (const auto& member : cause.members) {
-            const auto& onset = (*member.onsets)[age];
-            seen |= onset.nights > 0;
+            seen |= member.factors[age] != 0;
             // The lead has moved for certain; each other member may yet be a bystander.
             const double bystander = &member == cause.members.data() ? ordinary_bayes : 1 / best.share;
-            logs[age] += std::log(bystander + directed(onset, direction));
+            logs[age] += std::log(bystander + directed(member, age, direction));
         }
         logs[age] = seen ? logs[age] : -std::numeric_limits<double>::infinity();
     }

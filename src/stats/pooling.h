@@ -10,7 +10,13 @@ namespace regress::stats {
 struct Notable {
     std::size_t benchmark = 0;
     const Onsets* onsets = nullptr;
+
+    // Pooling passes over a fleet's factors many times, so they are copied here, close together.
+    std::array<float, onset_window> factors{}; ///< signed by the step's direction; 0 with no result since then
+    double total = 0;                          ///< of the factors, without their signs
 };
+
+[[nodiscard]] Notable make_notable(std::size_t benchmark, const Onsets& onsets);
 
 /// The likeliest single cause of what the notable benchmarks show.
 struct Cause {

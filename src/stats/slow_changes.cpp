@@ -62,6 +62,14 @@ std::optional<SlowChange> find_slow_move(const Tracker& tracker, std::size_t anc
     if (points.size() < first + shortest_move) {
         return std::nullopt;
     }
+    // Most series are where they were, which a glance at their oldest points shows.
+    double old_sum = 0;
+    for (const auto& point : std::span(points).subspan(first, shortest_move / 3)) {
+        old_sum += point.value - tracker.level();
+    }
+    if (std::abs(old_sum) * 3 / shortest_move < tracker.scale() / 2 && points.size() >= first + 2 * shortest_move) {
+        return std::nullopt;
+    }
     const CalmPoints calm(tracker, first);
     const std::span<const double> values = calm.values;
     if (values.size() < shortest_move) {

@@ -76,6 +76,7 @@ MachineNight SuiteState::fit_machine(std::span<const Packed> readings) {
         one.last_value = reading.value;
         // Settled in the first nights, and for good: a change of mind would look like a step.
         if (count == 0) {
+            ++active_;
             one.feels_machine = one.traits.shares_machine;
         } else if (count == 2 && one.repeats == 2 && std::abs(machine_.level()) < one.traits.min_effect) {
             one.feels_machine = false;
@@ -163,27 +164,34 @@ void SuiteState::advance(std::size_t night) {
         load(night);
     }
     const auto readings = std::move(nights_[night]);
-    for (const auto& reading : readings) {
-        active_ += benchmarks_[reading.benchmark].tracker.points().empty() ? 1U : 0U;
-    }
+
     const auto effect = fit_machine(readings);
     const double offset = machine_.level();
     wildness_ = effect.wildness;
 
-    std::vector<std::optional<Excursion>> outcomes(readings.size());
-    parallel_for(readings.size(), grain, [&](std::size_t i) {
-        outcomes[i] = take(readings[i], night, effect, offset);
-        benchmarks_[readings[i].benchmark].tracker.weigh(night, prior_);
+    struct Findings {
+        std::vector<Excursion> passed;
+        std::vector<Notable> notable;
+    };
+    std::vector<Findings> shares((readings.size() + grain - 1) / grain);
+    parallel_for(shares.size(), 1, [&](std::size_t share) {
+        for (const auto& reading :
+             std::span(readings).subspan(share * grain, std::min(grain, readings.size() - share * grain))) {
+            if (const auto excursion = take(reading, night, effect, offset)) {
+                shares[share].passed.push_back(*excursion);
+            }
+            auto& tracker = benchmarks_[reading.benchmark].tracker;
+            tracker.weigh(night, prior_);
+            if (tracker.onsets() != nullptr) {
+                shares[share].notable.push_back(make_notable(reading.benchmark, *tracker.onsets()));
+            }
+        }
     });
     std::vector<Excursion> passed;
     notable_.clear();
-    for (std::size_t i = 0; i < readings.size(); ++i) {
-        if (outcomes[i]) {
-            passed.push_back(*outcomes[i]);
-        }
-        if (const auto* onsets = benchmarks_[readings[i].benchmark].tracker.onsets()) {
-            notable_.push_back({readings[i].benchmark, onsets});
-        }
+    for (const auto& share : shares) {
+        passed.insert(passed.end(), share.passed.begin(), share.passed.end());
+        notable_.insert(notable_.end(), share.notable.begin(), share.notable.end());
     }
     first_night_.note_passing(passed);
 

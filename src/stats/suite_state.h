@@ -29,6 +29,7 @@ public:
     };
 
     [[nodiscard]] std::vector<Benchmark>& benchmarks() { return benchmarks_; }
+    [[nodiscard]] const std::vector<Benchmark>& benchmarks() const { return benchmarks_; }
     [[nodiscard]] Tracker& machine() { return machine_; }
     [[nodiscard]] const NoisePrior& prior() const { return prior_; }
     [[nodiscard]] const NoisePrior& machine_prior() const { return machine_prior_; }

@@ -1,5 +1,6 @@
 #include "stats/watch.h"
 
+#include "stats/joint_evidence.h"
 #include "stats/shift_ledger.h"
 #include "stats/slow_changes.h"
 #include "stats/suite_state.h"
@@ -25,6 +26,10 @@ constexpr double suite_hazard = cause_hazard / 10;
 // The range is promised to hold the change 95 times in 100. The model is not the truth, so it asks for more.
 constexpr double range_share = 0.97;
 
+// A benchmark joins a known cause at twenty to one. One in ten that a cause moves goes the other way.
+constexpr double joining_odds = 20;
+constexpr double other_way_share = 0.1;
+
 // No likelihood stands behind a first night's verdict; this is about how often such verdicts hold.
 constexpr double first_night_probability = 0.9;
 
@@ -32,7 +37,7 @@ constexpr double first_night_probability = 0.9;
 constexpr double quiet_cut_bayes = 100;
 
 // Slow changes need no look every night.
-constexpr std::size_t slow_check_nights = 3;
+constexpr std::size_t slow_check_nights = 4;
 
 // Ample for one night; it bounds the work when a night is all spikes.
 constexpr int most_causes = 8;
@@ -45,6 +50,7 @@ public:
         tonight_ = night;
         state_.advance(night);
         notable_ = state_.notable();
+        just_cut_.clear();
         judge_suite();
         join_latecomers();
         judge_first_night();
@@ -81,11 +87,15 @@ private:
         auto& one = benchmarks_[benchmark];
         one.tracker.cut(night, state_.prior());
         one.anchor = one.tracker.level_start();
+        just_cut_.push_back(benchmark);
     }
 
+    /// Takes the benchmarks that have just been cut off tonight's list.
     void drop_settled() {
+        std::ranges::sort(just_cut_);
         std::erase_if(notable_,
-                      [&](const Notable& one) { return benchmarks_[one.benchmark].tracker.onsets() == nullptr; });
+                      [&](const Notable& one) { return std::ranges::binary_search(just_cut_, one.benchmark); });
+        just_cut_.clear();
     }
 
     /// The nights that speak for a cause: those since its latest plausible onset.
@@ -166,11 +176,12 @@ private:
             }
             const double prior_odds = std::min(0.3, real(shift.movers.size() + 1) / real(state_.size() + 8));
             for (const auto& one : notable_) {
+                const double factor = one.factors[tonight_ - shift.onset];
+                const bool same_way = shift.suite_wide || factor * shift.movers.front().size() > 0;
+                const double odds = std::abs(factor) * prior_odds * (same_way ? 1 : other_way_share);
                 const auto& onset = (*one.onsets)[tonight_ - shift.onset];
-                const double alone = std::exp(lone_cause(one, cause_hazard / real(state_.size())).log_odds);
-                const bool same_way = shift.suite_wide || onset.size * shift.movers.front().size() > 0;
-                if (onset.nights < 3 ||
-                    onset.bayes * prior_odds * (same_way ? 1 : 0.1) < 20 * (1 + alone) - 19 * alone) {
+                // It must also beat a step of the benchmark's own at another time.
+                if (odds < joining_odds + one.total * cause_hazard / real(state_.size()) || onset.nights < 3) {
                     continue;
                 }
                 const auto mover = mover_of(one.benchmark, onset);
@@ -186,50 +197,17 @@ private:
         }
     }
 
-    /// Benchmarks that share their noise give the same evidence many times over. So the members are averaged into
-    /// one series, whose own history shows how far they move together by chance. Returns its log Bayes factor.
-    [[nodiscard]] double joint_evidence(const Cause& cause) const {
-        constexpr std::size_t memory = 80;
-        constexpr std::size_t enough_members = 32;
-        const auto first = tonight_ - std::min(tonight_, memory);
-        std::vector<double> sums(tonight_ + 1 - first);
-        std::vector<double> weights(sums.size());
-        std::vector<double> usual_weights(sums.size());
-        for (const auto& member : std::span(cause.members).first(std::min(enough_members, cause.members.size()))) {
-            const auto& tracker = benchmarks_[member.benchmark].tracker;
-            const auto& onset = (*member.onsets)[cause.age];
-            const double weight = std::min(square(onset.size / tracker.scale()), 100.0);
-            for (auto i = tracker.index_of(first); i < tracker.points().size(); ++i) {
-                const auto& point = tracker.points()[i];
-                const double residual =
-                    i < tracker.level_start() ? point.residual * point.inflation : point.value - onset.before;
-                sums[point.night - first] +=
-                    weight / square(point.inflation) * std::clamp(residual / onset.size, -1.5, 2.5);
-                weights[point.night - first] += weight / square(point.inflation);
-                usual_weights[point.night - first] += weight;
-            }
-        }
-        // On this scale the step is 1.
-        const NoisePrior prior{.scale = 1 / std::sqrt(std::ranges::max(usual_weights)),
-                               .correlation = state_.prior().correlation};
-        Tracker joint(0);
-        for (std::size_t i = 0; i < sums.size(); ++i) {
-            if (weights[i] > 0) {
-                joint.observe(first + i, sums[i] / weights[i], std::sqrt(usual_weights[i] / weights[i]),
-                              prior.scale / 2, prior);
-            }
-        }
-        joint.weigh(tonight_, prior);
-        return joint.onsets() == nullptr ? 0 : std::log((*joint.onsets())[cause.age].bayes);
-    }
-
     /// The benchmarks that leapt tonight, in either direction, if that is already beyond doubt.
     void judge_first_night() {
+        constexpr double ordinary_leap = 0.01; // a Bayes factor below that of any leap worth a look
         for (const double direction : {1.0, -1.0}) {
             Shift shift{.onset = tonight_, .range = {tonight_, tonight_}, .probability = first_night_probability};
             std::vector<Excursion> excursions;
             std::unordered_set<std::size_t> members;
             for (const auto& one : notable_) {
+                if (one.factors[0] * direction <= ordinary_leap) {
+                    continue;
+                }
                 const auto& leap = benchmarks_[one.benchmark].excursion;
                 const auto& onset = one.onsets->front();
                 const bool stands_out = (leap.huge || leap.confirmed || leap.exact) && leap.size * direction > 0;
@@ -272,7 +250,7 @@ private:
         // About a thousand to one: the members were picked for this very step, so the bar must be high.
         constexpr double joint_log_bayes = 7;
         return is_enough(cause.log_odds, nights) &&
-               (cause.members.size() == 1 || joint_evidence(cause) > joint_log_bayes);
+               (cause.members.size() == 1 || joint_evidence(cause, state_, tonight_) > joint_log_bayes);
     }
 
     void judge_groups() {
@@ -336,7 +314,9 @@ private:
             }
         };
         for (const auto& one : notable_) {
-            cut_if_leaving(benchmarks_[one.benchmark].tracker, state_.prior());
+            if (std::abs(one.factors.back()) > quiet_cut_bayes) {
+                cut_if_leaving(benchmarks_[one.benchmark].tracker, state_.prior());
+            }
         }
         cut_if_leaving(state_.machine(), state_.machine_prior());
     }
@@ -424,6 +404,7 @@ private:
     std::vector<SuiteState::Benchmark>& benchmarks_;
     ShiftLedger ledger_;
     std::vector<Notable> notable_;
+    std::vector<std::size_t> just_cut_;
     std::size_t tonight_ = 0;
     std::size_t machine_anchor_ = 0;
     bool suite_pending_ = false;

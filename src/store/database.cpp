@@ -52,10 +52,9 @@ Result parse(std::string_view text) {
 
 using StoredSources = std::map<std::string, std::array<std::string, 2>>;
 
-/// A folder's own name, such as `results`, may be the same every night; a run number or `--run` is not.
 std::string identity_of(const Run& run) {
     const auto& info = run.info;
-    if (!info.id.empty() && (ingest::run_number(info.id) || !text::contains(info.source, info.id))) {
+    if (!info.id.empty()) {
         return info.id + "/" + info.commit;
     }
     if (info.time) {
@@ -154,6 +153,11 @@ std::vector<Measurement> Database::measurements_of(std::int64_t number) const {
 }
 
 Database::Added Database::add_one(Run run) {
+    // A folder's own name, such as `results`, may be the same every night; a run number or `--run` is not.
+    const auto source = fs::absolute(fs::path(run.info.source) / "").lexically_normal().parent_path();
+    if (!ingest::run_number(run.info.id) && run.info.id == source.filename()) {
+        run.info.id.clear();
+    }
     const auto identity = identity_of(run);
     auto number = db_.integer("SELECT number FROM runs WHERE identity = ?", {identity});
     if (number == 0) {

@@ -45,7 +45,7 @@ def test_flags_alone_with_a_tag_a_short_id_and_a_bare_repository():
     commits = repo.line(10, 6)
     repo.git("tag", "-a", "-m", "v1", "v1", commits[0])
     repo.git("clone", "-q", "--bare", ".", "../bare")
-    flags = ["bisect", "v1", commits[-1][:7], "--repo", "bare", "--work-dir", "work", "--measure", "wall-time",
+    flags = ["bisect", "v1", commits[-1][:7], "--repo", "bare", "--work-dir", "work",
              "--run", 'git describe --tags && { [ "$(cat level)" = 100 ] || sleep 0.2; }']
     assert ask(*flags, "--dry-run")["plan"][0]["commits"] == 9 and not Path("work").exists()
     [culprit] = ask(*flags)["culprits"]
@@ -87,6 +87,12 @@ def test_outcomes_without_a_culprit():
     assert "'run' was" in run(*configure(commits, run="true"), code=2).stderr
     assert "no compiler" in run(*configure(commits, build="echo no compiler; false"), "--restart", code=3).stderr
     assert "does not have the commit 'nope'" in run(*configure(["nope", commits[1]]), code=2).stderr
+
+
+def test_commits_that_lack_the_moved_test_are_stepped_around():
+    commits = Repo().line(8, 4)
+    other = '[ "$(cat id)" != 4 ] || sed -i s/work/other/ "$REGRESS_OUTPUT"'
+    assert ask(*configure(commits, run=f"{MEASURE}; {other}"))["culprits"][0]["candidates"] == commits[4:6]
 
 
 def test_each_culprit_with_the_test_that_it_moved():

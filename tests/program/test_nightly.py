@@ -74,6 +74,14 @@ def test_extra_runs_settle_a_suspicion_the_same_night():
     assert [(s["id"], s["state"]) for s in nightly(tonight)] == [(suspected["id"], "new")]
 
 
+def test_a_commit_that_only_tonight_knows_does_not_change_the_id():
+    ids = set()
+    for night, level in enumerate([1, 1, 3, 3]):
+        path = result_file(f"r/{night}.json", {"work": level})
+        ids |= {s["id"] for s in ask("nightly", "--benchmark-dir", path, "--commit", f"c{night}")["signals"]}
+    assert len(ids) == 1
+
+
 def test_torchbench_regression_yaml_is_written_and_bisected():
     commits = Repo().line(4, 2)
     for night, latency in ((0, 10.01), (3, 25.02)):

@@ -10,7 +10,7 @@ namespace regress::cli {
 namespace {
 
 struct Options {
-    Common common;
+    Common common{.format = "json"};
     HistorySource source;
     std::vector<std::string> inputs;
     std::string event;

@@ -14,8 +14,10 @@ struct Options {
 Exit run(Options& options) {
     const auto settings = options.common.settings();
     std::vector<Run> runs;
-    for (const auto& path : options.paths) {
-        for (auto& one : accept(ingest::load_files(path, options.reading.options_for_tonight()))) {
+    for (const fs::path path : options.paths) {
+        const auto reading = options.reading.options_for_tonight();
+        for (auto& one : accept(fs::is_directory(path) ? ingest::load_history({&path, 1}, reading)
+                                                       : ingest::load_files(path, reading))) {
             std::erase_if(one.measurements, [&](const Measurement& measurement) {
                 return !settings.filters.empty() && settings.policy(*measurement.key).ignore;
             });
