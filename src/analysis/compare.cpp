@@ -143,8 +143,9 @@ double estimate_all(std::span<Pair*> pairs, const History& history) {
                 share = 2;
             }
         }
-        // Rounding does not average out, and below a twentieth of the smallest effect nothing matters.
-        const double floor = square(pair.rounding) / 6 + square(std::max(pair.policy.min_effect / 20, 1e-6));
+        // Rounding does not average out. And a few trials that happen to agree are no proof of a noise far below
+        // the smallest effect.
+        const double floor = square(pair.rounding) / 6 + share * square(std::max(pair.policy.min_effect / 3, 1e-6));
         // A common move may be the machine's, so a benchmark must stand out both with and without it.
         const double own = std::abs(pair.common) < machine_move ? pair.difference - pair.common : pair.difference;
         const double modest =

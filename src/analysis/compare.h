@@ -4,8 +4,8 @@
 
 namespace regress::analysis {
 
-// A change is called when it is three times as likely as not.
-constexpr double usual_certainty = 0.75;
+// A change is called when it is over twice as likely as not, and its own interval excludes 0.
+constexpr double usual_certainty = 0.7;
 
 /// Judges each series of two runs, with the trial as the unit of evidence. Noise comes from the repeats on either
 /// side; without repeats, from `history`; without that, from how the other benchmarks moved.
