@@ -62,7 +62,9 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
         step = rounding.see(value);
         value = pair.scale.to(value);
     }
-    pair.rounding = is_countable(*base.key) ? 0 : pair.scale.distance(step, typical);
+    pair.rounding = is_countable(*base.key) ? 0
+                                            : std::min(rounding.coarsest(!base.trials.empty() && !next.trials.empty()),
+                                                       pair.scale.distance(step, typical));
     const auto before = std::span(values).first(base_count);
     const auto after = std::span(values).subspan(base_count);
     pair.before = stats::mean(before);
@@ -190,7 +192,8 @@ void judge(Pair& pair, double probability, double certainty) {
     } else if (std::abs(headline) > 2 * small && size < small && row.move.change) {
         row.note = fmt::format("the typical iteration held, but the harness's figure moved {:+.0f}%",
                                100 * (pair.next->value / pair.base->value - 1));
-    } else if (exact || size + margin < small || (size < least && row.basis != Basis::repeats) || size == 0) {
+    } else if (exact || (size + margin < small && size < std::max(least, margin)) ||
+               (size < least && row.basis != Basis::repeats) || size == 0) {
         row.verdict = Verdict::unchanged;
     } else {
         const double needed = stats::trials_to_detect(std::max(size, small - size), std::sqrt(pair.variance.value));

@@ -113,8 +113,8 @@ std::vector<stats::Reading> Machine::readings(std::size_t benchmark) const {
         if (point.status == Status::ok) {
             const double per_unit = own_scale.distance(1, point.value);
             result.push_back({nights_[point.run], own_scale.to(point.value), std::min(1.0, per_unit * point.error),
-                              std::min(1.0, per_unit * rounding.see(point.value)), per_unit * point.trial_spread,
-                              point.trials});
+                              std::min(rounding.coarsest(point.error > 0), per_unit * rounding.see(point.value)),
+                              per_unit * point.trial_spread, point.trials});
         }
     }
     return result;

@@ -27,7 +27,8 @@ double Scale::to(double value) const {
 
 double Scale::from(double scaled) const {
     const double value = logarithmic_ ? std::exp(sign_ * scaled) : sign_ * scaled * unit_;
-    return std::abs(value) < 1.01 * unit_ * place_of_zero ? 0 : value;
+    const double zero = logarithmic_ ? unit_ * place_of_zero : 0;
+    return std::abs(value - zero) < 0.01 * unit_ * place_of_zero ? 0 : value;
 }
 
 double Scale::distance(double amount, double value) const {
@@ -46,6 +47,14 @@ Move Scale::move(double before, double after, std::optional<double> margin) cons
                          from(after + sign_ * *margin) / move.before - 1};
     }
     return move;
+}
+
+double Rounding::coarsest(bool has_iterations) const {
+    // A harness that keeps iterations has a fine timer, so its round figures are chance. A bare number with no unit
+    // that goes from 1 to 2 has more likely doubled than been rounded.
+    constexpr double fine = 0.05;
+    constexpr double unitless = 0.2;
+    return has_iterations ? fine : (finest_ < 1 ? 1 : unitless);
 }
 
 double Rounding::see(double value) {

@@ -44,6 +44,9 @@ public:
     /// Gives the step so far; 0 once the values prove finer than any.
     double see(double value);
 
+    /// The largest step to believe in, as a share of the value.
+    [[nodiscard]] double coarsest(bool has_iterations) const;
+
 private:
     double step_;
     double finest_;

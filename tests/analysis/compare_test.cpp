@@ -47,6 +47,12 @@ TEST_CASE("one benchmark that doubled gets a plain answer, and a large doubtful 
     CHECK(row.runs_needed > 1U);
 }
 
+TEST_CASE("round figures and enormous ratios keep their meaning") {
+    CHECK(analysis::compare(one(1, ""), one(2, ""), {}).rows[0].verdict == Verdict::regressed);
+    CHECK(analysis::compare(one(1e-3, "s"), one(2e-3, "s"), {}).rows[0].verdict == Verdict::inconclusive);
+    CHECK(analysis::compare(one(1, "s"), one(1e-9, "s"), {}).rows[0].next > 0);
+}
+
 TEST_CASE("0 to 0 is unchanged, and 0 to 3 is a change without a ratio") {
     CHECK(analysis::compare(one(0, "count"), one(0, "count"), {}).rows[0].verdict == Verdict::unchanged);
     const auto row = analysis::compare(one(0, "count"), one(3, "count"), {}).rows[0];
