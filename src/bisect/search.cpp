@@ -199,12 +199,16 @@ std::optional<Outcome> conclusion(const Evidence& evidence, const Posterior& pos
     if (best.gaps.empty()) {
         return best.probability >= confidence ? std::optional(Outcome::not_reproduced) : std::nullopt;
     }
-    if (is_unwanted(evidence, posterior)) {
-        return Outcome::not_reproduced;
-    }
+
     const bool located = std::ranges::all_of(best.gaps, [&](std::size_t gap) {
         return is_settled(evidence, posterior.gaps[gap]) && posterior.probability_of(gap) >= confidence;
     });
+    // Among the first few runs, a spike at one end passes for a change in the wrong direction.
+    constexpr std::size_t enough_runs = 12;
+    if ((located || evidence.tests[posterior.leading[0]].runs.size() >= enough_runs) &&
+        is_unwanted(evidence, posterior)) {
+        return Outcome::not_reproduced;
+    }
     return located && posterior.probability_of_more_than(best.gaps.size()) < further_culprit
                ? std::optional(Outcome::found)
                : std::nullopt;

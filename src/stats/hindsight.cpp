@@ -16,17 +16,52 @@ constexpr std::size_t half_window = 7;
 // The generic noise shape counts as this many of the suite's residuals.
 constexpr double generic_weight = 500;
 
-std::vector<double> running_median(const std::vector<Reading>& readings) {
-    std::vector<double> levels(readings.size());
-    std::vector<double> window;
-    for (std::size_t t = 0; t < readings.size(); ++t) {
-        window.clear();
-        for (std::size_t i = t - std::min(t, half_window); i < std::min(readings.size(), t + half_window + 1); ++i) {
-            window.push_back(readings[i].value);
+/// The median of the calm nights around each point, so that a stretch on other hardware does not bend it.
+std::vector<double> running_median(const std::vector<Reading>& readings, const std::vector<bool>& calm) {
+    std::vector<double> kept;
+    std::vector<std::size_t> places;
+    const bool any_calm = std::ranges::any_of(readings, [&](const Reading& reading) { return calm[reading.night]; });
+    for (const auto& reading : readings) {
+        places.push_back(kept.size());
+        if (calm[reading.night] || !any_calm) {
+            kept.push_back(reading.value);
         }
-        levels[t] = median(window);
+    }
+    std::vector<double> levels;
+    for (const std::size_t place : places) {
+        const auto first = place - std::min(place, half_window);
+        const auto window = std::span(kept).subspan(first, std::min(kept.size(), place + half_window + 1) - first);
+        levels.push_back(median({window.begin(), window.end()}));
     }
     return levels;
+}
+
+/// Which nights resemble those around them, judged without any level: on another model of CPU, the benchmarks
+/// move by very different amounts. A night after a lasting change still resembles the half that follow it.
+std::vector<bool> calm_nights(const std::vector<std::vector<double>>& by_night) {
+    constexpr std::size_t neighbours = 24;
+    constexpr double wild = 2;
+    std::vector<double> distances(by_night.size());
+    parallel_for(by_night.size(), 32, [&](std::size_t night) {
+        std::vector<double> spreads;
+        std::vector<double> moves;
+        for (auto other = night - std::min(night, neighbours);
+             other < std::min(by_night.size(), night + neighbours + 1); ++other) {
+            moves.resize(by_night[night].size());
+            std::ranges::transform(by_night[night], by_night[other], moves.begin(), std::minus{});
+            std::erase_if(moves, [](double move) { return std::isnan(move); });
+            if (other != night && moves.size() >= least_for_machine) {
+                spreads.push_back(mad(moves, median(moves)));
+            }
+        }
+        distances[night] = quantile(spreads, 0.4);
+    });
+    const double limit = wild * median(distances);
+    std::vector<bool> calm(distances.size());
+    for (std::size_t night = 0; night < calm.size(); ++night) {
+        calm[night] = distances[night] <= limit;
+    }
+    return calm;
 }
 
 } // namespace
@@ -50,11 +85,21 @@ Hindsight::Hindsight(const Suite& suite) : nights_(suite.nights), hazards_(suite
         return;
     }
     std::vector<Sampled> sample(std::min(sharing.size(), sample_size));
-    parallel_for(sample.size(), 8, [&](std::size_t i) {
+    // A few dozen benchmarks are enough to tell a wild night.
+    const std::size_t stride = 1 + sample.size() / 64;
+    std::vector by_night(suite.nights,
+                         std::vector(sample.size() / stride + 1, std::numeric_limits<double>::quiet_NaN()));
+    for (std::size_t i = 0; i < sample.size(); ++i) {
         const auto b = sharing[i * sharing.size() / sample.size()];
+        sample[i] = {.traits = suite.benchmarks[b], .readings = suite.readings(b)};
+        for (const auto& reading : sample[i].readings) {
+            by_night[reading.night][i / stride] = i % stride == 0 ? reading.value : by_night[reading.night][i / stride];
+        }
+    }
+    const auto calm = calm_nights(by_night);
+    parallel_for(sample.size(), 8, [&](std::size_t i) {
         auto& one = sample[i];
-        one = {.traits = suite.benchmarks[b], .readings = suite.readings(b)};
-        one.levels = running_median(one.readings);
+        one.levels = running_median(one.readings, calm);
         std::vector<double> residuals(one.levels.size());
         for (std::size_t t = 0; t < residuals.size(); ++t) {
             residuals[t] = one.readings[t].value - one.levels[t];

@@ -75,6 +75,17 @@ TEST_CASE("a bad night on shared runners is forgiven, and a lasting suite-wide s
     CHECK(all[0].onset_run == 35);
 }
 
+TEST_CASE("a month with half of its nights on another model of CPU is no change, with hindsight") {
+    auto history = quiet_fleet(40, 100);
+    for (std::size_t b = 0; b < 40; ++b) {
+        for (auto& point : std::span(history.series[b].points).subspan(40, 30)) {
+            point.value *= point.run % 4 < 2 ? 0.6 + 0.05 * static_cast<double>(b % 9) : 1;
+        }
+    }
+    const auto all = analysis::detect(history, {}, analysis::Detail::changes);
+    CHECK(std::ranges::count_if(all, [](const SeriesFindings& series) { return !series.changes.empty(); }) <= 2);
+}
+
 TEST_CASE("what is plain enough fires on its first night") {
     auto history = quiet_fleet(110, 21);
     SUBCASE("a doubling on the second night") {
