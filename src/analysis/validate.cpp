@@ -1,7 +1,7 @@
 #include "analysis/validate.h"
 
 #include "ingest/runs.h"
-#include "stats/robust.h"
+#include "stats/change_points.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -24,6 +24,40 @@ void keep_gated_metrics(Run& run) {
     });
 }
 
+/// Keeps the nights of the current level, without its spikes. An old step or one bad night would otherwise count as
+/// noise, and blind the gate for as long as it stays in the window.
+void keep_current_level(Measurement& base) {
+    constexpr std::size_t least_nights = 3;
+    constexpr double spike_sigmas = 5;
+    stats::SeriesPoints points{.values = trial_centres(base), .scale_floor = 1e-3};
+    const auto nights = points.values.size();
+    if (nights < 2 * least_nights) {
+        return;
+    }
+    const Scale scale(points.values, Better::lower);
+    Rounding rounding(*base.key);
+    double step = 0;
+    for (double& value : points.values) {
+        step = scale.distance(rounding.see(value), value);
+        value = scale.to(value);
+    }
+    points.scale_floor = std::max(points.scale_floor, step / 3);
+    points.inflations.assign(nights, 1);
+    points.hazards.assign(nights, stats::usual_hazard);
+    const auto fit = stats::find_change_points(points, stats::NoiseDensity::generic());
+    std::vector<Trial> kept;
+    for (std::size_t night = 0; night < nights; ++night) {
+        if (fit.levels[night] == fit.levels.back() &&
+            std::abs(points.values[night] - fit.levels.back()) < spike_sigmas * fit.scale) {
+            kept.push_back(base.trials[night]);
+        }
+    }
+    if (kept.size() >= least_nights) {
+        base.trials = std::move(kept);
+        base.value = stats::median(trial_centres(base));
+    }
+}
+
 } // namespace
 
 ComparisonReport validate(std::vector<Run> window, Run tonight, const config::Settings& settings,
@@ -33,11 +67,13 @@ ComparisonReport validate(std::vector<Run> window, Run tonight, const config::Se
     auto base = ingest::merge(std::move(window));
     keep_gated_metrics(base);
     keep_gated_metrics(tonight);
-    auto report = compare(base, tonight, settings, {}, gate_certainty);
+
     std::map<Key, double> means;
-    for (const auto& measurement : base.measurements) {
+    for (auto& measurement : base.measurements) {
         means[measurement.key] = stats::mean(trial_centres(measurement));
+        keep_current_level(measurement);
     }
+    auto report = compare(base, tonight, settings, {}, gate_certainty);
     for (auto& row : report.rows) {
         row.runs_needed.reset();
         if (!row.base || !row.next) {

@@ -271,8 +271,15 @@ Results load_nights(const fs::path& tonight, const Options& options) {
                 info.time.value_or(0) + 12 * 3600 > marker.time.value_or(0));
     });
     all.runs.erase(last == all.runs.end() ? last : last + 1, all.runs.end());
+    // A file that holds one run names it.
+    std::map<std::string, int> runs_in;
+    for (const auto& run : all.runs) {
+        ++runs_in[run.info.source];
+    }
     for (auto& run : all.runs) {
-        run.info.id = run.info.id.empty() ? name_of(run.info.source) : run.info.id;
+        if (run.info.id.empty() && runs_in[run.info.source] == 1) {
+            run.info.id = name_of(run.info.source);
+        }
     }
     auto& info = all.runs.back().info;
     info.commit = info.commit.empty() ? options.commit : info.commit;

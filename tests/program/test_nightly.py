@@ -146,7 +146,8 @@ def test_validate_and_its_ring():
         run("validate", "--input-artifacts-dir", "ring", "--input-report-dir", "report", *flags, code=code)
 
     for night in range(32):
-        validate(1000.5 + 3 * (night % 3), 4, "--update")
+        # Neither an old improvement nor a lucky night may widen the gate.
+        validate((700.5 if night < 8 else 1400.5 if night == 20 else 1000.5) + 3 * (night % 3), 4, "--update")
     assert sorted(int(path.name) for path in Path("ring").iterdir()) == [n for n in range(30) if n != 2]
     validate(1003.5, 5)
     validate(900.5, 4, code=1)
