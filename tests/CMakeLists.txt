@@ -12,9 +12,12 @@ add_test(NAME simulation COMMAND regress_tests --test-suite=simulation)
 set_tests_properties(unit simulation PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=25")
 set_tests_properties(simulation PROPERTIES LABELS slow)
 
+# The fuzzer's entry point is compiled in every build, so that the linters see it.
+add_library(regress_fuzz_entry OBJECT fuzz/main.cpp)
+target_link_libraries(regress_fuzz_entry PUBLIC regress_github)
 if(REGRESS_FUZZ)
-  add_executable(regress_fuzz fuzz/main.cpp fuzz/targets.cpp)
-  target_link_libraries(regress_fuzz PRIVATE regress_github -fsanitize=fuzzer)
+  add_executable(regress_fuzz fuzz/targets.cpp)
+  target_link_libraries(regress_fuzz PRIVATE regress_fuzz_entry -fsanitize=fuzzer)
 endif()
 
 # Debian's pytest belongs to the system's Python, which need not be the first on the PATH.
