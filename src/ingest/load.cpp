@@ -268,7 +268,7 @@ Results load_nights(const fs::path& tonight, const Options& options) {
         const auto& info = run.info;
         return info.source == marker.source || (!marker.id.empty() && info.id == marker.id) ||
                (marker.id.empty() && !marker.commit.empty() && info.commit == marker.commit &&
-                info.time.value_or(0) + 12 * 3600 > marker.time.value_or(0));
+                info.time.value_or(0) + same_night > marker.time.value_or(0));
     });
     all.runs.erase(last == all.runs.end() ? last : last + 1, all.runs.end());
     // A file that holds one run names it.

@@ -151,8 +151,6 @@ std::vector<Run> arrange(std::vector<Run> runs) {
     put_in_order(runs);
     merge_where(runs, [&](const Run& run, std::size_t next) {
         const auto& previous = runs[next == 0 ? 0 : next - 1].info;
-        // The same commit a night later is a night of its own.
-        constexpr double same_night = 12 * 3600;
         const bool repeat = next > 0 && run.info.id.empty() && previous.id.empty() && !run.info.commit.empty() &&
                             run.info.commit == previous.commit && run.info.source != previous.source &&
                             run.info.time.value_or(0) - previous.time.value_or(0) < same_night;

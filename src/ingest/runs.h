@@ -14,6 +14,9 @@ void complete(Run& run, bool keep_iterations);
 /// One run of several: results for the same series become its trials. A series has failed only if all its trials did.
 [[nodiscard]] Run merge(std::vector<Run> runs);
 
+// Files at one commit within this many seconds are repeats. The same commit a night later is a night of its own.
+constexpr double same_night = 12 * 3600;
+
 /// Merges runs that share an id, and neighbours from different files at the same commit. Then puts them in order.
 [[nodiscard]] std::vector<Run> arrange(std::vector<Run> runs);
 

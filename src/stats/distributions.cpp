@@ -1,6 +1,5 @@
 #include "stats/distributions.h"
 
-#include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/trigamma.hpp>
@@ -24,10 +23,6 @@ double student_two_sided(double t, double degrees) {
 
 double student_quantile(double share, double degrees) {
     return quantile(Student(degrees), share);
-}
-
-double normal_quantile(double share) {
-    return quantile(boost::math::normal_distribution<double, Doubles>(), share);
 }
 
 double normal_cdf(double z) {

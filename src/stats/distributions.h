@@ -6,7 +6,6 @@ namespace regress::stats {
 /// P(|T| > |t|) for Student's t.
 [[nodiscard]] double student_two_sided(double t, double degrees);
 [[nodiscard]] double student_quantile(double share, double degrees);
-[[nodiscard]] double normal_quantile(double share);
 [[nodiscard]] double normal_cdf(double z);
 
 /// log Γ(x). Unlike `std::lgamma`, it is safe to call from several threads.

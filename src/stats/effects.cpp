@@ -98,8 +98,4 @@ double trials_to_detect(double effect, double trial_deviation) {
     return std::ceil(2 * square(power_z * trial_deviation / effect) + 1);
 }
 
-double detectable_effect(double trials, double trial_deviation) {
-    return power_z * trial_deviation * std::sqrt(2 / trials);
-}
-
 } // namespace regress::stats

@@ -32,7 +32,4 @@ struct Estimate {
 /// The trials a side needs for a two-sided 5% test to find `effect` four times in five.
 [[nodiscard]] double trials_to_detect(double effect, double trial_deviation);
 
-/// The smallest effect that such a test finds four times in five.
-[[nodiscard]] double detectable_effect(double trials, double trial_deviation);
-
 } // namespace regress::stats
