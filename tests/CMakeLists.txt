@@ -13,8 +13,9 @@ set_tests_properties(unit simulation PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 ma
 set_tests_properties(simulation PROPERTIES LABELS slow)
 
 # The fuzzer's entry point is compiled in every build, so that the linters see it.
-add_library(regress_fuzz_entry OBJECT fuzz/main.cpp)
-target_link_libraries(regress_fuzz_entry PUBLIC regress_github)
+add_library(regress_fuzz_entry OBJECT fuzz/main.cpp fuzz/json_mutator.cpp)
+target_link_libraries(regress_fuzz_entry PUBLIC regress_github nlohmann_json::nlohmann_json)
+target_compile_options(regress_fuzz_entry PRIVATE -fno-sanitize=all)
 if(REGRESS_FUZZ)
   add_executable(regress_fuzz fuzz/targets.cpp)
   target_link_libraries(regress_fuzz PRIVATE regress_fuzz_entry -fsanitize=fuzzer)

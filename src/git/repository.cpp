@@ -1,5 +1,6 @@
 #include "git/repository.h"
 
+#include "git/conventions.h"
 #include "git/handle.h"
 #include "support/text.h"
 
@@ -24,48 +25,13 @@ Handle<git_tree> tree_at(const Repository& repository, const std::string& id) {
     return acquire(git_tree_free, git_commit_tree, commit_at(repository, id).get());
 }
 
-/// From a squash's `(#123)`, a merge's `Merge pull request #123`, or PyTorch's `Pull Request resolved:` line.
-std::optional<std::uint64_t> pull_request_of(std::string_view subject, std::string_view message) {
-    const auto number_after = [](std::string_view text, std::string_view marker) {
-        const auto at = text.rfind(marker);
-        text = at == std::string_view::npos ? "" : text.substr(at + marker.size());
-        return text::whole_number(text.substr(0, text.find_first_not_of("0123456789")));
-    };
-    const auto resolved = message.substr(std::min(message.rfind("Pull Request resolved:"), message.size()));
-    for (const auto number : {number_after(subject, "(#"), number_after(subject, "pull request #"),
-                              number_after(resolved.substr(0, resolved.find('\n')), "/pull/")}) {
-        if (number) {
-            return number;
-        }
-    }
-    return std::nullopt;
-}
-
-/// The name and URL that `.gitmodules` gives for a path.
-std::pair<std::string, std::string> module_entry(const Repository& repository, const std::string& id,
-                                                 const std::string& path) {
+Module module_entry(const Repository& repository, const std::string& id, const std::string& path) {
     const auto blob = acquire(git_object_free, git_revparse_single, repository.handle(), (id + ":.gitmodules").c_str());
     if (!blob || git_object_type(blob.get()) != GIT_OBJECT_BLOB) {
         return {};
     }
     const auto* content = reinterpret_cast<const git_blob*>(blob.get());
-    std::map<std::string, Labels> modules;
-    std::string name;
-    for (const auto line :
-         text::split({static_cast<const char*>(git_blob_rawcontent(content)), git_blob_rawsize(content)}, '\n')) {
-        if (const auto quoted = text::split(line, '"');
-            text::trim(line).starts_with("[submodule") && quoted.size() == 3) {
-            name = quoted[1];
-        } else if (const auto equals = line.find('='); equals != std::string_view::npos) {
-            modules[name][std::string(text::trim(line.substr(0, equals)))] = text::trim(line.substr(equals + 1));
-        }
-    }
-    for (auto& [module, keys] : modules) {
-        if (keys["path"] == path) {
-            return {module, keys["url"]};
-        }
-    }
-    return {};
+    return module_at({static_cast<const char*>(git_blob_rawcontent(content)), git_blob_rawsize(content)}, path);
 }
 
 } // namespace
@@ -108,18 +74,8 @@ std::string Repository::resolve(const std::string& revision) const {
 }
 
 std::string Repository::main_commit(const std::string& id) const {
-    constexpr std::string_view marker = "nightly release (";
-    const auto commit = commit_at(*this, id);
-    const auto message = text::trim(git_commit_message(commit.get()));
-    const auto at = message.rfind(marker);
-    if (at == std::string_view::npos) {
-        return id;
-    }
-    const auto rest = message.substr(at + marker.size());
-    const auto named = rest.substr(0, rest.find(')'));
-    return named.size() >= 7 && named.find_first_not_of("0123456789abcdef") == std::string_view::npos
-               ? resolve(std::string(named))
-               : id;
+    const auto named = nightly_source(git_commit_message(commit_at(*this, id).get()));
+    return named.empty() ? id : resolve(std::string(named));
 }
 
 Commit Repository::describe(const std::string& id) const {

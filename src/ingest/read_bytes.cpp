@@ -12,18 +12,11 @@
 namespace regress::ingest {
 namespace {
 
-using Neighbours = std::function<std::optional<std::string>(const fs::path&)>;
-
 struct Context {
     const Options& options;
     std::size_t budget = limits::unpacked_bytes;
     Loaded loaded;
 };
-
-std::optional<std::string> neighbour_on_disk(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored) ? std::optional(read_file(path)) : std::nullopt;
-}
 
 bool looks_like_json(std::string_view text) {
     text = text::trim(text.substr(0, 4096));
@@ -183,9 +176,15 @@ void Loaded::append(Loaded other) {
     move_onto(foreign, other.foreign);
 }
 
-Loaded read_bytes(const fs::path& path, std::string bytes, const Options& options, Origin origin) {
+std::optional<std::string> neighbour_on_disk(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) ? std::optional(read_file(path)) : std::nullopt;
+}
+
+Loaded read_bytes(const fs::path& path, std::string bytes, const Options& options, Origin origin,
+                  const Neighbours& neighbours) {
     Context context{options};
-    read_any(path, std::move(bytes), neighbour_on_disk, origin, 0, context);
+    read_any(path, std::move(bytes), neighbours, origin, 0, context);
     return std::move(context.loaded);
 }
 

@@ -17,8 +17,11 @@ struct Loaded {
 /// How a file came to be read. One that was only found in a folder may well be no result file.
 enum class Origin { named, found };
 
+[[nodiscard]] std::optional<std::string> neighbour_on_disk(const fs::path& path);
+
 /// Reads one file's content, which may be compressed or an archive. Never throws for what the content is.
-[[nodiscard]] Loaded read_bytes(const fs::path& path, std::string bytes, const Options& options, Origin origin);
+[[nodiscard]] Loaded read_bytes(const fs::path& path, std::string bytes, const Options& options, Origin origin,
+                                const Neighbours& neighbours = neighbour_on_disk);
 
 /// Whether a folder or archive entry is worth opening: not hidden, unfinished, or plainly something else.
 [[nodiscard]] bool may_hold_results(const fs::path& name);

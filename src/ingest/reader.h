@@ -25,15 +25,17 @@ struct Options {
     bool keep_iterations = true;
 };
 
+/// Gives another file of the same folder tree or archive, if it is there.
+using Neighbours = std::function<std::optional<std::string>(const fs::path&)>;
+
 /// One file, decoded.
 struct Input {
     fs::path path;
     std::string_view text;
     Json json; ///< absent unless the text is JSON
     const Options& options;
-    bool named = false; ///< by the user, and not merely found in a folder
-    /// Another file of the same folder tree or archive, decoded.
-    std::function<std::optional<std::string>(const fs::path&)> neighbour;
+    bool named = false;   ///< by the user, and not merely found in a folder
+    Neighbours neighbour; ///< decoded
     std::function<void(const std::string&)> warn;
 };
 

@@ -6,8 +6,7 @@
 using namespace regress;
 
 TEST_CASE("no parser crashes on any fixture or on what the fuzzer found, whole or cut in half") {
-    auto targets = ingest::format_names();
-    targets.insert(targets.end(), {"any", "yaml", "text", "blobs"});
+    const auto targets = fuzz::target_names();
     for (const auto& entry : fs::recursive_directory_iterator(FIXTURES)) {
         const auto bytes = entry.is_regular_file() ? read_file(entry.path()) : "";
         for (const auto& target : targets) {

@@ -1,10 +1,22 @@
 #include "targets.h"
 
+#include "analysis/compare.h"
+#include "analysis/detect.h"
+#include "analysis/nightly.h"
+#include "analysis/noise.h"
+#include "bisect/workspace.h"
 #include "config/bisection.h"
+#include "git/conventions.h"
 #include "github/matrix.h"
+#include "github/publish.h"
 #include "ingest/read_bytes.h"
+#include "ingest/runs.h"
+#include "report/json.h"
 #include "report/results.h"
 #include "store/blobs.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
 
 namespace regress::fuzz {
 namespace {
@@ -18,27 +30,136 @@ void allowing_errors(Work work) {
     }
 }
 
+/// Some readers learn from the file's name.
+fs::path path_for(std::string_view format) {
+    const std::map<std::string_view, fs::path> paths{
+        {"inductor", "20260102030405-timm/timm/float32/inductor_timm_float32_training_xpu_performance.csv"},
+        {"criterion", "sort/new/estimates.json"},
+        {"torchbench", "metrics-20260102030405.json"},
+        {"csv", "table.csv"}};
+    return "/nowhere" / (paths.contains(format) ? paths.at(format) : "input");
+}
+
+void feed_reader(const std::string& format, std::string_view bytes) {
+    // Archives may hold any byte.
+    const auto files = format.empty() ? std::vector{bytes} : text::split(bytes, file_separator);
+    const auto neighbour = [&](const fs::path& path) {
+        const std::size_t place = path.filename() == "sample.json" ? 2 : 1;
+        return place < files.size() ? std::optional<std::string>(files[place]) : std::nullopt;
+    };
+    auto loaded = ingest::read_bytes(path_for(format), std::string(files[0]), {.format = format}, ingest::Origin::named,
+                                     neighbour);
+    allowing_errors([&] { return report::runs_document(ingest::arrange(std::move(loaded.runs))).markdown(); });
+}
+
+void feed_yaml(std::string_view bytes) {
+    allowing_errors([&] {
+        const auto document = config::Yaml::parse(std::string(bytes), "a.yaml");
+        allowing_errors([&] { return config::read_bisection(document, {}); });
+        allowing_errors([&] { return analysis::reference_from(document); });
+        return github::expand(config::read_settings(document).matrix, {});
+    });
+}
+
+/// The parsers of short texts, and of the database's blobs.
+void feed_fields(std::string_view bytes) {
+    const auto parts = text::split(bytes, file_separator);
+    allowing_errors([&] {
+        return std::tuple(parse_date(bytes), ingest::decimal_mark_of(bytes), ingest::parse_number(bytes),
+                          ingest::parse_number(bytes, ingest::DecimalMark::comma), ingest::split_quantity(bytes),
+                          ingest::parse_unit(bytes), ingest::unit_in_name(bytes),
+                          text::shorten(text::printable(bytes), 9), text::matches(parts.front(), parts.back()),
+                          text::natural_less(parts.front(), parts.back()), git::pull_request_of(parts.front(), bytes),
+                          git::nightly_source(bytes), git::module_at(bytes, "lib"));
+    });
+    allowing_errors([&] { return store::decode_points(bytes); });
+    allowing_errors([&] { return store::decode_details(bytes, [](store::SeriesId) { return Key{}; }); });
+}
+
+/// The JSON that is no result: a journal, a workflow's event, and a file to publish.
+void feed_records(std::string_view bytes) {
+    const FileDescriptor memory(::memfd_create("records", 0));
+    const fs::path file = fmt::format("/proc/self/fd/{}", memory.get());
+    write_all(memory.get(), bytes, file);
+    allowing_errors([&] {
+        github::Client client({.repository = "a/b", .dry_run = true, .pause = 0});
+        github::publish(client, file, {.settings = {.bisection_workflow = "bisect.yml"}, .pull_request = "1"});
+        return true;
+    });
+    allowing_errors([&] {
+        const config::Matrix matrix{{{"model", {"a", "b"}}}, {}, {{"ciflow/*", {{"model", {"a"}}}}}};
+        return github::expand(matrix, github::inputs_from_event(matrix, std::string(bytes)));
+    });
+    allowing_errors([&] {
+        const bisect::Journal journal(file, {});
+        std::string names;
+        for (const auto& round : journal.rounds()) {
+            for (const auto& task : round) {
+                names += task.empty() ? "" : bisect::name_of(task.front());
+            }
+        }
+        return names;
+    });
+}
+
+/// A byte is a result: most are ordinary, and the rest are the figures that break arithmetic.
+Measurement measurement_from(unsigned char byte, std::size_t benchmark) {
+    constexpr std::array odd{0.0, -1.0, 1e308, -1e308, 1e-308, 5e-324, 1e18, 1e-18, 2.0, 1000.0};
+    const auto* key = intern({fmt::format("b{}", benchmark), "time", {}, benchmark % 2 == 0 ? "s" : "count"});
+    if (byte == odd.size()) {
+        return {.key = key, .status = Status::failed};
+    }
+    return {key, byte < odd.size() ? odd[byte] : 1 + byte / 256.0};
+}
+
+/// Whatever finite figures a reader lets through, the statistics must take.
+void feed_statistics(std::string_view bytes) {
+    if (bytes.empty()) {
+        return;
+    }
+    const std::size_t benchmarks = 1 + static_cast<unsigned char>(bytes[0]) % 8U;
+    bytes = bytes.substr(1, 40 * benchmarks);
+    std::vector<Run> runs(1 + bytes.size() / benchmarks);
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        if (bytes[i] != '\xff') {
+            runs[i / benchmarks].measurements.push_back(
+                measurement_from(static_cast<unsigned char>(bytes[i]), i % benchmarks));
+        }
+    }
+    const config::Settings settings;
+    const auto history = analysis::build_history(runs);
+    const auto half = runs.begin() + static_cast<std::ptrdiff_t>(runs.size() / 2);
+    allowing_errors([&] {
+        const auto comparison =
+            analysis::compare(ingest::merge({runs.begin(), half + 1}), ingest::merge({half, runs.end()}), settings);
+        return std::tuple(
+            report::comparison_document(comparison, report::Rows::all).markdown(),
+            report::changes_document(history, analysis::detect(history, settings, analysis::Detail::changes))
+                .markdown(),
+            report::nightly_document(analysis::find_signals(history, settings, {}), {history}).markdown(),
+            report::noise_json(analysis::noise_budgets(runs, settings, {})));
+    });
+}
+
+const std::map<std::string_view, void (*)(std::string_view)> other_targets{
+    {"any", [](std::string_view bytes) { feed_reader("", bytes); }},
+    {"yaml", feed_yaml},
+    {"fields", feed_fields},
+    {"records", feed_records},
+    {"statistics", feed_statistics}};
+
 } // namespace
 
-void feed(std::string_view target, std::string_view bytes) {
-    const std::string text(bytes);
-    if (target == "yaml") {
-        allowing_errors([&] { return config::read_bisection(config::Yaml::parse(text, "a.yaml"), {}); });
-        allowing_errors(
-            [&] { return github::expand(config::read_settings(config::Yaml::parse(text, "a.yaml")).matrix, {}); });
-    } else if (target == "text") {
-        allowing_errors([&] {
-            return std::tuple(parse_date(text), ingest::decimal_mark_of(text), ingest::unit_in_name(text),
-                              text::shorten(text::printable(text), 9));
-        });
-    } else if (target == "blobs") {
-        allowing_errors([&] { return store::decode_points(bytes); });
-        allowing_errors([&] { return store::decode_details(bytes, [](store::SeriesId) { return Key{}; }); });
-    } else {
-        const auto loaded = ingest::read_bytes(
-            "/nowhere/input", text, {.format = target == "any" ? "" : std::string(target)}, ingest::Origin::named);
-        allowing_errors([&] { return report::runs_document(loaded.runs).markdown(); });
+std::vector<std::string> target_names() {
+    auto names = ingest::format_names();
+    for (const auto& target : other_targets) {
+        names.emplace_back(target.first);
     }
+    return names;
+}
+
+void feed(std::string_view target, std::string_view bytes) {
+    other_targets.contains(target) ? other_targets.at(target)(bytes) : feed_reader(std::string(target), bytes);
 }
 
 } // namespace regress::fuzz
