@@ -94,17 +94,16 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
 }
 
 std::optional<stats::Variance> variance_in(const Series& series, const Pair& pair) {
-    stats::SeriesPoints points{.values = values_of(series), .scale_floor = 1e-4};
-    if (points.values.size() < least_history) {
+    constexpr double least_noise = 1e-4; // far below any smallest effect
+    auto values = values_of(series);
+    if (values.size() < least_history) {
         return std::nullopt;
     }
-    for (double& value : points.values) {
+    for (double& value : values) {
         value = pair.scale.to(value);
     }
-    points.inflations.assign(points.values.size(), 1);
-    points.hazards.assign(points.values.size(), stats::usual_hazard);
-    const double scale = stats::find_change_points(points, stats::NoiseDensity::generic()).scale;
-    return stats::Variance{square(scale), std::min(history_degrees, real(points.values.size() - 1))};
+    return stats::Variance{square(stats::segment_alone(values, least_noise).scale),
+                           std::min(history_degrees, real(values.size() - 1))};
 }
 
 /// Gives each pair its variance and its estimate. Returns the move that the whole suite shares.

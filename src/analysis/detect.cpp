@@ -1,5 +1,6 @@
 #include "analysis/detect.h"
 
+#include "analysis/machine.h"
 #include "stats/hindsight.h"
 #include "support/console.h"
 #include "support/parallel.h"

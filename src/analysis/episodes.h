@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/history.h"
+#include "analysis/machine.h"
 
 namespace regress::analysis {
 

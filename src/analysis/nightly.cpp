@@ -104,12 +104,9 @@ std::vector<Part> merge_causes(std::vector<Part> parts) {
 }
 
 std::string id_of(const Part& part, const History& history) {
-    const auto& run = history.runs[part.first_seen];
     const bool measured = part.signal.kind <= Kind::variance;
-    // A run's commit and time may be known only on its own night, when flags supply them; its id always is.
-    const auto when = run.id.empty() ? run.commit + (run.time ? std::to_string(*run.time) : "") : run.id;
     // A failure is named by its night alone, since the benchmark that failed first may be one that recovers.
-    return text::digest((when.empty() ? run.source + std::to_string(part.first_seen) : when) +
+    return text::digest(run_mark(history, part.first_seen) +
                         (measured ? identity(*part.lead) : std::to_string(static_cast<int>(part.signal.kind))))
         .substr(0, 10);
 }
@@ -132,25 +129,13 @@ void describe(Signal& signal, const History& history, const config::Settings& se
         }
     }
     std::ranges::stable_sort(signal.members, std::greater{}, severity);
+    signal.trace = trace_of(signal, history);
     std::set<std::string> owners;
     for (const auto& member : signal.members) {
         const auto policy = settings.policy(*member.key);
         owners.insert(policy.owners.begin(), policy.owners.end());
     }
     signal.owners.assign(owners.begin(), owners.end());
-}
-
-void apply(const Triage& triage, Signal& signal) {
-    std::erase_if(signal.members, [&](const SignalMember& member) {
-        return std::ranges::any_of(triage.muted, [&](const std::string& pattern) {
-            return text::matches(pattern, member.key->benchmark) || text::matches(pattern, label(*member.key));
-        });
-    });
-    if (const auto found = std::ranges::find(triage.decisions, signal.id, &Decision::signal);
-        found != triage.decisions.end()) {
-        signal.decision = *found;
-        signal.state = signal.state == SignalState::recovered ? signal.state : SignalState::ongoing;
-    }
 }
 
 } // namespace
@@ -178,11 +163,11 @@ std::vector<Signal> find_signals(const History& history, const config::Settings&
             signal.state = *part.fired == tonight ? SignalState::fresh : SignalState::ongoing;
         }
         signal.state = part.recovered ? SignalState::recovered : signal.state;
-        apply(triage, signal);
-        if (!signal.members.empty()) {
-            describe(signal, history, settings);
-            signals.push_back(std::move(signal));
-        }
+        signals.push_back(std::move(signal));
+    }
+    apply_triage(triage, history, signals);
+    for (auto& signal : signals) {
+        describe(signal, history, settings);
     }
     std::ranges::stable_sort(signals, {}, [](const Signal& signal) {
         const bool set_aside =

@@ -1,5 +1,6 @@
 #include "analysis/noise.h"
 
+#include "analysis/machine.h"
 #include "stats/effects.h"
 #include "stats/hindsight.h"
 

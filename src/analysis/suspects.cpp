@@ -1,4 +1,4 @@
-#include "analysis/nightly.h"
+#include "analysis/suspects.h"
 
 #include "stats/robust.h"
 #include "support/text.h"

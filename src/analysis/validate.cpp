@@ -29,26 +29,24 @@ void keep_gated_metrics(Run& run) {
 void keep_current_level(Measurement& base) {
     constexpr std::size_t least_nights = 3;
     constexpr double spike_sigmas = 5;
-    stats::SeriesPoints points{.values = trial_centres(base), .scale_floor = 1e-3};
-    const auto nights = points.values.size();
+    constexpr double least_noise = 1e-3; // the report rounds to about this
+    auto values = trial_centres(base);
+    const auto nights = values.size();
     if (nights < 2 * least_nights) {
         return;
     }
-    const Scale scale(points.values, Better::lower);
+    const Scale scale(values, Better::lower);
     Rounding rounding(*base.key);
     double step = 0;
-    for (double& value : points.values) {
+    for (double& value : values) {
         step = scale.distance(rounding.see(value), value);
         value = scale.to(value);
     }
-    points.scale_floor = std::max(points.scale_floor, step / 3);
-    points.inflations.assign(nights, 1);
-    points.hazards.assign(nights, stats::usual_hazard);
-    const auto fit = stats::find_change_points(points, stats::NoiseDensity::generic());
+    const auto fit = stats::segment_alone(values, std::max(least_noise, step / 3));
     std::vector<Trial> kept;
     for (std::size_t night = 0; night < nights; ++night) {
         if (fit.levels[night] == fit.levels.back() &&
-            std::abs(points.values[night] - fit.levels.back()) < spike_sigmas * fit.scale) {
+            std::abs(values[night] - fit.levels.back()) < spike_sigmas * fit.scale) {
             kept.push_back(base.trials[night]);
         }
     }
@@ -101,7 +99,7 @@ ComparisonReport validate(std::vector<Run> window, Run tonight, const config::Se
                         ? fmt::format("Each metric may be {:g}% worse than its mean over {}.", 100 * *deviation,
                                       text::count(nights, "night"))
                         : fmt::format("Each metric is judged by its own noise over {}.", text::count(nights, "night"))};
-    conclude(report);
+    conclude(report); // again, since the verdicts may have changed
     return report;
 }
 

@@ -14,8 +14,27 @@ void append(const fs::path& file, const json& record) {
     append_file(file, record.dump(-1, ' ', false, json::error_handler_t::replace) + "\n");
 }
 
+/// Thrown for a line that is JSON, but not what this file writes.
+struct Damaged {};
+
+std::size_t whole_from(const json& value) {
+    return value.is_number_unsigned() ? value.get<std::size_t>() : throw Damaged{};
+}
+
+Revision revision_from(const json& value) {
+    return value.contains("") ? value.get<Revision>() : throw Damaged{};
+}
+
+Round round_from(const json& tasks) {
+    Round round;
+    for (const auto& task : tasks) {
+        std::transform(task.begin(), task.end(), std::back_inserter(round.emplace_back()), revision_from);
+    }
+    return round;
+}
+
 void check_header(const json& header, const Labels& config) {
-    if (header.at("journal").get<int>() > Journal::version) {
+    if (whole_from(header.at("journal")) > Journal::version) {
         throw input_error("was written by a newer release of regress", "Upgrade, or choose another --work-dir.");
     }
     const auto stored = header.at("config").get<Labels>();
@@ -30,8 +49,12 @@ void check_header(const json& header, const Labels& config) {
 }
 
 RunRecord run_from(const json& record) {
-    RunRecord run{record.at("round"),   record.at("task"),    record.at("run").get<Revision>(),
-                  record.at("failure"), record.at("seconds"), record.at("log"),
+    RunRecord run{whole_from(record.at("round")),
+                  whole_from(record.at("task")),
+                  revision_from(record.at("run")),
+                  record.at("failure"),
+                  record.at("seconds"),
+                  record.at("log"),
                   record.at("node")};
     for (const auto& result : record.at("results")) {
         run.results.emplace_back(
@@ -51,11 +74,16 @@ Journal::Journal(fs::path file, const Labels& config) : file_(std::move(file)) {
     auto lines = text::split(content, '\n');
     lines.pop_back();
     for (std::size_t i = 0; i < lines.size(); ++i) {
+        const auto damaged = [&] {
+            return input_error(fmt::format("{}: line {}: is damaged", file_.string(), i + 1),
+                               "Delete that line and those after it, or pass --restart.");
+        };
         try {
             replay(lines[i], config, i == 0);
         } catch (const json::exception&) {
-            throw input_error(fmt::format("{}: line {}: is damaged", file_.string(), i + 1),
-                              "Delete that line and those after it, or pass --restart.");
+            throw damaged();
+        } catch (const Damaged&) {
+            throw damaged();
         } catch (const Error& error) {
             throw error.at(file_.string());
         }
@@ -70,19 +98,17 @@ Journal::Journal(fs::path file, const Labels& config) : file_(std::move(file)) {
 
 void Journal::replay(std::string_view line, const Labels& config, bool is_first) {
     const auto record = json::parse(line, [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-        return static_cast<std::size_t>(depth) < limits::nesting
-                   ? true
-                   : throw input_error("is damaged: a line is nested too deeply");
+        return static_cast<std::size_t>(depth) < limits::nesting ? true : throw Damaged{};
     });
     if (is_first) {
         check_header(record, config);
     } else if (record.contains("build")) {
         builds_.push_back(
-            {record.at("build").get<Revision>(), record.at("failure"), record.at("seconds"), record.at("log")});
+            {revision_from(record.at("build")), record.at("failure"), record.at("seconds"), record.at("log")});
     } else if (record.contains("run")) {
         runs_.push_back(run_from(record));
     } else {
-        rounds_.push_back(record.at("tasks").get<Round>());
+        rounds_.push_back(round_from(record.at("tasks")));
     }
 }
 

@@ -1,8 +1,6 @@
 #include "bisect/lab.h"
 
-#include "analysis/history.h"
-#include "ingest/load.h"
-#include "ingest/runs.h"
+#include "bisect/run_results.h"
 
 #include <fmt/core.h>
 
@@ -171,63 +169,9 @@ void Lab::run(std::size_t round, std::span<const std::size_t> tasks) {
             RunRecord record{round,        numbers[task],    planned[numbers[task]][step],
                              "",           finished.seconds, log.lexically_relative(options_.folder).string(),
                              finished.node};
-            read_results(record, finished, output_beside(log));
+            read_results(record, finished, output_beside(log), *this);
             journal_.add(std::move(record));
         });
-}
-
-bool Lab::is_wanted(const SeriesKey& key) const {
-    return config_.tests.empty() || std::ranges::any_of(config_.tests, [&](const std::string& test) {
-               return text::matches(test, key.benchmark) || test == label(key);
-           });
-}
-
-void Lab::read_results(RunRecord& record, const runner::Finished& finished, const fs::path& output) const {
-    const auto measure = config_.recipe.measure;
-    record.failure = finished.ending == runner::Ending::ok ? "" : "the run " + finished.cause;
-    // A command that has never written results, where no test is asked for, can only be meant to be timed.
-    const auto* wall_time = intern({"run", "time", {}, "s"});
-    const bool only_timed = measure == config::Measure::results && config_.tests.empty() && !fs::exists(output) &&
-                            !text::contains(config_.recipe.run, "REGRESS_OUTPUT") &&
-                            std::ranges::all_of(journal_.runs(), [&](const RunRecord& run) {
-                                return run.results.empty() || run.results[0].first == wall_time;
-                            });
-    if (measure == config::Measure::wall_time || only_timed) {
-        if (record.failure.empty()) {
-            record.results.emplace_back(wall_time, finished.seconds);
-        }
-        return;
-    }
-    // A harness may exit with an error because some other benchmark failed, so its results are read all the same.
-    std::vector<std::string> others;
-    try {
-        const bool readable = fs::exists(output) && finished.ending != runner::Ending::timeout;
-        const auto run = readable ? ingest::merge(ingest::load_files(output, options_.reading).runs) : Run{};
-        bool any_failed = false;
-        for (const auto& measurement : run.measurements) {
-            others.push_back(measurement.key->benchmark);
-            any_failed |= is_wanted(*measurement.key) && measurement.status != Status::ok;
-            if (is_wanted(*measurement.key) && measurement.status == Status::ok) {
-                record.results.emplace_back(measurement.key, analysis::condense(measurement, 0).value);
-            }
-        }
-        if (measure == config::Measure::failure) {
-            const bool well =
-                readable ? !any_failed && record.results.size() >= config_.tests.size() : record.failure.empty();
-            record.results = {{intern({"run", "failures", {}, "count"}), well ? 0 : 1}};
-        }
-    } catch (const Error& error) {
-        record.failure = record.failure.empty() ? error.what() : record.failure;
-    }
-    if (!record.results.empty()) {
-        record.failure.clear();
-    } else if (record.failure.empty()) {
-        record.failure =
-            others.empty()
-                ? "the run wrote nothing to $REGRESS_OUTPUT; to time the command itself, use `measure: wall-time`"
-                : "the run has no result for the listed tests. " +
-                      text::suggestion(config_.tests.empty() ? "" : config_.tests[0], others);
-    }
 }
 
 std::optional<Lab::Failure> Lab::failure_of(const Revision& revision) const {

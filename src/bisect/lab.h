@@ -24,6 +24,7 @@ public:
 
     [[nodiscard]] const Journal& journal() const { return journal_; }
     [[nodiscard]] const config::Bisection& config() const { return config_; }
+    [[nodiscard]] const ingest::Options& reading() const { return options_.reading; }
     [[nodiscard]] bool is_built(const Revision& revision) const { return workspace_.is_built(revision); }
 
     /// Why a revision cannot be measured: its build failed, or its runs did twice and never worked.
@@ -49,9 +50,8 @@ private:
     void carry_out(std::size_t round);
     void build(const std::set<Revision>& revisions, std::size_t round);
     void run(std::size_t round, std::span<const std::size_t> tasks);
-    void read_results(RunRecord& record, const runner::Finished& finished, const fs::path& output) const;
+
     [[nodiscard]] std::size_t steps_done(std::size_t round, std::size_t task) const;
-    [[nodiscard]] bool is_wanted(const SeriesKey& key) const;
 
     config::Bisection config_;
     LabOptions options_;

@@ -21,6 +21,9 @@ struct Bisection {
 /// Reads `bisection.yaml`, or TorchBench's `regression-*.yaml`. What it lacks of the recipe comes from `defaults`.
 [[nodiscard]] Bisection read_bisection(const Yaml& document, Recipe defaults);
 
+/// TorchBench's bisector ignores changes under the threshold, so it is half of the smallest change.
+[[nodiscard]] double threshold_for(const std::map<std::string, double>& details);
+
 /// The config that bisects a signal, with TorchBench's keys. A signal with no members gives only the range.
 [[nodiscard]] std::string bisection_yaml(const Signal& signal, const Recipe& recipe);
 

@@ -1,4 +1,5 @@
 #include "config/recipe.h"
+
 #include <functional>
 
 namespace regress::config {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/matrix.h"
 #include "config/recipe.h"
 #include "model/key.h"
 
@@ -38,22 +39,6 @@ struct Policy {
     }
 };
 
-struct Axis {
-    std::string name;
-    std::vector<std::string> values;
-    std::vector<std::string> defaults; ///< every value, if none is given
-    Labels aliases;                    ///< what a job gets in place of a value
-    std::string dimension;             ///< its name in results, where that differs
-};
-
-using Choices = std::map<std::string, std::vector<std::string>>;
-
-struct Matrix {
-    std::vector<Axis> axes;
-    std::vector<Choices> exclude;
-    std::map<std::string, Choices> triggers; ///< by a pattern for a label or tag
-};
-
 struct GitHub {
     std::string repository;
     std::string commit_url; ///< a commit's id is appended
@@ -78,7 +63,7 @@ struct Settings {
 
 [[nodiscard]] Settings read_settings(const Yaml& document);
 
-/// Whether a filter picks a series: a pattern with `*` or `?` must fit the whole name, and other text any part.
-[[nodiscard]] bool picks(std::string_view filter, const SeriesKey& key);
+/// Whether a pattern with `*` and `?` fits a series' benchmark or its whole label.
+[[nodiscard]] bool fits(std::string_view pattern, const SeriesKey& key);
 
 } // namespace regress::config

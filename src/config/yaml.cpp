@@ -1,11 +1,13 @@
 #include "config/yaml.h"
 
+#include "ingest/bounds.h"
 #include "ingest/decode.h"
 #include "ingest/numbers.h"
 #include "ingest/units.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -23,9 +25,9 @@ public:
         value.line_ = node.Mark().line + 1;
         value.key_ = std::move(key);
         bytes_ += value.key_.size() + node.Scalar().size();
-        if (++nodes_ > limits::yaml_nodes || bytes_ > limits::yaml_bytes || depth > limits::nesting) {
+        if (++nodes_ > limits::nodes || bytes_ > limits::yaml_bytes || depth > limits::nesting) {
             throw value.error(
-                fmt::format("expands past the limit of {} values or {} levels", limits::yaml_nodes, limits::nesting));
+                fmt::format("expands past the limit of {} values or {} levels", limits::nodes, limits::nesting));
         }
         if (node.IsScalar()) {
             value.kind_ = Yaml::Kind::scalar;
@@ -70,7 +72,13 @@ Yaml Yaml::parse(std::string text, const fs::path& file) {
     YAML::Node root;
     try {
         ingest::clean_text(text);
+        // The library holds every value before any can be counted, and each begins after one of these.
+        const auto starts = std::ranges::count_if(
+            text, [](char letter) { return letter == ',' || letter == '\n' || letter == '[' || letter == '{'; });
+        ingest::require_at_most(static_cast<std::size_t>(starts), limits::nodes, "values");
         root = YAML::Load(text);
+    } catch (const YAML::DeepRecursion&) {
+        throw ingest::too_deep().at(file.string());
     } catch (const YAML::Exception& error) {
         throw input_error(
             fmt::format("{}: line {}: is not valid YAML: {}", file.string(), error.mark.line + 1, error.msg),

@@ -102,9 +102,12 @@ void clean_text(std::string& bytes) {
     if (bytes.find('\0') != std::string::npos) {
         throw input_error("holds binary data, not benchmark results");
     }
-    while (bytes.starts_with("\xef\xbb\xbf")) {
-        bytes.erase(0, 3);
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    std::size_t marks = 0;
+    while (std::string_view(bytes).substr(marks).starts_with(byte_order_mark)) {
+        marks += byte_order_mark.size();
     }
+    bytes.erase(0, marks);
     if (!simdjson::validate_utf8(bytes)) {
         bytes = convert(std::move(bytes), "WINDOWS-1252");
     }

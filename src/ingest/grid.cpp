@@ -1,5 +1,7 @@
 #include "ingest/grid.h"
 
+#include "ingest/cells.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,86 +11,6 @@ namespace {
 
 // Title rows, and enough of the table after them to see its shape, lie within this many rows.
 constexpr std::size_t rows_to_inspect = 40;
-
-/// The end of the quoted cell that starts at `open`.
-std::size_t closing_quote(std::string_view text, std::size_t open) {
-    auto at = text.find('"', open + 1);
-    while (at != std::string_view::npos && text.substr(at + 1).starts_with('"')) {
-        at = text.find('"', at + 2);
-    }
-    return at;
-}
-
-void split_cells(std::string_view row, char separator, Grid::Cells& cells) {
-    for (std::size_t at = 0; at <= row.size();) {
-        while (at < row.size() && row[at] == ' ') {
-            ++at;
-        }
-        at += row.substr(at).starts_with("=\"") ? 1U : 0U; // a spreadsheet's way to keep text as it is
-        const auto close = at < row.size() && row[at] == '"' ? closing_quote(row, at) : std::string_view::npos;
-        const bool quoted = close != std::string_view::npos;
-        const auto end = std::min(row.find(separator, quoted ? close : at), row.size());
-        cells.push_back(text::trim(quoted ? row.substr(at + 1, close - at - 1) : row.substr(at, end - at)));
-        at = end + 1;
-    }
-}
-
-std::size_t filled_width(std::string_view row, char separator) {
-    Grid::Cells cells;
-    split_cells(row, separator, cells);
-    while (!cells.empty() && cells.back().empty()) {
-        cells.pop_back();
-    }
-    return cells.size();
-}
-
-/// Lines, except that a quoted cell may run over several.
-std::vector<Grid::Row> split_rows(std::string_view text) {
-    std::vector<Grid::Row> rows;
-    for (std::size_t line = 1; !text.empty();) {
-        auto end = std::min(text.find('\n'), text.size());
-        const Grid::Row start{line++, text.substr(0, end)};
-        for (auto open = start.text.find('"'); open < end; open = text.substr(0, end).find('"', open + 1)) {
-            if (open > 0 && !text::contains(",;\t| =", text.substr(open - 1, 1))) {
-                continue;
-            }
-            const auto close = closing_quote(text, open);
-            if (close == std::string_view::npos) {
-                throw Grid::error(start, "a quote is never closed", "The file may have been cut off.");
-            }
-            line += static_cast<std::size_t>(std::ranges::count(text.substr(open, close - open), '\n'));
-            end = close < end ? end : std::min(text.find('\n', close), text.size());
-            open = close;
-        }
-        const auto row = text.substr(0, end);
-        // Blank rows, comments, and the rule under a Markdown table's header.
-        if (row.find_first_not_of(" \t,;|\"-:") != std::string_view::npos && !row.starts_with("# ") &&
-            !(row.starts_with('#') && rows.empty())) {
-            rows.push_back({start.line, row});
-        }
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return rows;
-}
-
-/// The separator that gives the most rows one width. A decimal comma splits the rows but not their header, and a
-/// comma in a name splits few, so the others win a tie.
-char likeliest_separator(std::span<const Grid::Row> rows) {
-    char best = ',';
-    std::size_t best_agreeing = 0;
-    for (const char separator : {'\t', ';', '|', ','}) {
-        std::map<std::size_t, std::size_t> widths;
-        for (const auto& row : rows) {
-            Grid::Cells cells;
-            split_cells(row.text.substr(0, std::size_t{1} << 22U), separator, cells);
-            if (const auto agreeing = cells.size() > 1 ? ++widths[cells.size()] : 0; agreeing > best_agreeing) {
-                best_agreeing = agreeing;
-                best = separator;
-            }
-        }
-    }
-    return best;
-}
 
 std::string letters(std::string_view name) {
     return text::join(text::tokens(name), "");
@@ -158,7 +80,9 @@ void Grid::drop_margins(const Input& input) {
     const auto is_unit = [&](std::string_view cell) {
         return cell.size() < 12 && !cell.empty() && !text::is_digit(cell[0]) && parse_unit(unit_of(cell)).known;
     };
-    if (rows_.size() > 1 && std::ranges::none_of(first, is_figure) && std::ranges::any_of(first, is_unit)) {
+    // Under a `unit` column, such a row is a result that has no figure.
+    if (rows_.size() > 1 && !column({"unit", "units"}) && std::ranges::none_of(first, is_figure) &&
+        std::ranges::any_of(first, is_unit)) {
         for (std::size_t i = 0; i < first.size(); ++i) {
             units_[i] = is_unit(first[i]) ? unit_of(first[i]) : "";
         }
@@ -192,7 +116,7 @@ bool Grid::holds_words(std::size_t column) const {
         return std::ranges::any_of(rows_, [&](const Row& row) { return test(cells(row)[column]); });
     };
     const auto has_digit = [](std::string_view cell) {
-        return std::ranges::any_of(cell, text::is_digit) || cell.starts_with('#');
+        return !split_quantity(cell).number.empty() || cell.starts_with('#');
     };
     return !any(has_digit) && any([](std::string_view cell) { return !is_blank(cell) && text::lower(cell) != "inf"; });
 }
@@ -258,7 +182,7 @@ void Grid::learn_decimal_mark(std::span<const std::size_t> columns) {
     for (auto row = rows_.begin(); row != rows_.end() && mark_ == DecimalMark::unknown; ++row) {
         const auto all = cells(*row);
         for (auto column = columns.begin(); column != columns.end() && mark_ == DecimalMark::unknown; ++column) {
-            if (all[*column].find_first_of(".,") != std::string_view::npos) {
+            if (all[*column].find_first_of(".,\xef") != std::string_view::npos) { // the last starts a full-width one
                 mark_ = decimal_mark_of(split_quantity(all[*column]).number);
             }
         }
@@ -269,7 +193,7 @@ std::optional<double> Grid::number(std::string_view cell, const Row& row) const 
     const auto value = parse_number(cell, mark_);
     // Where semicolons separate, a point may group thousands as well.
     if (mark_ == DecimalMark::unknown && value &&
-        cell.find_first_of(separator_ == ';' ? ".," : ",") != std::string_view::npos) {
+        text::narrow(cell).find_first_of(separator_ == ';' ? ".," : ",") != std::string::npos) {
         throw error(row, fmt::format("'{}' may have a decimal mark or a thousands separator", cell),
                     "Say which with --decimal point or --decimal comma.");
     }

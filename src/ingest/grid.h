@@ -2,8 +2,6 @@
 
 #include "ingest/reader.h"
 
-#include <deque>
-
 namespace regress::ingest {
 
 /// Separated values as spreadsheets and people save them: the separator and decimal mark are found from the

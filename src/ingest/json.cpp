@@ -1,5 +1,6 @@
 #include "ingest/json.h"
 
+#include "ingest/bounds.h"
 #include "ingest/json_repair.h"
 #include "ingest/numbers.h"
 #include "support/files.h"
@@ -31,6 +32,10 @@ Json Json::parse(const std::string& text) {
     thread_local simdjson::dom::parser parser;
     if (parser.max_depth() != limits::nesting && parser.allocate(0, limits::nesting) != simdjson::SUCCESS) {
         throw std::bad_alloc();
+    }
+    // A smaller text is parsed about as fast as it would be checked.
+    if (text.size() > limits::line_bytes) {
+        check_json(text);
     }
     element root;
     auto failure = parser.parse(text).get(root);

@@ -1,6 +1,6 @@
 #include "ingest/json_repair.h"
 
-#include "support/limits.h"
+#include "ingest/bounds.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -91,10 +91,6 @@ private:
 
 } // namespace
 
-Error too_deep() {
-    return input_error(fmt::format("is nested deeper than the limit of {} levels", limits::nesting));
-}
-
 std::string repair_json(std::string_view text) {
     std::string result;
     std::size_t depth = 0;
@@ -105,7 +101,7 @@ std::string repair_json(std::string_view text) {
         if (letter == '"') {
             length = string_length(text);
             result += text.substr(0, length);
-        } else if (text.starts_with("//")) {
+        } else if (text.starts_with("//") || text.starts_with("```")) {
             length = std::min(text.find('\n'), text.size());
         } else if (letter == '-' || std::isalnum(static_cast<unsigned char>(letter)) != 0) {
             length = std::min(text.find_first_of(" \t\r\n,:]}[{\""), text.size());

@@ -8,12 +8,11 @@
 namespace regress::ingest {
 
 /// Makes strict JSON of what harnesses and people really write: bare `NaN`, `Infinity` and `inf`, integers past
-/// 64 bits, comments, trailing commas, and several documents in a row, which become a list. Lines keep their numbers.
+/// 64 bits, comments, Markdown's fence, trailing commas, and several documents in a row, which become a list. Lines
+/// keep their numbers.
 [[nodiscard]] std::string repair_json(std::string_view text);
 
 /// Says where the text stops being JSON.
 [[nodiscard]] Error explain_json_error(std::string_view text);
-
-[[nodiscard]] Error too_deep();
 
 } // namespace regress::ingest

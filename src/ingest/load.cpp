@@ -1,6 +1,6 @@
 #include "ingest/load.h"
 
-#include "ingest/read_bytes.h"
+#include "ingest/folders.h"
 #include "ingest/runs.h"
 #include "support/console.h"
 #include "support/parallel.h"
@@ -14,56 +14,6 @@
 namespace regress::ingest {
 namespace {
 
-bool is_folder(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-}
-
-std::string name_of(const fs::path& path) {
-    const auto whole = fs::absolute(path).lexically_normal();
-    return (whole.has_filename() ? whole : whole.parent_path()).filename().string();
-}
-
-/// A folder's entries in natural order, or in ring order if they are TorchServe's numbered nights.
-std::vector<fs::path> entries_of(const fs::path& folder) {
-    std::vector<fs::path> entries;
-    std::error_code failure;
-    for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
-         entry.increment(failure)) {
-        std::error_code ignored;
-        if (may_hold_results(entry->path()) && (entry->is_regular_file(ignored) || entry->is_directory(ignored))) {
-            entries.push_back(entry->path());
-        }
-    }
-    if (failure) {
-        throw input_error(fmt::format("{}: cannot be read: {}", folder.string(), failure.message()));
-    }
-    std::ranges::sort(entries, text::natural_less, [](const fs::path& path) { return path.filename().string(); });
-    std::vector<std::uint64_t> numbers;
-    for (const auto& entry : entries) {
-        if (const auto number = text::whole_number(entry.filename().string()); number && *number < ring_size) {
-            numbers.push_back(*number);
-        }
-    }
-    if (!numbers.empty() && numbers.size() == entries.size()) {
-        std::rotate(entries.begin(),
-                    entries.begin() + (std::ranges::find(numbers, ring_order(numbers).front()) - numbers.begin()),
-                    entries.end());
-    }
-    return entries;
-}
-
-/// Each real folder is entered once, which ends link loops.
-void list_files(const fs::path& path, std::set<fs::path>& entered, std::vector<fs::path>& files) {
-    if (!is_folder(path)) {
-        files.push_back(path);
-    } else if (entered.insert(fs::canonical(path)).second) {
-        for (const auto& entry : entries_of(path)) {
-            list_files(entry, entered, files);
-        }
-    }
-}
-
 Loaded joined(std::vector<Loaded> parts) {
     Loaded all;
     for (auto& part : parts) {
@@ -73,14 +23,9 @@ Loaded joined(std::vector<Loaded> parts) {
 }
 
 Loaded read_path(const fs::path& path, const Options& options, Origin origin) {
-    std::set<fs::path> entered;
     std::vector<fs::path> files;
     try {
-        // A link back to the history's own folder must not bring other nights into this one.
-        if (origin == Origin::found && is_folder(path)) {
-            entered.insert(fs::canonical(path / ".."));
-        }
-        list_files(path, entered, files);
+        files = files_under(path, origin);
     } catch (const Error& error) {
         return {.failures = {error}};
     }
@@ -90,6 +35,8 @@ Loaded read_path(const fs::path& path, const Options& options, Origin origin) {
             parts[i] = read_bytes(files[i], read_file(files[i]), options, files[i] == path ? origin : Origin::found);
         } catch (const Error& error) {
             parts[i].failures.push_back(error);
+        } catch (const std::bad_alloc&) {
+            throw outside_error(files[i].string() + ": does not fit in the memory that is left");
         }
     });
     auto all = joined(std::move(parts));
@@ -179,26 +126,6 @@ Results conclude(Loaded loaded) {
     return results;
 }
 
-std::vector<fs::path> nights_in(const fs::path& folder) {
-    auto entries = entries_of(folder);
-    // Beside numbered runs lie things that are no runs, such as `bisection-gh12`.
-    const auto numbered = [](const fs::path& path) { return run_number(path.stem().string()).has_value(); };
-    if (std::ranges::any_of(entries, numbered)) {
-        std::erase_if(entries, std::not_fn(numbered));
-    }
-    return entries;
-}
-
-/// Whether a folder is one night's report, whose subfolders are its parts and not other nights.
-bool is_report(const fs::path& folder) {
-    const auto entries = entries_of(folder);
-    return run_number(name_of(folder)) || fs::exists(folder / ".env") ||
-           std::ranges::any_of(entries, [](const fs::path& entry) {
-               return is_folder(entry) &&
-                      (fs::exists(entry / "ab_report.csv") || fs::exists(entry / "new" / "estimates.json"));
-           });
-}
-
 } // namespace
 
 Results load_files(const fs::path& path, const Options& options) {
@@ -265,10 +192,8 @@ Results load_nights(const fs::path& tonight, const Options& options) {
     auto all = joined(std::move(parts));
     all.runs = arrange(std::move(all.runs));
     const auto last = std::ranges::find_if(all.runs, [&](const Run& run) {
-        const auto& info = run.info;
-        return info.source == marker.source || (!marker.id.empty() && info.id == marker.id) ||
-               (marker.id.empty() && !marker.commit.empty() && info.commit == marker.commit &&
-                info.time.value_or(0) + same_night > marker.time.value_or(0));
+        return run.info.source == marker.source || (!marker.id.empty() && run.info.id == marker.id) ||
+               repeats(marker, run.info);
     });
     all.runs.erase(last == all.runs.end() ? last : last + 1, all.runs.end());
     // A file that holds one run names it.

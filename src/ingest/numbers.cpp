@@ -12,11 +12,16 @@ constexpr std::size_t longest_number = 400;
 
 /// With one spelling each for the minus sign and for the spaces and apostrophes that group digits.
 std::string unify(std::string_view text) {
-    std::string result = text::replace_all(text::trim(text), "\u2212", "-");
+    std::string result = text::replace_all(text::narrow(text::trim(text)), "\u2212", "-");
     for (const auto* space : {"\u00a0", "\u202f", "\u2009", "\u2019", "'", "_"}) {
         result = text::replace_all(result, space, " ");
     }
     return std::string(text::trim(result).substr(text::trim(result).starts_with('+') ? 1 : 0));
+}
+
+bool ends_in_digit(std::string_view text) {
+    const auto wide = text.substr(text.size() - std::min<std::size_t>(3, text.size()));
+    return text::is_digit(text.back()) || (wide >= "\uff10" && wide <= "\uff19");
 }
 
 /// Groups of three digits; those before the last may have two, as in India.
@@ -75,7 +80,10 @@ DecimalMark decimal_mark_of(std::string_view text) {
 
 Quantity split_quantity(std::string_view text) {
     text = text::trim(text);
-    const auto end = text.find_last_of("0123456789") + 1;
+    auto end = text.size();
+    while (end > 0 && !ends_in_digit(text.substr(0, end))) {
+        --end;
+    }
     auto unit = text::trim(text.substr(end));
     for (const std::string_view space : {"\u00a0", "\u202f"}) {
         unit.remove_prefix(unit.starts_with(space) ? space.size() : 0);

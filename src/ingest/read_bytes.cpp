@@ -72,6 +72,9 @@ std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text
                 [&](const std::string& message) {
                     context.loaded.warnings.push_back(fmt::format("{}: {}", path.string(), message));
                 }};
+    if (!input.json) {
+        check_lines(text);
+    }
     const auto* reader = find_reader(input);
     // A harness's JSON may follow its log lines on standard output.
     if (const auto start = std::min(text.find("\n{"), text.find("\n["));
@@ -84,6 +87,7 @@ std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text
     if (reader == nullptr) {
         return std::nullopt;
     }
+    const SeriesCount count;
     auto runs = reader->read(input);
     const bool index_file = runs.empty() && origin == Origin::found;
     std::erase_if(runs, [](const Run& run) { return run.measurements.empty(); });
@@ -93,10 +97,6 @@ std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text
     }
     parallel_for(runs.size(), 64, [&](std::size_t i) {
         auto& run = runs[i];
-        if (run.measurements.size() > limits::measurements_per_run) {
-            throw input_error(
-                fmt::format("has more than the limit of {} results in one run", limits::measurements_per_run));
-        }
         run.info.source = path.string();
         run.info.format = reader->name;
         supply_defaults(run, context.options);

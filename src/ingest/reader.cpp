@@ -25,8 +25,10 @@ Key key_of(Subject subject) {
     if (subject.benchmark.empty()) {
         throw input_error("has a result with no benchmark name");
     }
-    return intern({std::move(subject.benchmark), std::move(subject.metric), std::move(subject.dimensions),
-                   std::move(subject.unit.name), subject.unit.better, subject.unit.better_guessed});
+    const auto* key = intern({std::move(subject.benchmark), std::move(subject.metric), std::move(subject.dimensions),
+                              std::move(subject.unit.name), subject.unit.better, subject.unit.better_guessed});
+    SeriesCount::see(key);
+    return key;
 }
 
 Measurement measured(Subject subject, std::optional<double> value, std::vector<Trial> trials) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ingest/bounds.h"
 #include "ingest/json.h"
 #include "ingest/numbers.h"
 #include "ingest/units.h"
@@ -56,7 +57,7 @@ struct Subject {
     Labels dimensions;
 };
 
-/// Drops empty dimensions, and refuses names that are empty or past the limit.
+/// Drops empty dimensions, and refuses names that are empty or too long, and a file's series past their limit.
 [[nodiscard]] Key key_of(Subject subject);
 
 /// A measurement in the file's unit, converted. Without a value, it is a failed one.

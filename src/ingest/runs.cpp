@@ -143,6 +143,12 @@ std::optional<std::uint64_t> run_number(std::string_view name) {
     return name.starts_with("gh") ? text::whole_number(name.substr(2)) : std::nullopt;
 }
 
+bool repeats(const RunInfo& run, const RunInfo& earlier) {
+    constexpr double same_night = 12 * 3600; // the same commit a night later is a night of its own
+    return run.id.empty() && earlier.id.empty() && !run.commit.empty() && run.commit == earlier.commit &&
+           run.source != earlier.source && run.time.value_or(0) - earlier.time.value_or(0) < same_night;
+}
+
 std::vector<Run> arrange(std::vector<Run> runs) {
     std::map<std::pair<std::string, std::string>, std::size_t> places;
     merge_where(runs, [&](const Run& run, std::size_t next) {
@@ -150,11 +156,7 @@ std::vector<Run> arrange(std::vector<Run> runs) {
     });
     put_in_order(runs);
     merge_where(runs, [&](const Run& run, std::size_t next) {
-        const auto& previous = runs[next == 0 ? 0 : next - 1].info;
-        const bool repeat = next > 0 && run.info.id.empty() && previous.id.empty() && !run.info.commit.empty() &&
-                            run.info.commit == previous.commit && run.info.source != previous.source &&
-                            run.info.time.value_or(0) - previous.time.value_or(0) < same_night;
-        return repeat ? next - 1 : next;
+        return next > 0 && repeats(run.info, runs[next - 1].info) ? next - 1 : next;
     });
     return runs;
 }

@@ -14,8 +14,8 @@ void complete(Run& run, bool keep_iterations);
 /// One run of several: results for the same series become its trials. A series has failed only if all its trials did.
 [[nodiscard]] Run merge(std::vector<Run> runs);
 
-// Files at one commit within this many seconds are repeats. The same commit a night later is a night of its own.
-constexpr double same_night = 12 * 3600;
+/// Whether a run without an id is another file of an earlier one's night: at the same commit, and soon after it.
+[[nodiscard]] bool repeats(const RunInfo& run, const RunInfo& earlier);
 
 /// Merges runs that share an id, and neighbours from different files at the same commit. Then puts them in order.
 [[nodiscard]] std::vector<Run> arrange(std::vector<Run> runs);

@@ -106,7 +106,8 @@ Unit rate(std::string_view noun, double seconds) {
 
 Unit parse_unit(std::string_view spelling, std::string_view metric) {
     spelling = text::trim(spelling);
-    const auto plain = text::replace_all(text::replace_all(text::lower(spelling), " per ", "/"), "_per_", "/");
+    const auto whole = text::narrow(spelling.substr(0, spelling.size() - (spelling.ends_with('.') ? 1 : 0)));
+    const auto plain = text::replace_all(text::replace_all(text::lower(whole), " per ", "/"), "_per_", "/");
     const auto slash = std::min(plain.find('/'), plain.size());
     const auto top = text::trim(std::string_view(plain).substr(0, slash));
     const auto bottom = text::trim(std::string_view(plain).substr(std::min(slash + 1, plain.size())));
@@ -124,11 +125,12 @@ Unit parse_unit(std::string_view spelling, std::string_view metric) {
 
 NamedUnit unit_in_name(std::string_view name) {
     name = text::trim(name);
-    if (const auto open = name.find_last_of("([");
-        open != std::string_view::npos && open > 0 && (name.ends_with(')') || name.ends_with(']'))) {
-        const auto stem = text::trim(name.substr(0, open));
-        if (auto unit = parse_unit(name.substr(open + 1, name.size() - open - 2), stem); unit.known) {
-            return {std::string(stem), unit};
+    const auto bracketed = text::replace_all(text::replace_all(name, "\uff08", "("), "\uff09", ")");
+    if (const auto open = bracketed.find_last_of("([");
+        open != std::string::npos && open > 0 && (bracketed.ends_with(')') || bracketed.ends_with(']'))) {
+        const std::string stem(text::trim(bracketed.substr(0, open)));
+        if (auto unit = parse_unit(bracketed.substr(open + 1, bracketed.size() - open - 2), stem); unit.known) {
+            return {stem, unit};
         }
     }
     const auto words = text::tokens(name);

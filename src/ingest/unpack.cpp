@@ -1,5 +1,6 @@
 #include "ingest/unpack.h"
 
+#include "ingest/bounds.h"
 #include "support/files.h"
 
 #include <archive.h>
@@ -22,6 +23,42 @@ void spend(std::size_t& budget, std::size_t bytes) {
             "Unpack it yourself, and pass the folder.");
     }
     budget -= bytes;
+}
+
+using Archive = std::unique_ptr<archive, decltype(&::archive_read_free)>;
+
+Error damaged(const Archive& reader) {
+    const char* cause = ::archive_error_string(reader.get());
+    return input_error(fmt::format("is a damaged or cut-off archive: {}", cause == nullptr ? "no cause given" : cause));
+}
+
+/// Calls `visit(reader, entry)` for each regular file.
+template <typename Visit>
+void for_each_file(std::string_view bytes, Visit visit) {
+    const Archive reader(::archive_read_new(), ::archive_read_free);
+    for (const auto enable :
+         {::archive_read_support_format_zip, ::archive_read_support_format_tar, ::archive_read_support_filter_xz,
+          ::archive_read_support_filter_zstd, ::archive_read_support_filter_bzip2}) {
+        enable(reader.get());
+    }
+    if (::archive_read_open_memory(reader.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) {
+        throw damaged(reader);
+    }
+    archive_entry* entry = nullptr;
+    std::size_t entries = 0;
+    for (int status = 0; (status = ::archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF;) {
+        if (status < ARCHIVE_WARN) {
+            throw damaged(reader);
+        }
+        require_at_most(++entries, limits::archive_entries, "entries");
+        if (::archive_entry_filetype(entry) == AE_IFREG) {
+            visit(reader, entry);
+        }
+    }
+}
+
+std::size_t promised_size(archive_entry* entry) {
+    return static_cast<std::size_t>(std::max<la_int64_t>(0, ::archive_entry_size(entry)));
 }
 
 } // namespace
@@ -56,6 +93,10 @@ std::string gunzip(std::string_view bytes, std::size_t& budget) {
         if (status != Z_OK && status != Z_STREAM_END) {
             throw input_error("is a damaged or cut-off gzip file");
         }
+        // Address space costs less than copying a large text each time that it doubles.
+        if (result.size() > limits::unpacked_bytes / 16) {
+            result.reserve(result.size() + budget);
+        }
         spend(budget, chunk.size() - stream.avail_out);
         result.append(chunk.data(), chunk.size() - stream.avail_out);
         if (status == Z_STREAM_END) {
@@ -68,49 +109,29 @@ std::string gunzip(std::string_view bytes, std::size_t& budget) {
 }
 
 std::map<std::string, std::string> unpack(std::string_view bytes, std::size_t& budget) {
-    const std::unique_ptr<archive, decltype(&::archive_read_free)> reader(::archive_read_new(), ::archive_read_free);
-    for (const auto enable :
-         {::archive_read_support_format_zip, ::archive_read_support_format_tar, ::archive_read_support_filter_xz,
-          ::archive_read_support_filter_zstd, ::archive_read_support_filter_bzip2}) {
-        enable(reader.get());
-    }
-    const auto damaged = [&] {
-        const char* cause = ::archive_error_string(reader.get());
-        return input_error(
-            fmt::format("is a damaged or cut-off archive: {}", cause == nullptr ? "no cause given" : cause));
-    };
-    if (::archive_read_open_memory(reader.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) {
-        throw damaged();
+    // A zip file lists its sizes, so it can be refused without unpacking anything.
+    if (auto left = budget; bytes.starts_with("PK")) {
+        for_each_file(bytes,
+                      [&](const Archive& /*reader*/, archive_entry* entry) { spend(left, promised_size(entry)); });
     }
     std::map<std::string, std::string> files;
     Chunk chunk{};
-    for (std::size_t entries = 0; entries < limits::archive_entries; ++entries) {
-        archive_entry* entry = nullptr;
-        const int status = ::archive_read_next_header(reader.get(), &entry);
-        if (status == ARCHIVE_EOF) {
-            return files;
-        }
-        if (status < ARCHIVE_WARN) {
-            throw damaged();
-        }
-        if (::archive_entry_filetype(entry) != AE_IFREG) {
-            continue;
-        }
-        auto promised = budget;
-        spend(promised, static_cast<std::size_t>(std::max<la_int64_t>(0, ::archive_entry_size(entry))));
+    for_each_file(bytes, [&](const Archive& reader, archive_entry* entry) {
+        auto left = budget;
+        spend(left, promised_size(entry));
         const char* name = ::archive_entry_pathname(entry);
-        auto& content = files[name == nullptr ? fmt::format("entry-{}", entries)
+        auto& content = files[name == nullptr ? fmt::format("entry-{}", files.size())
                                               : fs::path(name).lexically_normal().relative_path().string()];
         content.clear();
         while (const auto got = ::archive_read_data(reader.get(), chunk.data(), chunk.size())) {
             if (got < 0) {
-                throw damaged();
+                throw damaged(reader);
             }
             spend(budget, static_cast<std::size_t>(got));
             content.append(chunk.data(), static_cast<std::size_t>(got));
         }
-    }
-    throw input_error(fmt::format("has more than the limit of {} entries", limits::archive_entries));
+    });
+    return files;
 }
 
 } // namespace regress::ingest

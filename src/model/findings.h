@@ -98,6 +98,14 @@ struct SignalMember {
     Status status = Status::ok;
 };
 
+/// Finds a signal again after its id has changed, as it may when a benchmark is renamed, old runs are pruned or the
+/// method improves.
+struct Trace {
+    std::string kind;
+    std::string onset; ///< names the likeliest first run after the change
+    std::string benchmark;
+};
+
 /// What people decided about a signal. The names are stored in history databases.
 struct Decision {
     std::string signal;
@@ -106,6 +114,7 @@ struct Decision {
     std::string issue;
     std::string culprit;
     double time = 0;
+    Trace trace;
 };
 
 /// One cause: all the benchmarks that moved at the same commits.
@@ -130,6 +139,7 @@ struct Signal {
     std::size_t commit_count = 0;
     std::vector<Suspect> suspects; ///< likeliest first
     std::optional<Decision> decision;
+    Trace trace;
 };
 
 /// Standard deviations as shares of the level. Those that the data cannot separate are absent.

@@ -2,6 +2,7 @@
 
 #include "config/bisection.h"
 #include "model/names.h"
+#include "report/bisection.h"
 #include "report/json_values.h"
 #include "report/results.h"
 #include "support/parallel.h"

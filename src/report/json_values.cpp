@@ -2,6 +2,7 @@
 
 #include "analysis/history.h"
 #include "model/names.h"
+#include "report/bisection.h"
 #include "report/figures.h"
 #include "report/signals.h"
 #include "support/time.h"

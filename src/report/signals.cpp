@@ -126,57 +126,6 @@ void add_signal(Document& document, const Signal& signal, const SignalContext& c
     document.paragraph({{"Signal ", Style::faint}, {signal.id, Style::name}});
 }
 
-void add_moves(Document& document, std::span<const TestMove> moves, bool emphasise) {
-    std::vector<Line> rows;
-    for (const auto& [key, move] : moves.first(std::min(members_shown, moves.size()))) {
-        rows.push_back({name_span(key), human(move.before, key->unit), human(move.after, key->unit),
-                        change_span(move, key->unit, emphasise), interval_text(move)});
-    }
-    document.table({"test", ">before", ">after", ">change", "95% interval"}, std::move(rows));
-}
-
-void add_culprit(Document& document, const Culprit& culprit, const std::string& commit_url) {
-    const auto url = culprit.repository.empty() ? commit_url : "";
-    Line line{commit_span(culprit.commit.id, url),
-              " ",
-              {culprit.commit.subject, Style::name},
-              " by " + culprit.commit.author};
-    if (const auto number = culprit.commit.pull_request) {
-        line.insert(line.end(),
-                    {", pull request ",
-                     {fmt::format("#{}", *number), culprit.repository.empty() ? Style::mention : Style::name}});
-    }
-    if (!culprit.repository.empty()) {
-        line.insert(line.end(), {", in ", {culprit.repository, Style::name}});
-    }
-    for (const auto& merge : culprit.via) {
-        line.insert(line.end(), {", through ", commit_span(merge)});
-    }
-    line.emplace_back(fmt::format(" (probability {}).", certainty(culprit.probability)));
-    document.paragraph(std::move(line));
-    if (culprit.candidates.size() > 1) {
-        document.paragraph({fmt::format("Or any of the {} commits from it to ", culprit.candidates.size()),
-                            commit_span(culprit.candidates.back(), url), ", which the runs do not tell apart."});
-    }
-}
-
-void add_evidence(Document& document, const RangeEvidence& range) {
-    document.heading({fmt::format("Evidence in {} ({}), for ", range.title, text::count(range.commits, "commit")),
-                      name_span(range.test)});
-    std::vector<Line> rows;
-    for (const auto& row : range.rows) {
-        auto values = row.values;
-        std::ranges::sort(values);
-        const auto figure = [&](std::size_t i) { return human(values[i], range.test->unit); };
-        rows.push_back({std::to_string(row.position), commit_span(row.commit),
-                        values.empty() ? "" : std::to_string(values.size()),
-                        values.empty() ? "" : figure(values.size() / 2),
-                        values.size() > 1 ? figure(0) + " to " + figure(values.size() - 1) : "",
-                        row.probability > 0.005 ? certainty(row.probability) : "", row.failure});
-    }
-    document.table({">#", "commit", ">runs", ">median", "range", ">change here", "failure"}, std::move(rows));
-}
-
 } // namespace
 
 std::string signal_title(const Signal& signal) {
@@ -249,49 +198,6 @@ Document nightly_document(std::span<const Signal> signals, const SignalContext& 
             document.paragraph(std::move(line));
         }
     }
-    return document;
-}
-
-std::string bisection_title(const BisectionResult& result) {
-    if (result.outcome != Outcome::found) {
-        return result.outcome == Outcome::not_reproduced ? "The change did not reproduce"
-                                                         : "The bisection is inconclusive";
-    }
-    std::vector<std::string> ids;
-    for (const auto& culprit : result.culprits) {
-        ids.push_back(commit_span(culprit.commit.id).text +
-                      (culprit.candidates.size() > 1 ? ".." + commit_span(culprit.candidates.back()).text : ""));
-    }
-    return (ids.size() > 1 ? "The culprits are " : "The culprit is ") + text::join(ids, ", ");
-}
-
-Document bisection_document(const BisectionResult& result, const std::string& commit_url) {
-    Document document;
-    document.heading({bisection_title(result)});
-    for (const auto& culprit : result.culprits) {
-        add_culprit(document, culprit, commit_url);
-        add_moves(document, culprit.moves, true);
-    }
-    if (result.outcome != Outcome::found) {
-        document.paragraph(
-            {result.explanation +
-             (result.more_runs > 0 ? fmt::format(" About {} would finish it; raise the budget and repeat the command.",
-                                                 text::count(result.more_runs, "more run"))
-                                   : "")});
-        add_moves(document, result.overall, false);
-        if (!result.suspects.empty()) {
-            document.paragraph({"Suspects, none of them proven:"});
-        }
-        for (const auto& suspect : result.suspects) {
-            add_culprit(document, suspect, commit_url);
-        }
-    }
-    for (const auto& range : result.evidence) {
-        add_evidence(document, range);
-    }
-    document.paragraph({{fmt::format("{} and {}, in {}.", text::count(result.runs, "run"),
-                                     text::count(result.builds, "build"), format_duration(result.seconds)),
-                         Style::faint}});
     return document;
 }
 

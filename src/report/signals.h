@@ -27,7 +27,4 @@ struct SignalContext {
 /// A line for each signal.
 void add_signal_table(Document& document, std::span<const Signal> signals);
 
-[[nodiscard]] std::string bisection_title(const BisectionResult& result);
-[[nodiscard]] Document bisection_document(const BisectionResult& result, const std::string& commit_url);
-
 } // namespace regress::report

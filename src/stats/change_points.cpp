@@ -227,4 +227,11 @@ Segmentation find_change_points(const SeriesPoints& series, const NoiseDensity& 
     return fit;
 }
 
+Segmentation segment_alone(std::vector<double> values, double scale_floor) {
+    const auto count = values.size();
+    return find_change_points(
+        {std::move(values), std::vector(count, 1.0), std::vector(count, usual_hazard), scale_floor},
+        NoiseDensity::generic());
+}
+
 } // namespace regress::stats

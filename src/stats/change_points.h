@@ -45,6 +45,9 @@ constexpr double usual_hazard = 1.0 / 200;
 /// Steps that a straight line explains better become one drift.
 [[nodiscard]] Segmentation find_change_points(const SeriesPoints& series, const NoiseDensity& suite_noise);
 
+/// The same for a series of which nothing else is known.
+[[nodiscard]] Segmentation segment_alone(std::vector<double> values, double scale_floor);
+
 /// How much better, in nats, a straight line fits `values` than `levels` do. Each point counts at most as a
 /// miss of three standard deviations.
 [[nodiscard]] double line_advantage(std::span<const double> values, std::span<const double> levels, double scale);

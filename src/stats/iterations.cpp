@@ -1,6 +1,7 @@
 #include "stats/iterations.h"
 
 #include "stats/robust.h"
+#include "stats/sign_split.h"
 
 #include <algorithm>
 #include <array>
@@ -87,19 +88,7 @@ std::optional<LateShift> late_shift(std::span<const double> iterations, std::siz
     // Signs about the midpoint of the outer deciles' range also see a shift that takes up only a short part.
     const std::vector<double> copy(steady.begin(), steady.end());
     const double middle = (quantile(copy, 0.1) + quantile(copy, 0.9)) / 2;
-    const double share =
-        real(static_cast<std::size_t>(std::ranges::count_if(steady, [&](double x) { return x > middle; }))) /
-        real(count);
-    double excess = 0;
-    double best = square(least_z) * share * (1 - share) / real(count);
-    std::size_t place = 0;
-    for (std::size_t i = 1; i + shortest_side <= count; ++i) {
-        excess += (steady[i - 1] > middle ? 1 : 0) - share;
-        if (const double score = square(excess) / (real(i) * real(count - i)); i >= shortest_side && score > best) {
-            best = score;
-            place = i;
-        }
-    }
+    const auto place = sign_split(steady, middle, shortest_side, least_z).value_or(0);
     if (place == 0) {
         return std::nullopt;
     }

@@ -28,7 +28,7 @@ struct LateShift {
     double change = 0; ///< after / before - 1
 };
 
-/// Pettitt's (1979) test on signs about the median. The move must also exceed 2% and twice the spread around it.
+/// Found by `sign_split`. The move must also exceed 2% and twice the spread around it.
 [[nodiscard]] std::optional<LateShift> late_shift(std::span<const double> iterations, std::size_t warmup);
 
 } // namespace regress::stats

@@ -53,8 +53,8 @@ void select(std::span<double> values, std::size_t rank) {
             below += value < pivot ? 1U : 0U;
         }
         if (below == 0) {
-            break;
-        } // ties
+            break; // ties
+        }
         if (rank < below) {
             values = values.first(below);
         } else {

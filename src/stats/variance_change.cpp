@@ -1,5 +1,7 @@
 #include "stats/variance_change.h"
 
+#include "stats/sign_split.h"
+
 #include <numbers>
 #include <optional>
 
@@ -42,21 +44,8 @@ std::optional<std::size_t> best_split(std::span<const double> distances, double 
     if (count < 2 * shortest_side) {
         return std::nullopt;
     }
-    const double middle = median({distances.begin(), distances.end()});
-    const double share =
-        real(static_cast<std::size_t>(std::ranges::count_if(distances, [&](double d) { return d > middle; }))) /
-        real(count);
-    double excess = 0;
-    double best = square(least_z) * overlap * share * (1 - share) / real(count);
-    std::optional<std::size_t> place;
-    for (std::size_t i = 1; i + shortest_side <= count; ++i) {
-        excess += (distances[i - 1] > middle ? 1 : 0) - share;
-        const double weight = real(i) * real(count - i);
-        if (i >= shortest_side && square(excess) > best * weight) {
-            best = square(excess) / weight;
-            place = i;
-        }
-    }
+    const auto place = sign_split(distances, median({distances.begin(), distances.end()}), shortest_side,
+                                  least_z * std::sqrt(overlap));
     if (!place) {
         return std::nullopt;
     }

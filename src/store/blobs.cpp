@@ -3,6 +3,7 @@
 #include "analysis/history.h"
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace regress::store {
@@ -31,6 +32,13 @@ Field take(std::string_view& bytes) {
     return field;
 }
 
+/// Readers let no other figure through, and the statistics rely on that.
+template <typename Field>
+Field take_figure(std::string_view& bytes) {
+    const auto figure = take<Field>(bytes);
+    return std::abs(figure) < 1e35 ? figure : throw damaged();
+}
+
 Status take_status(std::string_view& bytes) {
     const auto status = take<Status>(bytes);
     return status <= Status::skipped ? status : throw damaged();
@@ -51,8 +59,8 @@ std::vector<Point> decode_points(std::string_view bytes) {
     std::vector<Point> points;
     points.reserve(bytes.size() / (sizeof(Point) - 1));
     while (!bytes.empty()) {
-        points.push_back({take<double>(bytes), take<SeriesId>(bytes), take<float>(bytes), take<float>(bytes),
-                          take<std::uint16_t>(bytes), take_status(bytes)});
+        points.push_back({take_figure<double>(bytes), take<SeriesId>(bytes), take_figure<float>(bytes),
+                          take_figure<float>(bytes), take<std::uint16_t>(bytes), take_status(bytes)});
     }
     return points;
 }
@@ -76,16 +84,16 @@ std::string encode_details(std::span<const Measurement> measurements, const std:
 std::vector<Measurement> decode_details(std::string_view bytes, const std::function<Key(SeriesId)>& key_of) {
     std::vector<Measurement> measurements;
     while (!bytes.empty()) {
-        Measurement measurement{key_of(take<SeriesId>(bytes)), take<double>(bytes), {}, take_status(bytes)};
+        Measurement measurement{key_of(take<SeriesId>(bytes)), take_figure<double>(bytes), {}, take_status(bytes)};
         for (auto trials = take<std::uint32_t>(bytes); trials > 0; --trials) {
             Trial trial{{},
-                        take<double>(bytes),
-                        take<double>(bytes),
-                        take<double>(bytes),
+                        take_figure<double>(bytes),
+                        take_figure<double>(bytes),
+                        take_figure<double>(bytes),
                         take<std::uint32_t>(bytes),
                         take<std::uint32_t>(bytes)};
             for (auto count = take<std::uint32_t>(bytes); count > 0; --count) {
-                trial.iterations.push_back(take<double>(bytes));
+                trial.iterations.push_back(take_figure<double>(bytes));
             }
             measurement.trials.push_back(std::move(trial));
         }

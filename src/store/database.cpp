@@ -24,7 +24,7 @@ CREATE TABLE runs (number INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT NOT N
                    format TEXT NOT NULL, repositories TEXT NOT NULL, environment TEXT NOT NULL, bad TEXT);
 CREATE TABLE results (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, points BLOB NOT NULL, details BLOB NOT NULL);
 CREATE TABLE decisions (signal TEXT PRIMARY KEY, verdict TEXT NOT NULL, reason TEXT NOT NULL, issue TEXT NOT NULL,
-                        culprit TEXT NOT NULL, time REAL NOT NULL);
+                        culprit TEXT NOT NULL, time REAL NOT NULL, kind TEXT NOT NULL, onset TEXT NOT NULL, benchmark TEXT NOT NULL);
 CREATE TABLE mutes (pattern TEXT PRIMARY KEY, until REAL NOT NULL, reason TEXT NOT NULL);
 )";
 
@@ -278,46 +278,12 @@ void Database::mark(const StoredRun& run, const std::optional<std::string>& bad)
 std::size_t Database::rename(const std::string& from, const std::string& to) {
     keys_.clear();
     ids_.clear();
-    return static_cast<std::size_t>(db_.execute("UPDATE series SET benchmark = ? WHERE benchmark = ?", {to, from}));
-}
-
-void Database::decide(const Decision& decision) {
-    // A link adds to a verdict, and does not replace it.
-    db_.execute("INSERT INTO decisions VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET verdict = iif(?2 = "
-                "'linked', verdict, ?2), "
-                "reason = iif(?3 = '', reason, ?3), issue = iif(?4 = '', issue, ?4), culprit = iif(?5 = '', culprit, "
-                "?5), time = ?6",
-                {decision.signal, decision.verdict, decision.reason, decision.issue, decision.culprit, decision.time});
-}
-
-void Database::forget(const std::string& signal) {
-    db_.execute("DELETE FROM decisions WHERE signal = ?", {signal});
-}
-
-void Database::mute(const Mute& mute) {
-    db_.execute("REPLACE INTO mutes VALUES (?, ?, ?)", {mute.pattern, mute.until, mute.reason});
-}
-
-std::vector<Mute> Database::mutes() const {
-    std::vector<Mute> mutes;
-    for (auto rows = db_.query("SELECT pattern, until, reason FROM mutes ORDER BY pattern"); rows.next();) {
-        mutes.push_back({rows.text(0), rows.real(1).value_or(0), rows.text(2)});
-    }
-    return mutes;
-}
-
-analysis::Triage Database::triage(double time) const {
-    analysis::Triage triage;
-    for (auto rows = db_.query("SELECT signal, verdict, reason, issue, culprit, time FROM decisions"); rows.next();) {
-        triage.decisions.push_back(
-            {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4), rows.real(5).value_or(0)});
-    }
-    for (const auto& mute : mutes()) {
-        if (mute.until > time) {
-            triage.muted.push_back(mute.pattern);
-        }
-    }
-    return triage;
+    std::int64_t renamed = 0;
+    db_.transaction(writing, [&] {
+        db_.execute("UPDATE decisions SET benchmark = ? WHERE benchmark = ?", {to, from});
+        renamed = db_.execute("UPDATE series SET benchmark = ? WHERE benchmark = ?", {to, from});
+    });
+    return static_cast<std::size_t>(renamed);
 }
 
 } // namespace regress::store

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/machine.h"
 #include "analysis/nightly.h"
 #include "store/blobs.h"
 #include "store/sqlite.h"

@@ -49,9 +49,8 @@ FileDescriptor::~FileDescriptor() {
 
 std::string read_file(const fs::path& path, std::size_t limit) {
     const FileDescriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    const auto unreadable = [&] {
-        return input_error(fmt::format("{}: cannot be read: {}", path.string(), last_failure()));
-    };
+    const auto name = path == "-" ? "standard input" : path.string();
+    const auto unreadable = [&] { return input_error(fmt::format("{}: cannot be read: {}", name, last_failure())); };
     struct stat status {};
     if (file.get() < 0 || ::fstat(file.get(), &status) != 0) {
         throw unreadable();
@@ -72,7 +71,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
         }
         filled += got < 0 ? 0 : static_cast<std::size_t>(got);
     }
-    throw input_error(fmt::format("{}: is larger than the limit of {} MiB", path.string(), limit / limits::mebibyte),
+    throw input_error(fmt::format("{}: is larger than the limit of {} MiB", name, limit / limits::mebibyte),
                       "Split it into several files.");
 }
 

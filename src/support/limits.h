@@ -9,11 +9,14 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t file_bytes = 256 * mebibyte;
 constexpr std::size_t unpacked_bytes = 256 * mebibyte;
 constexpr std::size_t yaml_bytes = 16 * mebibyte;
-constexpr std::size_t yaml_nodes = 1'000'000;
+constexpr std::size_t line_bytes = 16 * mebibyte; ///< also of a JSON string
+constexpr std::size_t lines = 10'000'000;
+constexpr std::size_t json_objects = 5'000'000;
+constexpr std::size_t nodes = 1'000'000; ///< YAML values, or XML tags
 constexpr std::size_t nesting = 64;
 constexpr std::size_t archive_nesting = 3;
 constexpr std::size_t archive_entries = 100'000;
 constexpr std::size_t name_bytes = 4096;
-constexpr std::size_t measurements_per_run = 1'000'000;
+constexpr std::size_t series_per_file = 250'000;
 
 } // namespace regress::limits

@@ -68,6 +68,19 @@ std::string lower(std::string_view text) {
     return result;
 }
 
+std::string narrow(std::string_view text) {
+    // U+FF01 to U+FF5E stand for `!` to `~`.
+    std::string result;
+    for (auto at = text.find('\xef'); at != std::string_view::npos; at = text.find('\xef')) {
+        const auto point = text.substr(at, 3);
+        const bool wide = point >= "\uff01" && point <= "\uff5e" && utf8_length(point) == 3;
+        result.append(text.substr(0, at));
+        result += wide ? static_cast<char>(0x20 + 0x40 * (byte(point[1]) - 0xBC) + byte(point[2]) - 0x80) : text[at];
+        text.remove_prefix(at + (wide ? 3 : 1));
+    }
+    return result.append(text);
+}
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
     std::string result;
     for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {

@@ -11,6 +11,10 @@ namespace regress::text {
 
 [[nodiscard]] std::string_view trim(std::string_view text);
 [[nodiscard]] std::string lower(std::string_view text);
+
+/// With ASCII for the full-width digits, letters and signs that East Asian keyboards type.
+[[nodiscard]] std::string narrow(std::string_view text);
+
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
 

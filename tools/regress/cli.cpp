@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "manual.h"
 #include "support/console.h"
 #include "support/text.h"
 
@@ -29,52 +30,14 @@ std::string path_of(const CLI::App& app) {
     return app.get_parent() == nullptr ? app.get_name() : path_of(*app.get_parent()) + " " + app.get_name();
 }
 
-void visit(const CLI::App& app, const std::function<void(const CLI::App&)>& action) {
-    action(app);
+void describe(const CLI::App& app, std::vector<CommandHelp>& commands) {
+    commands.push_back({path_of(app), app.get_description(), app.get_footer(), words_after(app)});
+    for (const auto* option : app.get_options()) {
+        commands.back().options.emplace_back(option->get_name(false, true), option->get_description());
+    }
     for (const auto* command : app.get_subcommands({})) {
-        visit(*command, action);
+        describe(*command, commands);
     }
-}
-
-std::string completion_script(const CLI::App& program, const std::string& shell) {
-    std::string cases;
-    visit(program, [&](const CLI::App& app) {
-        const auto words = text::join(words_after(app), " ");
-        if (shell != "fish") {
-            cases.insert(0, fmt::format("    \"{} \"*) words=\"{}\" ;;\n", path_of(app), words));
-        } else {
-            cases += fmt::format(
-                "complete -c regress -n '{}' -a '{}'\n",
-                &app == &program ? "__fish_use_subcommand" : "__fish_seen_subcommand_from " + app.get_name(), words);
-        }
-    });
-    if (shell == "fish") {
-        return cases;
-    }
-    return fmt::format(
-        "{}_regress() {{\n  local words\n  case \"regress ${{COMP_WORDS[*]:1:$((COMP_CWORD - 1))}} \" in\n{}  esac\n"
-        "  COMPREPLY=($(compgen -W \"$words\" -- \"${{COMP_WORDS[COMP_CWORD]}}\"))\n}}\ncomplete -o default -F "
-        "_regress regress\n",
-        shell == "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "", cases);
-}
-
-std::string manual_page(const CLI::App& program) {
-    const auto roff = [](const std::string& words) {
-        return "\\&" +
-               text::replace_all(text::replace_all(text::replace_all(words, "\\", "\\e"), "-", "\\-"), "\n", "\n\\&");
-    };
-    std::string page = fmt::format(".TH REGRESS 1 \"\" \"regress {}\"\n.SH NAME\nregress \\- find real benchmark "
-                                   "changes, and the commits behind them\n.SH COMMANDS\n",
-                                   REGRESS_VERSION);
-    visit(program, [&](const CLI::App& app) {
-        page += fmt::format(".SS {}\n{}\n", path_of(app), roff(app.get_description()));
-        for (const auto* option : app.get_options()) {
-            page +=
-                fmt::format(".TP\n.B {}\n{}\n", roff(option->get_name(false, true)), roff(option->get_description()));
-        }
-        page += fmt::format(".PP\n.nf\n{}\n.fi\n", roff(app.get_footer()));
-    });
-    return page;
 }
 
 Error usage_error(const CLI::App& program, const CLI::ParseError& error) {
@@ -89,6 +52,13 @@ Error usage_error(const CLI::App& program, const CLI::ParseError& error) {
                            near.starts_with("Did") ? near : help);
     }
     return input_error(error.what(), help);
+}
+
+std::string checked(const std::string& flag, const std::string& given, const std::vector<std::string>& choices) {
+    if (std::ranges::find(choices, given) == choices.end()) {
+        throw input_error(fmt::format("{} cannot be '{}'", flag, given), text::suggestion(given, choices));
+    }
+    return given;
 }
 
 } // namespace
@@ -140,14 +110,22 @@ void Command::option(const std::string& names, std::size_t& value, const std::st
 
 void Command::choice(const std::string& names, std::string& value, const std::vector<std::string>& choices,
                      const std::string& help) const {
-    const auto set = [&value, names, choices](const std::string& given) {
-        value = std::ranges::find(choices, given) != choices.end()
-                    ? given
-                    : throw CLI::ValidationError(
-                          names, fmt::format("cannot be '{}'. {}", given, text::suggestion(given, choices)));
-    };
+    const auto set = [&value, names, choices](const std::string& given) { value = checked(names, given, choices); };
     app_->add_option_function<std::string>(names, set, help)
         ->type_name(choices.size() < 6 ? text::join(choices, "|") : "NAME");
+}
+
+void Command::choices(const std::string& names, std::vector<std::string>& values,
+                      const std::vector<std::string>& choices, const std::string& help) const {
+    const auto set = [&values, names, choices](const std::vector<std::string>& given) {
+        for (const auto& word : given) {
+            values.push_back(checked(names, std::string(text::trim(word)), choices));
+        }
+    };
+    app_->add_option_function<std::vector<std::string>>(names, set, help)
+        ->type_name("")
+        ->delimiter(',')
+        ->allow_extra_args(false);
 }
 
 void Command::flag(const std::string& names, bool& value, const std::string& help) const {
@@ -167,7 +145,7 @@ Exit run(int count, const char* const* arguments) {
     app.get_formatter()->column_width(34);
     std::function<Exit()> chosen;
     const Command program(&app, &chosen);
-    for (const auto add : {add_compare, add_nightly, add_bisect, add_show, add_detect, add_noise, add_history,
+    for (const auto add : {add_compare, add_nightly, add_bisect, add_ab, add_show, add_detect, add_noise, add_history,
                            add_triage, add_report, add_publish, add_matrix, add_score, add_validate, add_init}) {
         add(program);
     }
@@ -191,7 +169,9 @@ Exit run(int count, const char* const* arguments) {
         throw usage_error(app, error);
     }
     if (!shell.empty()) {
-        console::print(shell == "man" ? manual_page(app) : completion_script(app, shell));
+        std::vector<CommandHelp> commands;
+        describe(app, commands);
+        console::print(shell == "man" ? manual_page(commands, REGRESS_VERSION) : completion_script(commands, shell));
         return Exit::done;
     }
     if (!chosen) {

@@ -32,6 +32,9 @@ public:
     void option(const std::string& names, std::size_t& value, const std::string& help, std::size_t low) const;
     void choice(const std::string& names, std::string& value, const std::vector<std::string>& choices,
                 const std::string& help) const;
+    /// Any number of them, between commas or with the flag repeated.
+    void choices(const std::string& names, std::vector<std::string>& values, const std::vector<std::string>& choices,
+                 const std::string& help) const;
     void flag(const std::string& names, bool& value, const std::string& help) const;
 
     /// Makes the options of a command, which live as long as it does, and says what it runs.
@@ -57,6 +60,7 @@ void add_compare(const Command& program);
 void add_detect(const Command& program);
 void add_nightly(const Command& program);
 void add_bisect(const Command& program);
+void add_ab(const Command& program);
 void add_noise(const Command& program);
 void add_score(const Command& program);
 void add_validate(const Command& program);

@@ -2,8 +2,10 @@
 
 #include "common.h"
 #include "git/repository.h"
+#include "history_source.h"
 #include "ingest/runs.h"
 #include "report/figures.h"
+#include "verdicts.h"
 
 #include <algorithm>
 

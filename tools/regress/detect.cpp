@@ -1,6 +1,7 @@
 #include "analysis/detect.h"
 
 #include "common.h"
+#include "history_source.h"
 #include "report/json.h"
 #include "report/results.h"
 

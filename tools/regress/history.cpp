@@ -1,4 +1,5 @@
 #include "common.h"
+#include "history_source.h"
 #include "report/export.h"
 #include "report/figures.h"
 #include "report/json.h"

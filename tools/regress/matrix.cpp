@@ -2,6 +2,7 @@
 
 #include "common.h"
 #include "github/actions.h"
+#include "history_source.h"
 #include "report/json.h"
 
 #include <algorithm>

@@ -1,18 +1,14 @@
 #include "common.h"
 #include "config/bisection.h"
-#include "git/repository.h"
+#include "git/signal_commits.h"
 #include "github/actions.h"
+#include "history_source.h"
 #include "report/json.h"
-#include "support/console.h"
 
 #include <algorithm>
 
 namespace regress::cli {
 namespace {
-
-// Reading a commit's files takes milliseconds in a large repository, and a longer range is no use to a reader.
-constexpr std::size_t commits_scored = 1000;
-constexpr std::size_t suspects_kept = 100;
 
 struct Options {
     Common common;
@@ -47,36 +43,6 @@ History history_to_tonight(const Options& options, analysis::Triage& triage) {
     }
     triage = database.triage(runs.back().info.time.value_or(now()));
     return database.history(runs, source.shard());
-}
-
-/// Maps the range to main and ranks its commits. What the repository lacks costs the list, never the verdict.
-void add_commits(Signal& signal, const git::Repository& repository, const History& history,
-                 const config::Settings& settings) {
-    if (signal.start.commit.empty() || signal.end.commit.empty()) {
-        return;
-    }
-    try {
-        const auto start = repository.main_commit(repository.resolve(signal.start.commit));
-        signal.end_commit = repository.main_commit(repository.resolve(signal.end.commit));
-        signal.start_commit = start;
-        if (signal.members.empty() || signal.state == SignalState::recovered) {
-            return;
-        }
-        const auto line = repository.line(signal.start_commit, signal.end_commit);
-        const analysis::SuspectScorer scorer(signal, history, settings);
-        signal.commit_count = line.size() - 1;
-        for (const auto& id : std::span(line).last(std::min(signal.commit_count, commits_scored))) {
-            std::vector<std::string> files;
-            for (const auto& change : repository.changes(id)) {
-                files.push_back(change.path);
-            }
-            signal.suspects.push_back(scorer.score(repository.describe(id), files));
-        }
-        std::ranges::stable_sort(signal.suspects, std::greater{}, &Suspect::score);
-        signal.suspects.resize(std::min(signal.suspects.size(), suspects_kept));
-    } catch (const Error& error) {
-        console::warn(std::string(error.what()) + ". " + error.hint());
-    }
 }
 
 /// What the config describes on a night with no signal: the step from the last run at another commit.
@@ -127,10 +93,10 @@ Exit run(Options& options) {
     auto quiet = fresh.empty() ? quiet_range(history) : std::nullopt;
     if (repository) {
         for (auto& signal : signals) {
-            add_commits(signal, *repository, history, settings);
+            git::add_commits(signal, *repository, history, settings);
         }
         if (quiet) {
-            add_commits(*quiet, *repository, history, settings);
+            git::add_commits(*quiet, *repository, history, settings);
         }
     }
 

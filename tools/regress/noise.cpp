@@ -1,6 +1,7 @@
 #include "analysis/noise.h"
 
 #include "common.h"
+#include "history_source.h"
 #include "ingest/runs.h"
 #include "report/json.h"
 #include "report/results.h"

@@ -1,6 +1,8 @@
 #include "github/publish.h"
 
 #include "common.h"
+#include "ingest/json.h"
+#include "support/text.h"
 
 #include <algorithm>
 

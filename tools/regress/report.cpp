@@ -1,5 +1,6 @@
 #include "analysis/detect.h"
 #include "common.h"
+#include "history_source.h"
 #include "report/page.h"
 #include "support/console.h"
 

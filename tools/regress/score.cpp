@@ -1,5 +1,6 @@
 #include "common.h"
 #include "ingest/runs.h"
+#include "reading.h"
 #include "report/json.h"
 #include "support/console.h"
 

@@ -1,4 +1,5 @@
 #include "common.h"
+#include "reading.h"
 #include "report/json.h"
 #include "report/results.h"
 

@@ -1,4 +1,5 @@
 #include "common.h"
+#include "history_source.h"
 #include "report/json.h"
 #include "support/console.h"
 
@@ -50,8 +51,9 @@ Exit decide(Options& options) {
     auto database = open(options);
     auto& decision = options.decision;
     std::vector<std::string> ids;
-    for (const auto& signal : analysis::find_signals(options.source.history(), options.common.settings(), {})) {
+    for (const auto& signal : options.source.signals(options.common.settings(), database)) {
         ids.push_back(signal.id);
+        decision.trace = signal.id == decision.signal ? signal.trace : decision.trace;
     }
     if (!options.undo && std::ranges::find(ids, decision.signal) == ids.end()) {
         throw input_error(fmt::format("there is no signal '{}'", decision.signal),

@@ -2,8 +2,10 @@
 
 #include "common.h"
 #include "ingest/runs.h"
+#include "reading.h"
 #include "store/ring.h"
 #include "support/console.h"
+#include "verdicts.h"
 
 namespace regress::cli {
 namespace {

@@ -17,7 +17,7 @@ struct Row {
 std::optional<Row> parse_row(std::string_view line) {
     auto words = text::words(line);
     Row row;
-    for (const char* end = nullptr; !words.empty(); words.pop_back()) {
+    for (; !words.empty(); words.pop_back()) {
         double factor = 1;
         const auto unit = parse_unit(words.back());
         row.opens = unit.name != "s";
@@ -30,9 +30,8 @@ std::optional<Row> parse_row(std::string_view line) {
             break;
         }
         row.cells.insert(row.cells.begin(), *number * factor);
-        end = words.back().data();
         if (row.cells.size() == 3) {
-            row.name = text::trim(line.substr(0, static_cast<std::size_t>(end - line.data())));
+            row.name = text::trim(line.substr(0, static_cast<std::size_t>(words.back().data() - line.data())));
             return row;
         }
     }

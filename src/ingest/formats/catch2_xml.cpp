@@ -31,6 +31,7 @@ std::string test_case_of(pugi::xml_node node) {
 }
 
 std::vector<Run> read(const Input& input) {
+    require_at_most(static_cast<std::size_t>(std::ranges::count(input.text, '<')), limits::nodes, "tags");
     pugi::xml_document document;
     if (const auto parsed =
             document.load_buffer(input.text.data(), input.text.size(), pugi::parse_default, pugi::encoding_utf8);
@@ -41,7 +42,7 @@ std::vector<Run> read(const Input& input) {
     }
     Collector collector;
     if (!document.traverse(collector)) {
-        throw input_error("is nested deeper than the limit of " + text::count(limits::nesting, "level"));
+        throw too_deep();
     }
     std::map<std::string, int> uses;
     for (const auto& node : collector.results) {

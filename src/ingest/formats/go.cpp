@@ -50,6 +50,16 @@ struct Log {
     std::vector<Result> results;
     Labels configuration;
     std::map<std::string_view, Words> unit_metadata;
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> suffixes; ///< by package and name
+
+    void add(std::string_view name, std::span<const std::string_view> pairs) {
+        const auto& result = results.emplace_back(result_of(name, configuration["pkg"], pairs));
+        auto& seen = suffixes[{result.package, result.name}];
+        if (!pairs.empty()) {
+            seen.insert(result.procs);
+        }
+        require_at_most(suffixes.size(), limits::series_per_file, "series");
+    }
 };
 
 Log parse_log(std::string_view text) {
@@ -64,12 +74,12 @@ Log parse_log(std::string_view text) {
         if (is_name(words[0])) {
             pending = is_result(rest) ? "" : words[0];
             if (is_result(rest)) {
-                log.results.push_back(result_of(words[0], log.configuration["pkg"], rest.subspan(1)));
+                log.add(words[0], rest.subspan(1));
             }
         } else if (!pending.empty() && is_result(words) && text::contains(words[2], "/")) {
-            log.results.push_back(result_of(std::exchange(pending, {}), log.configuration["pkg"], rest));
+            log.add(std::exchange(pending, {}), rest);
         } else if (words.size() >= 3 && words[0] == "---" && words[1] == "FAIL:" && is_name(words[2])) {
-            log.results.push_back(result_of(words[2], log.configuration["pkg"], {}));
+            log.add(words[2], {});
         } else if (words.size() >= 3 && words[0] == "Unit") {
             log.unit_metadata[words[1]].insert(log.unit_metadata[words[1]].end(), words.begin() + 2, words.end());
         } else if (words[0].ends_with(':') && line[0] >= 'a' && line[0] <= 'z') {
@@ -110,17 +120,11 @@ std::vector<Run> read(const Input& input) {
             run.info.environment[name] = log.configuration[name];
         }
     }
-    // The suffix follows the machine's cores, so it is part of the identity only where a name has several. Then it
-    // may as well be a sub-benchmark's own number.
-    std::map<std::pair<std::string, std::string>, std::set<std::string>> suffixes;
-    for (const auto& result : log.results) {
-        if (!result.pairs.empty()) {
-            suffixes[{result.package, result.name}].insert(result.procs);
-        }
-    }
     Repeats repeats;
     for (const auto& result : log.results) {
-        const bool several = suffixes[{result.package, result.name}].size() > 1 && !result.procs.empty();
+        // The suffix follows the machine's cores, so it is part of the identity only where a name has several. Then it
+        // may as well be a sub-benchmark's own number.
+        const bool several = log.suffixes[{result.package, result.name}].size() > 1 && !result.procs.empty();
         Subject subject{result.name + (several ? "-" + result.procs : ""), "time", {"s"}, {{"pkg", result.package}}};
         if (result.pairs.empty()) {
             run.measurements.push_back(unmeasured(subject, Status::failed));

@@ -57,6 +57,7 @@ std::vector<Run> read(const Input& input) {
     for (const auto& entry : entries) {
         names.push_back(entry["name"].text());
         ++uses[names.back()];
+        require_at_most(uses.size(), limits::series_per_file, "series");
     }
     for (std::size_t i = 0; i < entries.size(); ++i) {
         const auto stats = entries[i]["stats"];

@@ -2,6 +2,7 @@
 #include "support/parallel.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace regress::ingest {
 namespace {
@@ -42,13 +43,11 @@ public:
 
     [[nodiscard]] std::vector<Run> read() const {
         const auto& rows = grid_.rows();
-        std::vector<Parsed> parsed(rows.size());
+        auto parsed = parse_rows();
         std::vector<std::string_view> time_cells(rows.size());
-        parallel_for(rows.size(), 1 + 4096 / grid_.header().size(), [&](std::size_t i) {
-            parsed[i] = parse(rows[i]);
-            time_cells[i] = parsed[i].time;
-        });
-        const auto times = layout_.time ? read_times(grid_, time_cells, input_.options.dates) : std::vector<double>{};
+        std::ranges::transform(parsed, time_cells.begin(), &Parsed::time);
+        const auto times =
+            layout_.time ? read_times(grid_, *layout_.time, time_cells, input_.options.dates) : std::vector<double>{};
         std::vector<Run> runs;
         std::map<std::tuple<double, std::string_view, std::string_view>, std::size_t> places;
         const bool row_is_run =
@@ -139,6 +138,22 @@ private:
                 parsed.measurements.push_back({column_keys_[value], *number * titles_[value].unit.factor});
             } else if (auto measurement = measure(row, cells, value)) {
                 parsed.measurements.push_back(std::move(*measurement));
+            }
+        }
+        return parsed;
+    }
+
+    /// A block at a time, so that a table past the limit on series is refused early.
+    [[nodiscard]] std::deque<Parsed> parse_rows() const {
+        constexpr std::size_t block = 65'536;
+        const auto& rows = grid_.rows();
+        std::deque<Parsed> parsed;
+        for (std::size_t first = 0; first < rows.size(); first += block) {
+            parsed.resize(std::min(rows.size(), first + block));
+            parallel_for(parsed.size() - first, 1 + 4096 / grid_.header().size(),
+                         [&](std::size_t i) { parsed[first + i] = parse(rows[first + i]); });
+            for (auto i = first; i < parsed.size() && column_keys_.empty(); ++i) {
+                std::ranges::for_each(parsed[i].measurements, SeriesCount::see, &Measurement::key);
             }
         }
         return parsed;

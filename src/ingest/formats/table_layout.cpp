@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace regress::ingest {
 namespace {
@@ -65,6 +66,17 @@ DateOrder find_date_order(std::span<const std::string_view> cells) {
     return !cells.empty() && text::matches("*.*.*", cells[0].substr(0, 8)) ? DateOrder::day_first : DateOrder::unknown;
 }
 
+/// A spreadsheet saves a date that has lost its format as days since 1899-12-30.
+void convert_spreadsheet_days(std::span<double> times) {
+    constexpr double year_1970 = 25'569;
+    constexpr double year_2000 = 36'526;
+    constexpr double year_2100 = 73'051;
+    if (std::ranges::all_of(times, [](double days) { return days >= year_2000 && days < year_2100; })) {
+        std::ranges::transform(times, times.begin(),
+                               [](double days) { return std::round((days - year_1970) * 86'400); });
+    }
+}
+
 } // namespace
 
 TableLayout find_layout(const Grid& grid, const Input& input) {
@@ -119,7 +131,8 @@ TableLayout find_layout(const Grid& grid, const Input& input) {
     return layout;
 }
 
-std::vector<double> read_times(const Grid& grid, std::span<const std::string_view> cells, DateOrder order) {
+std::vector<double> read_times(const Grid& grid, std::size_t column, std::span<const std::string_view> cells,
+                               DateOrder order) {
     std::vector<double> times(cells.size());
     bool searched = order != DateOrder::unknown;
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -145,6 +158,10 @@ std::vector<double> read_times(const Grid& grid, std::span<const std::string_vie
                               "Write dates as 2024-03-12.");
         }
         times[i] = epoch_seconds(*time);
+    }
+    // Under any other title, such numbers may well count builds.
+    if (column == grid.column({"datetime", "date"})) {
+        convert_spreadsheet_days(times);
     }
     return times;
 }

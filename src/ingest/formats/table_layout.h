@@ -17,7 +17,7 @@ struct TableLayout {
 [[nodiscard]] TableLayout find_layout(const Grid& grid, const Input& input);
 
 /// Each row's time: a date, or a number. Throws for a column of dates whose day and month cannot be told apart.
-[[nodiscard]] std::vector<double> read_times(const Grid& grid, std::span<const std::string_view> cells,
-                                             DateOrder order);
+[[nodiscard]] std::vector<double> read_times(const Grid& grid, std::size_t column,
+                                             std::span<const std::string_view> cells, DateOrder order);
 
 } // namespace regress::ingest

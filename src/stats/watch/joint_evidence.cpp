@@ -1,4 +1,4 @@
-#include "stats/joint_evidence.h"
+#include "stats/watch/joint_evidence.h"
 
 namespace regress::stats {
 

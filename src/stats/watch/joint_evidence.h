@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/suite_state.h"
+#include "stats/watch/suite_state.h"
 
 namespace regress::stats {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/tracker.h"
+#include "stats/watch/tracker.h"
 
 /// What a tracked series shows over more nights than the window for steps holds.
 namespace regress::stats {

@@ -1,7 +1,8 @@
-#include "stats/suite_state.h"
-#include <utility>
+#include "stats/watch/suite_state.h"
 
 #include "support/parallel.h"
+
+#include <utility>
 
 namespace regress::stats {
 namespace {

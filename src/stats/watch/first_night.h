@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stats/suite.h"
-#include "stats/tracker.h"
+#include "stats/watch/tracker.h"
 
 #include <span>
 

@@ -1,4 +1,5 @@
-#include "stats/pooling.h"
+#include "stats/watch/pooling.h"
+
 #include "support/parallel.h"
 
 #include <utility>
@@ -86,7 +87,6 @@ Notable make_notable(std::size_t benchmark, const Onsets& onsets) {
 }
 
 std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size_t suite_size) {
-
     std::array<Pooled, 2 * onset_window> all;
     const auto sign_of = [](std::size_t i) { return i < onset_window ? 1.0 : -1.0; };
     constexpr std::size_t worth_a_thread = 20'000;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "stats/first_night.h"
 #include "stats/machine.h"
-#include "stats/pooling.h"
+#include "stats/watch/first_night.h"
+#include "stats/watch/pooling.h"
 
 namespace regress::stats {
 

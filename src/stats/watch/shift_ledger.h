@@ -12,8 +12,8 @@ public:
     /// Notes evidence that is not yet enough. An earlier suspicion of the same benchmarks keeps its name.
     void suspect(Shift shift, std::size_t tonight);
 
-    /// Records a change. It is a new shift unless it undoes a standing one, began on the same night as one, or
-    /// carries on one's drift.
+    /// Records a change. It is a new shift unless it undoes a standing regression or a young improvement, began on the
+    /// same night as a standing shift, or carries on one's drift.
     void announce(Shift shift, std::size_t tonight);
 
     /// Calls `update` for each mover of each standing shift, then marks as recovered those that mostly returned.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/tracker.h"
+#include "stats/watch/tracker.h"
 
 #include <span>
 

@@ -1,4 +1,4 @@
-#include "stats/slow_changes.h"
+#include "stats/watch/slow_changes.h"
 
 #include <numbers>
 

@@ -1,4 +1,4 @@
-#include "stats/first_night.h"
+#include "stats/watch/first_night.h"
 
 namespace regress::stats {
 namespace {

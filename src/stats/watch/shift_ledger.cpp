@@ -1,11 +1,14 @@
-#include "stats/shift_ledger.h"
+#include "stats/watch/shift_ledger.h"
 
-#include "stats/tracker.h"
+#include "stats/watch/tracker.h"
 
 #include <unordered_map>
 
 namespace regress::stats {
 namespace {
+
+// An improvement that has held for a week is the level that people expect, so losing it is a regression.
+constexpr std::size_t nights_to_count_on = 7;
 
 using MoverIndex = std::unordered_map<std::size_t, const Mover*>;
 
@@ -105,7 +108,9 @@ bool ShiftLedger::undoes_standing(const Shift& shift) const {
     for (const auto& old : announced_) {
         // The stragglers of a shift that has just recovered belong to that recovery.
         const bool open = !old.recovered || *old.recovered >= shift.range.first;
-        const auto back = open && old.shape != ChangeShape::variance ? count_shared(old, index, undone) : 0;
+        const bool counted_on = old.movers.front().size() < 0 && shift.onset >= old.onset + nights_to_count_on;
+        const auto back =
+            open && !counted_on && old.shape != ChangeShape::variance ? count_shared(old, index, undone) : 0;
         // One benchmark that happens to cancel its part in a wide shift has a cause of its own.
         const auto earlier = static_cast<std::size_t>(std::ranges::count_if(old.movers, &Mover::returned));
         returning += 2 * (back + earlier) >= old.movers.size() ? back : 0;

@@ -1,4 +1,4 @@
-#include "stats/tracker.h"
+#include "stats/watch/tracker.h"
 
 #include <numeric>
 

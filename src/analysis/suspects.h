@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analysis/history.h"
+
+namespace regress::analysis {
+
+/// How likely a commit that touches `files` is to be behind a signal: by the settings' path hints, and by the
+/// words that the paths share with the benchmarks that moved and with few others.
+class SuspectScorer {
+public:
+    SuspectScorer(const Signal& signal, const History& history, const config::Settings& settings);
+    [[nodiscard]] Suspect score(Commit commit, const std::vector<std::string>& files) const;
+
+private:
+    std::map<std::string, double> words_;
+    std::vector<std::string> hints_;
+};
+
+} // namespace regress::analysis

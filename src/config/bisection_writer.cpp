@@ -1,0 +1,190 @@
+#include "config/bisection.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+namespace regress::config {
+namespace {
+
+// TorchBench's own default: five days.
+constexpr int nightly_timeout_hours = 120;
+
+/// Writes a map in which all text is quoted, so that no reader takes an id such as `1234e56` for a number.
+class Writer {
+public:
+    Writer() { out_ << YAML::BeginMap; }
+    void text(const std::string& key, const std::string& value) { name(key) << YAML::DoubleQuoted << value; }
+    void text_if_any(const std::string& key, const std::string& value) {
+        if (!value.empty()) {
+            text(key, value);
+        }
+    }
+    /// Never with an exponent, which YAML 1.1 reads as text.
+    void number(const std::string& key, double value, int decimals) {
+        name(key) << fmt::format("{:.{}f}", value, decimals);
+    }
+    void flag(const std::string& key, bool value) {
+        if (value) {
+            name(key) << true;
+        }
+    }
+    void null(const std::string& key) { name(key) << YAML::Null; }
+    void list(const std::string& key, const std::vector<std::string>& values) {
+        name(key) << YAML::BeginSeq;
+        for (const auto& value : values) {
+            out_ << YAML::DoubleQuoted << value;
+        }
+        out_ << YAML::EndSeq;
+    }
+    template <typename Fill>
+    void map(const std::string& key, Fill fill) {
+        name(key) << YAML::BeginMap;
+        ++depth_;
+        fill();
+        --depth_;
+        out_ << YAML::EndMap;
+    }
+    std::string finish() {
+        out_ << YAML::EndMap;
+        return std::string(out_.c_str()) + "\n";
+    }
+
+private:
+    YAML::Emitter& name(const std::string& key) {
+        return out_ << YAML::Key << (depth_ > 0 ? YAML::DoubleQuoted : YAML::Auto) << key << YAML::Value;
+    }
+    YAML::Emitter out_;
+    int depth_ = 0;
+};
+
+void write_runner(Writer& out, const Slurm& slurm) {
+    out.text("runner", "slurm");
+    out.map("slurm", [&] {
+        out.text_if_any("partition", slurm.partition);
+        out.text_if_any("cpus", slurm.cpus);
+        out.text_if_any("memory", slurm.memory);
+        out.text_if_any("gpus", slurm.gpus);
+        out.flag("exclusive", slurm.exclusive);
+        out.list("options", slurm.options);
+    });
+}
+
+void write_recipe(Writer& out, const Recipe& recipe, Measure measure) {
+    out.text_if_any("repo", recipe.repo.string());
+    out.text_if_any("build", recipe.build);
+    out.text_if_any("run", recipe.run);
+    out.text_if_any("measure", measure == Measure::results ? "" : measure_names()[static_cast<std::size_t>(measure)]);
+    out.flag("keep_builds", recipe.keep_builds);
+    out.flag("clean", recipe.clean);
+    for (const auto& [key, value] : {std::pair{"build_timeout", recipe.build_timeout},
+                                     {"run_timeout", recipe.run_timeout},
+                                     {"disk_budget", recipe.disk_budget}}) {
+        if (value > 0) {
+            out.number(key, value, 1);
+        }
+    }
+    if (!recipe.dependencies.empty()) {
+        out.map("dependencies", [&] {
+            for (const auto& [name, path] : recipe.dependencies) {
+                out.text(name, path.string());
+            }
+        });
+    }
+    if (recipe.use_slurm) {
+        write_runner(out, recipe.slurm);
+    }
+}
+
+/// The listed repositories, each with the commits that the two nights had of it.
+void write_repositories(Writer& out, const Signal& signal, const Recipe& recipe) {
+    out.map("repositories", [&] {
+        for (const auto& entry : recipe.repositories) {
+            const auto commit_in = [&](const RunInfo& run) {
+                return run.sources.contains(entry.first) ? run.sources.at(entry.first).commit : "";
+            };
+            out.map(entry.first, [&] {
+                out.text("path", entry.second.path.string());
+                out.text_if_any("start", commit_in(signal.start));
+                out.text_if_any("end", commit_in(signal.end));
+            });
+        }
+    });
+}
+
+} // namespace
+
+std::string bisection_yaml(const Signal& signal, const Recipe& recipe) {
+    const bool stopped = signal.kind == Kind::failure || signal.kind == Kind::missing;
+    std::vector<std::string> tests;
+    std::map<std::string, double> details;
+    for (const auto& member : signal.members) {
+        if (details.try_emplace(member.key->benchmark, stopped ? 1 : member.move.change.value_or(1)).second) {
+            tests.push_back(member.key->benchmark);
+        }
+    }
+    Writer out;
+    out.text("start", signal.start_commit);
+    out.text("end", signal.end_commit);
+    out.text("start_version", signal.start.version);
+    out.text("start_git_version", signal.start.commit);
+    out.text("end_version", signal.end.version);
+    out.text("end_git_version", signal.end.commit);
+    out.number("threshold", 100 * threshold_for(details), 2);
+    out.text("direction", "both");
+    out.number("timeout", nightly_timeout_hours, 0);
+    if (!tests.empty()) {
+        out.list("tests", tests);
+        out.map("details", [&] {
+            for (const auto& test : tests) {
+                out.number(test, details[test], 6);
+            }
+        });
+        out.text("signal", signal.id);
+    }
+    write_recipe(out, recipe, stopped ? Measure::failure : recipe.measure);
+    if (!recipe.repositories.empty()) {
+        write_repositories(out, signal, recipe);
+    }
+    return out.finish();
+}
+
+std::string regression_yaml(const Signal& signal) {
+    Writer out;
+    const auto& environment = signal.end.environment;
+    out.text("name", environment.contains("userbenchmark") ? environment.at("userbenchmark") : "regress");
+    for (const auto* run : {&signal.start, &signal.end}) {
+        out.map(run == &signal.start ? "control_env" : "treatment_env", [&] {
+            out.text("pytorch_git_version", run == &signal.start ? signal.start_commit : signal.end_commit);
+            out.text("pytorch_version", run->version);
+            for (const auto& [name, value] : run->environment) {
+                out.text_if_any(name, name == "userbenchmark" ? "" : value);
+            }
+        });
+    }
+    // Its metrics are in milliseconds and gigabytes.
+    const auto native = [](const SignalMember& member, double value) {
+        return member.key->unit == "s" ? value * 1e3 : value / (member.key->unit == "B" ? 1e9 : 1);
+    };
+    for (const bool measured : {true, false}) {
+        out.map(measured ? "details" : "control_only_metrics", [&] {
+            for (const auto& member : signal.members) {
+                if (measured && member.status == Status::ok) {
+                    out.map(member.key->benchmark, [&] {
+                        out.number("control", native(member, member.move.before), 9);
+                        out.number("treatment", native(member, member.move.after), 9);
+                        out.number("delta", member.move.change.value_or(1), 6);
+                    });
+                } else if (!measured && member.status != Status::ok) {
+                    out.number(member.key->benchmark, native(member, member.move.before), 9);
+                }
+            }
+        });
+    }
+    out.map("treatment_only_metrics", [] {});
+    out.text("bisection", "pytorch");
+    out.text("bisection_mode", "bisect");
+    out.null("bisection_config_file_path");
+    return out.finish();
+}
+
+} // namespace regress::config

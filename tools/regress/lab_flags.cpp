@@ -1,0 +1,67 @@
+#include "lab_flags.h"
+
+#include "ingest/read_bytes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::cli {
+
+void LabFlags::add_to(const Command& command) {
+    command.option("--config", config_file, "A bisection.yaml, or TorchBench's regression-*.yaml");
+    command.option("--repo", repo, "The repository; it is only read. The working folder by default");
+    command.option("--build", build, "The command that builds a checkout");
+    command.option("--run", run, "The command that writes results to $REGRESS_OUTPUT");
+    command.choice("--measure", measure, config::measure_names(),
+                   "What a run gives: its results, its time, or whether it fails");
+    command.option("--test", tests, "A benchmark to follow; repeatable. All by default");
+    command.flag("--keep-builds", keep_builds, "Give each commit a checkout of its own");
+    command.flag("--clean", clean, "Build each commit from scratch");
+    command.option("--build-timeout", build_timeout, "Seconds that a build may take", 0, 1e9);
+    command.option("--run-timeout", run_timeout, "Seconds that a run may take", 0, 1e9);
+    command.option("--work-dir", work_dir, "Where checkouts, logs and the journal go; under .regress by default");
+    command.flag("--restart", restart, "Discard the work folder's measurements");
+    command.option("--max-runs", max_runs, "The most runs to spend", 4);
+    command.option("--confidence", confidence, "How sure the answer must be", 0.5, 0.999999);
+    command.choice("--input-format", reading.format, ingest::format_names(),
+                   "The results' format; recognised from the content by default");
+    common.add_judging_to(command);
+}
+
+config::Bisection LabFlags::bisection(const config::Settings& settings) const {
+    auto config = config_file.empty() ? config::Bisection{.recipe = settings.recipe}
+                                      : config::read_bisection(config::Yaml::load(config_file), settings.recipe);
+    auto& recipe = config.recipe;
+    const auto set = [](auto& field, const auto& flag) {
+        if (!flag.empty()) {
+            field = flag;
+        }
+    };
+    set(config.start, start);
+    set(config.end, end);
+    set(config.tests, tests);
+    set(recipe.repo, repo);
+    set(recipe.build, build);
+    set(recipe.run, run);
+    if (const auto& names = config::measure_names(); !measure.empty()) {
+        recipe.measure = static_cast<config::Measure>(std::ranges::find(names, measure) - names.begin());
+    }
+    recipe.keep_builds |= keep_builds;
+    recipe.clean |= clean;
+    recipe.build_timeout = build_timeout.value_or(recipe.build_timeout);
+    recipe.run_timeout = run_timeout.value_or(recipe.run_timeout);
+    return config;
+}
+
+bisect::LabOptions LabFlags::place(const config::Bisection& config, const std::string& command) const {
+    fs::path folder = work_dir;
+    if (folder.empty()) {
+        const auto home = (config_file.empty() ? fs::path() : fs::path(config_file).parent_path()) / ".regress";
+        write_file(home / ".gitignore", "*\n");
+        folder = home / fmt::format("{}-{}-{}", command, config.start.substr(0, 8), config.end.substr(0, 8));
+    }
+    return {fs::absolute(folder).lexically_normal(), restart, reading.options()};
+}
+
+} // namespace regress::cli

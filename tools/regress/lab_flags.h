@@ -1,0 +1,42 @@
+#pragma once
+
+#include "bisect/lab.h"
+#include "common.h"
+#include "reading.h"
+#include "support/console.h"
+#include "support/interrupt.h"
+
+namespace regress::cli {
+
+/// The flags of `bisect` and `ab`, which share a work folder's machinery.
+struct LabFlags {
+    Common common;
+    Reading reading;
+    std::string config_file, start, end, repo, build, run, measure, work_dir;
+    std::vector<std::string> tests;
+    bool keep_builds = false, clean = false, restart = false;
+    std::optional<double> confidence, build_timeout, run_timeout;
+    std::size_t max_runs = 0;
+
+    void add_to(const Command& command);
+
+    /// The flags, over the config file, over the settings.
+    [[nodiscard]] config::Bisection bisection(const config::Settings& settings) const;
+
+    /// By default each question has a folder of its own, so that the same command finds its journal again.
+    [[nodiscard]] bisect::LabOptions place(const config::Bisection& config, const std::string& command) const;
+};
+
+/// Lets Ctrl-C end the commands and jobs that are running before it ends the program.
+template <typename Work>
+auto interruptible(Work work) {
+    const InterruptGuard guard;
+    try {
+        return work();
+    } catch (const Interrupted&) {
+        console::note("Stopped. The same command goes on from here.");
+        throw;
+    }
+}
+
+} // namespace regress::cli

@@ -1,0 +1,82 @@
+#include "reading.h"
+
+#include "ingest/read_bytes.h"
+#include "ingest/runs.h"
+#include "support/console.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::cli {
+
+void Reading::add_to(const Command& command) {
+    command.choice("--input-format", format, ingest::format_names(),
+                   "The results' format; recognised from the content by default");
+    command.option("--commit", commit, "The commit of results that name none");
+    command.option("--branch", branch, "The branch of results that name none; with --db, the branch to look at");
+    command.option("--time", time, "The time of results that name none");
+    command.option("--machine", machine, "The machine of results that name none; each has its own series");
+    command.choice("--decimal", decimal, {"point", "comma"}, "A table's decimal mark, where it is ambiguous");
+    command.choice("--dates", dates, {"day-first", "month-first"},
+                   "A table's order of day and month, where it is ambiguous");
+}
+
+ingest::Options Reading::options() const {
+    ingest::Options result{.format = format,
+                           .commit = commit,
+                           .branch = branch,
+                           .machine = machine.empty() ? environment_variable("REGRESS_MACHINE") : machine};
+    if (!decimal.empty()) {
+        result.decimal = decimal == "point" ? ingest::DecimalMark::point : ingest::DecimalMark::comma;
+    }
+    if (!dates.empty()) {
+        result.dates = dates == "day-first" ? DateOrder::day_first : DateOrder::month_first;
+    }
+    if (!time.empty()) {
+        result.time = date_of(time, "--time");
+    }
+    return result;
+}
+
+ingest::Options Reading::options_for_tonight() const {
+    auto result = options();
+    const auto head = environment_variable("GITHUB_HEAD_REF");
+    result.commit = commit.empty() ? environment_variable("GITHUB_SHA") : commit;
+    result.branch = branch.empty() ? (head.empty() ? environment_variable("GITHUB_REF_NAME") : head) : branch;
+    return result;
+}
+
+void Reading::name_tonight(std::vector<Run>& runs) const {
+    const auto number = environment_variable("GITHUB_RUN_ID");
+    auto& info = runs.back().info;
+    if (!run.empty()) {
+        info.id = run;
+    } else if (runs.size() == 1 && !number.empty() && !ingest::run_number(info.id)) {
+        info.id = "gh" + number;
+        info.time = info.time.value_or(now());
+    }
+}
+
+std::vector<Run> accept(ingest::Results results) {
+    constexpr std::size_t most_shown = 10; // more are not read
+    const auto count = results.warnings.size();
+    std::ranges::for_each(std::span(results.warnings).first(std::min(count, most_shown)),
+                          [](const std::string& warning) { console::warn(text::printable(warning)); });
+    if (count > most_shown) {
+        console::warn(fmt::format("and {} more", count - most_shown));
+    }
+    return std::move(results.runs);
+}
+
+double date_of(const std::string& text, const std::string& flag) {
+    const auto count = ingest::parse_plain_number(text);
+    const auto date = parse_date(text);
+    if (!date && !count) {
+        throw input_error(fmt::format("{} cannot be '{}'", flag, text),
+                          "Write a date as 2024-03-12, with a time if you like.");
+    }
+    return date ? *date : epoch_seconds(*count);
+}
+
+} // namespace regress::cli

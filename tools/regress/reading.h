@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cli.h"
+#include "ingest/load.h"
+
+namespace regress::cli {
+
+/// How to read result files.
+struct Reading {
+    std::string format, decimal, dates, commit, branch, time, machine, run;
+
+    void add_to(const Command& command);
+    [[nodiscard]] ingest::Options options() const;
+
+    /// For results that this very job made: in Actions, what they lack comes from the environment.
+    [[nodiscard]] ingest::Options options_for_tonight() const;
+    void name_tonight(std::vector<Run>& runs) const;
+};
+
+/// Shows the warnings, and gives the runs.
+[[nodiscard]] std::vector<Run> accept(ingest::Results results);
+
+/// A date from a flag.
+[[nodiscard]] double date_of(const std::string& text, const std::string& flag);
+
+} // namespace regress::cli
