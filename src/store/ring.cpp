@@ -34,18 +34,7 @@ void copy_reports(const fs::path& from, const fs::path& to) {
     }
 }
 
-} // namespace
-
-std::vector<fs::path> ring_nights(const fs::path& ring) {
-    std::vector<fs::path> nights;
-    for (const auto number : numbers_in(ring)) {
-        nights.push_back(ring / std::to_string(number));
-    }
-    return nights;
-}
-
-void add_to_ring(const fs::path& ring, const fs::path& report) {
-    const InterruptGuard finish_first;
+void swap_in_next_ring(const fs::path& ring, const fs::path& report) {
     fs::create_directories(ring);
     const auto real = fs::canonical(ring);
     const auto draft = real.parent_path() / ("." + real.filename().string() + ".tmp");
@@ -73,6 +62,25 @@ void add_to_ring(const fs::path& ring, const fs::path& report) {
     }
     fs::remove_all(draft);
     fs::remove(draft.string() + ".lock");
+}
+
+} // namespace
+
+std::vector<fs::path> ring_nights(const fs::path& ring) {
+    std::vector<fs::path> nights;
+    for (const auto number : numbers_in(ring)) {
+        nights.push_back(ring / std::to_string(number));
+    }
+    return nights;
+}
+
+void add_to_ring(const fs::path& ring, const fs::path& report) {
+    const InterruptGuard finish_first;
+    try {
+        swap_in_next_ring(ring, report);
+    } catch (const fs::filesystem_error& error) {
+        throw cannot_write(ring, error.code().message());
+    }
 }
 
 } // namespace regress::store

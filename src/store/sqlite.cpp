@@ -102,7 +102,8 @@ void Connection::roll_back() const {
 
 Error Connection::failure() const {
     const int code = sqlite3_errcode(handle_.get());
-    const auto message = file_.string() + ": " + sqlite3_errmsg(handle_.get());
+    const bool unwritable = code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_FULL;
+    const auto message = file_.string() + (unwritable ? ": cannot be written: " : ": ") + sqlite3_errmsg(handle_.get());
     return code == SQLITE_NOTADB || code == SQLITE_CORRUPT
                ? input_error(message, "--db takes a file that `regress history add` made.")
                : outside_error(message, "The history is as it was before this command.");

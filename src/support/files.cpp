@@ -20,10 +20,6 @@ std::string last_failure() {
     return std::generic_category().message(errno);
 }
 
-Error cannot_write(const fs::path& path, const std::string& cause = last_failure()) {
-    return outside_error(fmt::format("{}: cannot be written: {}", path.string(), cause));
-}
-
 void sync_folder_of(const fs::path& path) {
     const FileDescriptor folder(::open(fs::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
     ::fsync(folder.get()); // Some file systems cannot sync a folder; the file itself is already safe.
@@ -34,12 +30,16 @@ FileDescriptor create(const fs::path& path, int flags, const fs::path& shown) {
     fs::create_directories(fs::absolute(path).parent_path(), failure);
     FileDescriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666));
     if (file.get() < 0) {
-        throw failure ? cannot_write(shown, failure.message()) : cannot_write(shown);
+        throw cannot_write(shown, failure ? failure.message() : last_failure());
     }
     return file;
 }
 
 } // namespace
+
+Error cannot_write(const fs::path& path, const std::string& cause) {
+    return outside_error(fmt::format("{}: cannot be written: {}", path.string(), cause));
+}
 
 FileDescriptor::~FileDescriptor() {
     if (number_ >= 0) {
@@ -93,7 +93,7 @@ void write_all(int descriptor, std::string_view content, const fs::path& path) {
     while (!content.empty()) {
         const auto written = ::write(descriptor, content.data(), content.size());
         if (written < 0 && errno != EINTR) {
-            throw cannot_write(path);
+            throw cannot_write(path, last_failure());
         }
         content.remove_prefix(written < 0 ? 0 : static_cast<std::size_t>(written));
     }
@@ -116,7 +116,7 @@ void write_file(const fs::path& path, std::string_view content) {
         const auto file = create(draft, O_TRUNC, path);
         write_all(file.get(), content, path);
         if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
-            throw cannot_write(path);
+            throw cannot_write(path, last_failure());
         }
     } catch (...) {
         ::unlink(draft.c_str());
@@ -132,7 +132,7 @@ void append_file(const fs::path& path, std::string_view content) {
     try {
         write_all(file.get(), content, path);
         if (::fdatasync(file.get()) != 0 && errno != EINVAL) {
-            throw cannot_write(path);
+            throw cannot_write(path, last_failure());
         }
     } catch (...) {
         [[maybe_unused]] const int best_effort = ::ftruncate(file.get(), size);

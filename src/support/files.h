@@ -33,6 +33,8 @@ private:
 /// Spare capacity that `read_file` leaves, so that a vectorised parser can read past the end without a copy.
 constexpr std::size_t read_padding = 64;
 
+[[nodiscard]] Error cannot_write(const fs::path& path, const std::string& cause);
+
 /// A whole file; `-` is standard input. A file over `limit` is refused before it is read.
 [[nodiscard]] std::string read_file(const fs::path& path, std::size_t limit = limits::file_bytes);
 

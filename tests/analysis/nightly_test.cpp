@@ -63,6 +63,35 @@ TEST_CASE("one cause is one signal, with one id from suspicion to recovery") {
     }
 }
 
+TEST_CASE("losing an improvement is a regression, once the improvement has held for a week") {
+    const auto signals_if_lost_on = [](std::size_t night) {
+        auto history = quiet_fleet(30, 50);
+        plant_step(history.series[0], 20, 1 / 1.3);
+        plant_step(history.series[0], night, 1.3);
+        return fired(history);
+    };
+    const auto all = signals_if_lost_on(40);
+    REQUIRE(all.size() == 2);
+    CHECK(all[1].members[0].move.worse);
+    CHECK(all[1].onset_run == 40);
+    CHECK(signals_if_lost_on(26).size() == 1);
+}
+
+TEST_CASE("a decision whose id is gone goes to the signal of the same benchmark and night, and to no other") {
+    auto history = quiet_fleet(30, 50);
+    plant_step(history.series[0], 20, 1.3);
+    const auto trace = analysis::find_signals(history, {}, {}).at(0).trace;
+    const auto id_given = [&](const Trace& stored) {
+        return analysis::find_signals(history, {}, {{{.signal = "old", .verdict = "accepted", .trace = stored}}})
+            .at(0)
+            .id;
+    };
+    CHECK(id_given(trace) == "old");
+    CHECK(id_given({trace.kind, trace.onset, "another"}) != "old");
+    CHECK(id_given({trace.kind, analysis::run_mark(history, 30), trace.benchmark}) != "old");
+    CHECK(id_given({"failure", trace.onset, trace.benchmark}) != "old");
+}
+
 TEST_CASE("a bad night on shared runners is forgiven, and a lasting suite-wide shift is one signal") {
     auto history = quiet_fleet(40, 45);
     for (auto& series : history.series) {

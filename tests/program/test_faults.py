@@ -1,6 +1,8 @@
+import ctypes
 import gzip
 import os
 import resource
+import signal
 import subprocess
 import zipfile
 from pathlib import Path
@@ -24,14 +26,41 @@ def test_a_bad_file_is_named_with_its_cause(content, cause):
     assert "bad.json" in message and cause in message
 
 
+def bomb_zip():
+    with zipfile.ZipFile("bomb.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for part in range(17):
+            archive.writestr(f"{part}.json", b" " * 2**24)
+
+
+PAST_A_LIMIT = {
+    "huge.json": ("256 MiB", lambda: os.truncate(write("huge.json", ""), 2**32)),
+    "bomb.gz": ("256 MiB", lambda: gzip.compress(b" " * 2**24) * 200),
+    "bomb.zip": ("256 MiB", bomb_zip),
+    "deep.json": ("64 levels", lambda: "[" * 10**8),
+    "objects.json": ("5000000 objects", lambda: "[" + "{}," * 30_000_000),
+    "string.json": ("16 MiB", lambda: '{"a": "' + "x" * 10**8),
+    "line.csv": ("16 MiB", lambda: "," * 10**8),
+    "lines.csv": ("10000000 lines", lambda: "1\n" * 30_000_000),
+    "columns.csv": ("250000 columns", lambda: "a," * 8_000_000),
+    "series.csv": ("250000 series", lambda: "benchmark,value\n" + "".join(f"b{i},1\n" for i in range(3_000_000))),
+    "series.txt": ("250000 series", lambda: "".join(f"Benchmark{i} 1 1 ns/op\n" for i in range(2_000_000))),
+    "tags.xml": ("1000000 tags", lambda: "<Catch>" + "<a><a><a><a>\n" * 5_000_000),
+    "values.yaml": ("1000000 values", lambda: "[" + "a," * 7_000_000),
+    "deep.yaml": ("64 levels", lambda: "- " * 10**5),
+    "laughs.yaml": ("1000000 values", lambda: "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(50))),
+}
+
+
 @pytest.mark.skipif(bool(os.environ.get("REGRESS_SANITIZE")), reason="sanitizers reserve more address space than the cap")
-def test_input_past_a_limit_is_refused_within_a_gigabyte():
-    with open("huge.json", "wb") as file:
-        file.truncate(2**32)
-    write("bomb.gz", gzip.compress(b" " * 2**24) * 200)
-    write("laughs.yaml", "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(50)))
-    for args in (["huge.json"], ["bomb.gz"], ["x", "--settings", "laughs.yaml"]):
-        assert "limit" in run("show", *args, code=2, preexec_fn=cap(resource.RLIMIT_AS, 2**30)).stderr
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_input_past_a_limit_is_refused_within_a_gigabyte(name):
+    limit, make = PAST_A_LIMIT[name]
+    if content := make():
+        write(name, content)
+    args = ["x", "--settings", name] if name.endswith(".yaml") else [name]
+    message = run("show", *args, "--threads", 2, code=2, preexec_fn=cap(resource.RLIMIT_AS, 2**30)).stderr
+    os.remove(name)
+    assert name in message and f"limit of {limit}" in message
 
 
 def test_archives_write_nothing_and_link_loops_end():
@@ -52,6 +81,40 @@ def test_a_full_disk_leaves_the_old_output_and_the_history():
     run("history", "add", "--db", "h.db", nights[0])
     run("history", "add", "--db", "h.db", "results", code=3, preexec_fn=cap(resource.RLIMIT_FSIZE, os.path.getsize("h.db")))
     assert len(ask("history", "list", "--db", "h.db")["runs"]) == 1
+
+
+def obey_permissions():
+    """Root writes anywhere until it gives up CAP_DAC_OVERRIDE."""
+    drop_capability, override = 24, 1
+    ctypes.CDLL(None).prctl(drop_capability, override, 0, 0, 0)
+
+
+@pytest.mark.parametrize("command", [
+    ["report", "results", "--out", "locked/old"], ["compare", "results/gh95", "results/gh96", "--html", "locked/new/page.html"],
+    ["nightly", "--benchmark-dir", "results/gh96", "--out", "locked/old"], ["init", "locked"],
+    ["history", "add", "--db", "locked/h.db", "results"], ["history", "add", "--db", "locked/new.db", "results"],
+    ["validate", "--input-artifacts-dir", "locked/ring", "--input-report-dir", "results/gh95", "--update"]], ids=range(7))
+def test_a_read_only_folder_is_named_and_left_as_it_was(command):
+    run("history", "add", "--db", "locked/h.db", write_nights(2, [], 0)[0])
+    write("locked/old", "old").parent.chmod(0o555)
+    before = {path: path.read_bytes() for path in Path("locked").iterdir()}
+    message = run(*command, code=3, preexec_fn=obey_permissions).stderr
+    assert message.startswith("error: locked/") and "cannot be written" in message
+    assert {path: path.read_bytes() for path in Path("locked").iterdir()} == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_while_writing_leaves_a_whole_file(number):
+    write_nights(3, [], 0)
+    run("report", "results", "--out", "whole.html")
+    Path("out").mkdir()
+    process = subprocess.Popen([REGRESS, "report", "results", "--out", "out/index.html"], stderr=subprocess.DEVNULL,
+                               preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    while not os.listdir("out") and process.poll() is None:
+        pass
+    process.send_signal(number)
+    assert process.wait() in (-number, 0)  # it may have finished first
+    assert os.listdir("out") == ["index.html"] and Path("out/index.html").read_text() == Path("whole.html").read_text()
 
 
 def test_a_closed_pipe_exits_3():

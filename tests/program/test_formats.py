@@ -126,6 +126,12 @@ def test_what_is_ambiguous_is_asked(table, cause, flags):
     assert read("t.csv", *flags)
 
 
+def test_a_first_row_that_failed_is_no_row_of_units():
+    write("t.csv", "date,benchmark,value,unit\n46035,a,failed,ms\n46036,a,2,ms\n")
+    runs = [(one["time"][:10], one["measurements"][0]["status"]) for one in ask("show", "t.csv")["runs"]]
+    assert runs == [("2026-01-13", "failed"), ("2026-01-14", "ok")]
+
+
 def test_archives_and_standard_input():
     shutil.copy(WRITTEN / "phone.json", "benchmark_results.json")
     with tarfile.open("inner.tar.gz", "w:gz") as archive:

@@ -88,6 +88,15 @@ def test_what_is_decided_never_fires(decision):
     assert not [s for night in nights[13:] for s in ask("nightly", "--benchmark-dir", night, *DB)["signals"] if s["state"] == "new"]
 
 
+def test_a_decision_outlives_a_rename():
+    run("history", "add", *DB, *write_nights(18, ["old"], 12))
+    [before] = ask("triage", *DB)["signals"]
+    run("triage", "accept", before["id"], *DB, "--reason", "on purpose")
+    run("history", "rename", *DB, "old", "new")
+    [after] = ask("triage", *DB)["signals"]
+    assert (after["id"], after["decision"]["reason"], after["benchmarks"][0]["benchmark"]) == (before["id"], "on purpose", "new")
+
+
 def test_a_bisection_records_its_culprit():
     commits = Repo().line(14, 9)
     for night in write_nights(14, ["work"], 9, commits):

@@ -25,6 +25,8 @@ Exit run(int count, const char* const* arguments) {
         return Exit::outside_failure; // not reached: on the way here, the signal ends the process
     } catch (const std::bad_alloc&) {
         return explain(outside_error("out of memory", "For a large fleet, split the work with --shard."));
+    } catch (const fs::filesystem_error& error) {
+        return explain(outside_error(error.path1().string() + ": " + error.code().message()));
     } catch (const std::exception& error) {
         return explain(outside_error(error.what()));
     }

@@ -1,0 +1,18 @@
+#include "ingest/units.h"
+
+#include <doctest/doctest.h>
+
+using namespace regress;
+
+TEST_CASE("units give their factor and direction, and an unknown direction is a guess") {
+    CHECK(ingest::parse_unit("µs/op").factor == 1e-6);
+    CHECK(ingest::parse_unit("MiB/s").factor == 1'048'576);
+    CHECK(ingest::parse_unit("ops/ms").better == Better::higher);
+    CHECK(ingest::parse_unit("widgets").better_guessed);
+    CHECK(ingest::unit_in_name("load_time(ms)").name == "load_time");
+}
+
+TEST_CASE("a unit reads alike with a full stop or in full width") {
+    CHECK(ingest::parse_unit("ms.").factor == 1e-3);
+    CHECK(ingest::unit_in_name("parse （ｍｓ）").unit.factor == 1e-3);
+}
