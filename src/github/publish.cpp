@@ -1,6 +1,7 @@
 #include "github/publish.h"
 
 #include "github/actions.h"
+#include "ingest/bounds.h"
 #include "support/console.h"
 #include "support/text.h"
 
@@ -30,6 +31,11 @@ std::optional<Item> marked(const std::vector<Item>& items, const std::string& ma
     const auto found =
         std::ranges::find_if(items, [&](const Item& item) { return item.body.starts_with(text::trim(mark)); });
     return found == items.end() ? std::nullopt : std::optional(*found);
+}
+
+Error not_publishable(const fs::path& file) {
+    return input_error(file.string() + ": is not a file to publish",
+                       "Make one with --save on nightly, compare, ab or validate, or use a bisection's result.json.");
 }
 
 class Publisher {
@@ -187,20 +193,26 @@ private:
 } // namespace
 
 void publish(Client& client, const fs::path& file, const PublishOptions& options) {
+    const auto content = read_file(file);
+    try {
+        ingest::check_json(content);
+    } catch (const Error& error) {
+        throw error.at(file.string());
+    }
     Publisher publisher(client, options);
     try {
-        const auto document = json::parse(read_file(file));
+        const auto document = json::parse(content);
         if (document.contains("signals")) {
             publisher.signals(document);
         } else if (document.contains("outcome")) {
             publisher.bisection(document);
-        } else {
+        } else if (document.contains("markdown")) {
             publisher.comparison(document);
+        } else {
+            throw not_publishable(file);
         }
     } catch (const json::exception&) {
-        throw input_error(
-            file.string() + ": is not a file to publish",
-            "Make one with --save on nightly, compare, ab or validate, or use a bisection's result.json.");
+        throw not_publishable(file);
     }
 }
 

@@ -50,6 +50,9 @@ void supply_defaults(Run& run, const Options& options) {
 /// Nothing if the text is in no known format.
 std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text, const Neighbours& neighbours,
                                           Origin origin, Context& context) {
+    if (text.starts_with("SQLite format 3")) {
+        throw input_error("is a database, not a result file", "Pass a history with --db, or see `regress history`.");
+    }
     clean_text(text);
     if (text::trim(text).empty()) {
         throw input_error("is empty", "The run may have died before it wrote its results.");

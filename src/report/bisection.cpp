@@ -56,11 +56,11 @@ void add_evidence(Document& document, const RangeEvidence& range) {
         auto values = row.values;
         std::ranges::sort(values);
         const auto figure = [&](std::size_t i) { return human(values[i], range.test->unit); };
-        rows.push_back({std::to_string(row.position), commit_span(row.commit),
-                        values.empty() ? "" : std::to_string(values.size()),
-                        values.empty() ? "" : figure(values.size() / 2),
-                        values.size() > 1 ? figure(0) + " to " + figure(values.size() - 1) : "",
-                        row.probability > 0.005 ? certainty(row.probability) : "", row.failure});
+        rows.push_back(
+            {std::to_string(row.position), commit_span(row.commit), values.empty() ? "" : std::to_string(values.size()),
+             values.empty() ? "" : figure(values.size() / 2),
+             values.size() > 1 && values.front() != values.back() ? figure(0) + " to " + figure(values.size() - 1) : "",
+             row.probability > 0.005 ? certainty(row.probability) : "", row.failure});
     }
     document.table({">#", "commit", ">runs", ">median", "range", ">change here", "failure"}, std::move(rows));
 }

@@ -83,7 +83,7 @@ Document runs_document(std::span<const Run> runs) {
     Document document;
     for (const auto& run : runs) {
         const auto& info = run.info;
-        document.heading({{info.source, Style::name}});
+        document.heading({{info.source == "-" ? "standard input" : info.source, Style::name}});
         document.paragraph({{fmt::format("{}, {}{}{}", info.format, text::count(run.measurements.size(), "measurement"),
                                          info.commit.empty() ? "" : ", commit " + commit_span(info.commit).text,
                                          has_date(info) ? ", " + format_time(*info.time) : ""),
@@ -166,6 +166,10 @@ Document changes_document(const History& history, std::span<const SeriesFindings
     }
     document.paragraph({fmt::format("{} of {} series changed, over {}.", changed, findings.size(),
                                     text::count(history.runs.size(), "run"))});
+    if (history.runs.size() < 3) {
+        document.paragraph(
+            {{"That is too short a history to tell. For two results, use `regress compare`.", Style::strong}});
+    }
     return document;
 }
 

@@ -18,6 +18,11 @@ constexpr double least_wander = 2e-4;
 constexpr double unrepeated_degrees = 1.5;
 constexpr double most_degrees = 20;
 
+// A suite whose typical benchmark differs by more than this, and by many times its own wander, was really changed.
+// Taking that for noise would hide even a doubling.
+constexpr double widest_unrepeated = 0.05;
+constexpr double widest_wanders = 5;
+
 double covariate(std::optional<double> wander, double fallback) {
     return wander ? std::log(*wander + least_wander) : fallback;
 }
@@ -113,7 +118,9 @@ std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite) {
     const double offset =
         from_repeats ? log_bias(degrees) : median(ys) + log_bias(1) - 2 * std::log(student_quantile(0.75, degrees));
     for (const auto& one : suite) {
-        priors.push_back({std::exp(trend.at(covariate(one.wander, fallback)) + offset), degrees});
+        const double fitted = std::exp(trend.at(covariate(one.wander, fallback)) + offset);
+        const double most = square(widest_unrepeated) + square(widest_wanders * one.wander.value_or(0));
+        priors.push_back({from_repeats ? fitted : std::min(fitted, most), degrees});
     }
     return priors;
 }

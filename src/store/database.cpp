@@ -32,6 +32,10 @@ const fs::path& checked(const fs::path& file, IfMissing if_missing) {
     if (if_missing == IfMissing::fail && !fs::exists(file)) {
         throw input_error(file.string() + ": there is no such history", "`regress history add --db` makes one.");
     }
+    if (fs::is_directory(file)) {
+        throw input_error(file.string() + ": is a folder, not a history database",
+                          "Pass a folder of results without --db.");
+    }
     std::error_code ignored;
     fs::create_directories(fs::absolute(file).parent_path(), ignored);
     return file;

@@ -47,6 +47,17 @@ TEST_CASE("one benchmark that doubled gets a plain answer, and a large doubtful 
     CHECK(row.runs_needed > 1U);
 }
 
+TEST_CASE("a change that moves most of a suite does not pass for its noise") {
+    simulation::Random random(3);
+    std::vector<double> factors(20, 1);
+    const auto base = simulation::side(random, factors, 1);
+    for (std::size_t b = 4; b < factors.size(); ++b) {
+        factors[b] = 2 + 0.5 * static_cast<double>(b - 4);
+    }
+    const auto report = analysis::compare(base, simulation::side(random, factors, 1), {});
+    CHECK(std::ranges::count(report.rows, Verdict::regressed, &Comparison::verdict) == 16);
+}
+
 TEST_CASE("round figures and enormous ratios keep their meaning") {
     CHECK(analysis::compare(one(1, ""), one(2, ""), {}).rows[0].verdict == Verdict::regressed);
     CHECK(analysis::compare(one(1e-3, "s"), one(2e-3, "s"), {}).rows[0].verdict == Verdict::inconclusive);

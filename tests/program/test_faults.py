@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from conftest import FIXTURES, REGRESS, ask, result_file, run, write, write_nights
+from conftest import FIXTURES, REGRESS, Repo, ask, result_file, run, write, write_nights
 
 RAW = (FIXTURES / "recorded" / "pytest-raw.json").read_text()
 
@@ -135,7 +135,27 @@ def test_names_cannot_steer_the_terminal_or_actions():
 
 @pytest.mark.parametrize("args, words", [
     (["compar"], "Did you mean 'compare'"), (["compare", "a", "b", "--failon", "x"], "Did you mean '--fail-on'"),
+    (["history", "add", "--db", "h.db"], "`regress history add` needs 'paths'"), (["show", "x", "--format"], "--format needs a value"),
+    (["show", "x", "--min-effect", "5 ms"], "--min-effect cannot be '5 ms'"), (["detect", "--db", "."], "is a folder"),
+    (["ab", "--fail-on", "failed,regresed"], "Did you mean 'regressed'"), (["publish", "s.yaml", "--dry-run"], "not a file to publish"),
+    (["detect", FIXTURES / "stored" / "history-1.sqlite"], "Pass a history with --db"),
     (["show", "x", "--settings", "s.yaml"], "s.yaml: line 2: 'min_efect' is not a known key\n  Did you mean 'min_effect'")])
 def test_a_slip_gets_a_suggestion(args, words):
     write("s.yaml", "run: x\nmin_efect: 2\n")
     assert words in run(*args, code=2).stderr
+
+
+def test_what_a_newcomer_would_type_works():
+    commits = Repo().line(6, 3)
+    tonight = write_nights(6, ["work"], 3, commits)[-1]
+    assert run("help", "history", "add").stdout == run("history", "add", "--help").stdout
+    assert ask("nightly", tonight, "--min-effect", "5%") == ask("nightly", "--benchmark-dir", tonight, "--min-effect", 5)
+    assert "fits no benchmark" in run("nightly", tonight, "--filter", "wrok").stderr
+    assert "6 commits are taken as repeats" in run("compare", "results", tonight).stderr
+    write("b.yaml", {"start": "main~4", "end": "main"})
+    for target in ("main~4..main", "b.yaml"):
+        assert ask("bisect", target, "--repo", "repo", "--run", "true", "--run-timeout", "5min", "--dry-run")["plan"][0]["commits"] == 4
+    run("history", "add", "--db", "h.db", "results")
+    run("triage", "--db", "h.db", "bad-run", "gh95", "--reason", "the fan failed")
+    run("history", "export", "--db", "h.db", "--out", "all.json")
+    assert [one["format"] for one in ask("show", "all.json")["runs"]] == ["regress"] * 5

@@ -68,7 +68,8 @@ Exit run(Options& options) {
         config.threshold = *options.threshold / 100;
     }
     if (!options.db.empty()) {
-        const store::Database found_now_not_after_days(options.db, store::IfMissing::fail);
+        // A wrong path is better found now than after days of measuring.
+        [[maybe_unused]] const store::Database database(options.db, store::IfMissing::fail);
     }
     if (config.start == config.end && std::ranges::all_of(config.recipe.repositories, [](const auto& entry) {
             return entry.second.start == entry.second.end;
@@ -118,10 +119,11 @@ void add_bisect(const Command& program) {
     auto& options = bisect.runs(run);
     options.confidence = bisect::SearchOptions{}.confidence;
     options.max_runs = bisect::SearchOptions{}.max_runs;
-    bisect.option("good", options.start, "A revision before the change");
+    bisect.option("good", options.start, "A revision before the change; or alone, GOOD..BAD or a config");
     bisect.option("bad", options.end, "A revision after it");
     options.add_to(bisect);
-    bisect.option("--threshold", options.threshold, "The size of change being chased, in percent", 0, 1e6);
+    bisect.option("--threshold", options.threshold, "The size of change being chased, in percent", 0, 1e6,
+                  Suffix::percent);
     bisect.option("--build-cost", options.build_cost, "A build costs as much as this many runs; measured by default", 0,
                   1e9);
     bisect.option("--jobs", options.jobs, "Commits to build and measure at once", 1);

@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "ingest/numbers.h"
+#include "ingest/units.h"
 #include "manual.h"
 #include "support/console.h"
 #include "support/text.h"
@@ -47,11 +49,42 @@ Error usage_error(const CLI::App& program, const CLI::ParseError& error) {
     }
     const auto help = fmt::format("See `{} --help`.", path_of(*app));
     if (const auto extras = app->remaining(); !extras.empty()) {
-        const auto near = text::suggestion(extras[0].substr(0, extras[0].find('=')), words_after(*app));
+        const auto near = extras[0] == "--json"
+                              ? "Did you mean '--format json'?"
+                              : text::suggestion(extras[0].substr(0, extras[0].find('=')), words_after(*app));
         return input_error(fmt::format("`{}` does not take '{}'", path_of(*app), extras[0]),
                            near.starts_with("Did") ? near : help);
     }
+    if (const std::string_view message = error.what(); message.ends_with(" missing")) {
+        return input_error(fmt::format("{} needs a value", message.substr(0, message.find(':'))), help);
+    }
+    for (const auto* option : app->get_options()) {
+        if (option->get_required() && option->count() == 0 && error.get_name() == "RequiredError") {
+            return input_error(fmt::format("`{}` needs '{}'", path_of(*app), option->get_name()),
+                               option->get_description() + ".\n" + app->get_footer());
+        }
+    }
     return input_error(error.what(), help);
+}
+
+std::optional<double> number_in(std::string_view given, Command::Suffix suffix) {
+    const auto [digits, spelling] = ingest::split_quantity(given);
+    const auto number = ingest::parse_plain_number(digits);
+    if (const auto unit = ingest::parse_unit(spelling); number && suffix == Command::Suffix::time && unit.name == "s") {
+        return *number * unit.factor;
+    }
+    return spelling.empty() || (suffix == Command::Suffix::percent && spelling == "%") ? number : std::nullopt;
+}
+
+/// In reverse, as CLI11 takes them. `help compare` and `version` are their flags' other spellings.
+std::vector<std::string> words_to_parse(int count, const char* const* arguments) {
+    std::vector<std::string> words(arguments + std::min(count, 1), arguments + count);
+    if (!words.empty() && text::is_one_of(words[0], {"help", "version"})) {
+        words.push_back("--" + words[0]);
+        words.erase(words.begin());
+    }
+    std::ranges::reverse(words);
+    return words;
 }
 
 std::string checked(const std::string& flag, const std::string& given, const std::vector<std::string>& choices) {
@@ -85,13 +118,15 @@ void Command::option(const std::string& names, std::vector<std::string>& values,
 }
 
 void Command::option(const std::string& names, std::optional<double>& value, const std::string& help, double low,
-                     double high) const {
-    const auto set = [&value, names, low, high](double given) {
-        value = given >= low && given <= high
-                    ? given
-                    : throw CLI::ValidationError(names, fmt::format("must lie between {:g} and {:g}", low, high));
+                     double high, Suffix suffix) const {
+    const auto set = [&value, names, low, high, suffix](const std::string& given) {
+        value = number_in(given, suffix);
+        if (!value || *value < low || *value > high) {
+            throw input_error(fmt::format("{} cannot be '{}'", names, given),
+                              fmt::format("It takes a number from {:g} to {:g}.", low, high));
+        }
     };
-    app_->add_option_function<double>(names, set, help)
+    app_->add_option_function<std::string>(names, set, help)
         ->type_name("N")
         ->default_str(value ? fmt::format("{:g}", *value) : "");
 }
@@ -99,9 +134,11 @@ void Command::option(const std::string& names, std::optional<double>& value, con
 void Command::option(const std::string& names, std::size_t& value, const std::string& help, std::size_t low) const {
     const auto set = [&value, names, low](const std::string& given) {
         const auto number = text::whole_number(given);
-        value = number && *number >= low
-                    ? *number
-                    : throw CLI::ValidationError(names, fmt::format("must be a whole number from {} up", low));
+        if (!number || *number < low) {
+            throw input_error(fmt::format("{} cannot be '{}'", names, given),
+                              fmt::format("It takes a whole number from {} up.", low));
+        }
+        value = *number;
     };
     app_->add_option_function<std::string>(names, set, help)
         ->type_name("N")
@@ -159,7 +196,7 @@ Exit run(int count, const char* const* arguments) {
                "  regress bisect --config bisection.yaml\n\nExit codes: 0 done, 1 a gate failed, 2 wrong usage or bad "
                "input, 3 something outside failed.");
     try {
-        app.parse(count, arguments);
+        app.parse(words_to_parse(count, arguments));
     } catch (const CLI::Success& wish) {
         std::ostringstream text;
         app.exit(wish, text, text);

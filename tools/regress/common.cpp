@@ -18,7 +18,8 @@ void Common::add_to(const Command& command) {
 
 void Common::add_judging_to(const Command& command) {
     add_to(command);
-    command.option("--min-effect", min_effect, "The smallest change worth reporting, in percent; 1 by default", 0, 1e6);
+    command.option("--min-effect", min_effect, "The smallest change worth reporting, in percent; 1 by default", 0, 1e6,
+                   Suffix::percent);
     command.option("--filter", filters, "Only benchmarks whose name holds this text or fits this pattern; repeatable");
 }
 
@@ -40,6 +41,13 @@ void Common::print(const std::function<report::Document()>& document, const std:
         console::print(text::replace_all(json(), "##[", "#\\u0023["));
     } else {
         console::print_text(format == "markdown" ? document().markdown() : document().text(console::use_colour()));
+    }
+}
+
+void check_filters(const config::Settings& settings, const History& history) {
+    const auto is_left_out = [&](const Series& series) { return settings.policy(*series.key).ignore; };
+    if (!settings.filters.empty() && std::ranges::all_of(history.series, is_left_out)) {
+        console::warn("--filter fits no benchmark; `regress show` lists their names");
     }
 }
 

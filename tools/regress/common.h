@@ -2,12 +2,14 @@
 
 #include "cli.h"
 #include "config/settings.h"
+#include "model/history.h"
 #include "report/document.h"
 
 /// The flags and steps that several commands share.
 namespace regress::cli {
 
 using Need = Command::Need;
+using Suffix = Command::Suffix;
 
 /// `--format`, `--settings` and `--threads`.
 struct Common {
@@ -26,6 +28,9 @@ struct Common {
     /// Prints the one that `--format` asks for.
     void print(const std::function<report::Document()>& document, const std::function<std::string()>& json) const;
 };
+
+/// Warns if `--filter` leaves nothing of a history, which would otherwise look like good news.
+void check_filters(const config::Settings& settings, const History& history);
 
 /// From the settings, or in Actions from the environment. May be empty.
 [[nodiscard]] std::string commit_url(const config::Settings& settings);

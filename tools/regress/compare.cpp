@@ -5,9 +5,11 @@
 #include "history_source.h"
 #include "ingest/runs.h"
 #include "report/figures.h"
+#include "support/console.h"
 #include "verdicts.h"
 
 #include <algorithm>
+#include <set>
 
 namespace regress::cli {
 namespace {
@@ -21,7 +23,17 @@ struct Options {
 };
 
 Run load_side(const std::string& path, const ingest::Options& reading) {
-    auto run = ingest::merge(accept(ingest::load_files(path, reading)));
+    auto runs = accept(ingest::load_files(path, reading));
+    std::set<std::string> commits;
+    for (const auto& one : runs) {
+        commits.insert(one.info.commit);
+    }
+    commits.erase("");
+    if (commits.size() > 1) {
+        console::warn(path + ": its " + text::count(commits.size(), "commit") +
+                      " are taken as repeats of one; for a history, use `regress detect`");
+    }
+    auto run = ingest::merge(std::move(runs));
     run.info.source = path;
     return run;
 }

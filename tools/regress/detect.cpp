@@ -16,6 +16,7 @@ struct Options {
 Exit run(Options& options) {
     const auto settings = options.common.settings();
     const auto history = options.source.history();
+    check_filters(settings, history);
     const auto findings = analysis::detect(history, settings, analysis::Detail::changes);
     options.common.print([&] { return report::changes_document(history, findings); },
                          [&] { return report::changes_json(history, findings); });

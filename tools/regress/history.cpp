@@ -21,7 +21,7 @@ struct Options {
     HistorySource source;
     std::vector<std::string> names;
     std::string from, to, before, out;
-    std::string format = "csv";
+    std::string format;
     std::size_t keep = 0;
 };
 
@@ -131,9 +131,10 @@ Exit export_runs(Options& options) {
             runs.push_back(database.load(run));
         }
     }
-    auto content = options.format == "json" ? report::export_json(runs) : "";
-    content = options.format == "csv" ? report::export_csv(runs) : content;
-    content = options.format == "v3" ? report::export_v3(runs, settings.github.repository) : content;
+    const auto format = options.format.empty() && options.out.ends_with(".json") ? "json" : options.format;
+    const auto content = format == "json" ? report::export_json(runs)
+                         : format == "v3" ? report::export_v3(runs, settings.github.repository)
+                                          : report::export_csv(runs);
     options.out.empty() ? console::print(content) : write_file(options.out, content);
     return Exit::done;
 }
@@ -182,7 +183,8 @@ void add_history(const Command& program) {
     define("export", "Write the history as CSV, JSON, or PyTorch's version 3 records.",
            "--format v3 --out records.json", export_runs, [](const Command& command, Options& options) {
                command.option("runs", options.names, "Run numbers, ids or commits; all but the bad ones by default");
-               command.choice("--format", options.format, {"csv", "json", "v3"}, "Only JSON keeps the iterations");
+               command.choice("--format", options.format, {"csv", "json", "v3"},
+                              "CSV by default, unless --out ends in .json. Only JSON keeps the iterations");
                command.option("--out", options.out, "The file to write; standard output by default");
                command.option("--settings", options.common.settings_file, "The settings file; regress.yaml by default");
            });

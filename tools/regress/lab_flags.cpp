@@ -18,8 +18,9 @@ void LabFlags::add_to(const Command& command) {
     command.option("--test", tests, "A benchmark to follow; repeatable. All by default");
     command.flag("--keep-builds", keep_builds, "Give each commit a checkout of its own");
     command.flag("--clean", clean, "Build each commit from scratch");
-    command.option("--build-timeout", build_timeout, "Seconds that a build may take", 0, 1e9);
-    command.option("--run-timeout", run_timeout, "Seconds that a run may take", 0, 1e9);
+    command.option("--build-timeout", build_timeout, "How long a build may take: seconds, or as in 90min", 0, 1e9,
+                   Suffix::time);
+    command.option("--run-timeout", run_timeout, "How long a run may take", 0, 1e9, Suffix::time);
     command.option("--work-dir", work_dir, "Where checkouts, logs and the journal go; under .regress by default");
     command.flag("--restart", restart, "Discard the work folder's measurements");
     command.option("--max-runs", max_runs, "The most runs to spend", 4);
@@ -29,7 +30,13 @@ void LabFlags::add_to(const Command& command) {
     common.add_judging_to(command);
 }
 
-config::Bisection LabFlags::bisection(const config::Settings& settings) const {
+config::Bisection LabFlags::bisection(const config::Settings& settings) {
+    if (end.empty() && config_file.empty() && (start.ends_with(".yaml") || start.ends_with(".yml"))) {
+        config_file = std::exchange(start, {});
+    } else if (const auto dots = start.find(".."); end.empty() && dots != std::string::npos) {
+        end = dots + 2 == start.size() ? "HEAD" : start.substr(dots + 2);
+        start.resize(dots);
+    }
     auto config = config_file.empty() ? config::Bisection{.recipe = settings.recipe}
                                       : config::read_bisection(config::Yaml::load(config_file), settings.recipe);
     auto& recipe = config.recipe;

@@ -20,8 +20,8 @@ struct LabFlags {
 
     void add_to(const Command& command);
 
-    /// The flags, over the config file, over the settings.
-    [[nodiscard]] config::Bisection bisection(const config::Settings& settings) const;
+    /// The flags, over the config file, over the settings. A lone argument is a config, or a range as git writes it.
+    [[nodiscard]] config::Bisection bisection(const config::Settings& settings);
 
     /// By default each question has a folder of its own, so that the same command finds its journal again.
     [[nodiscard]] bisect::LabOptions place(const config::Bisection& config, const std::string& command) const;

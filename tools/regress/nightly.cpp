@@ -87,6 +87,7 @@ Exit run(Options& options) {
     }
     analysis::Triage triage;
     const auto history = history_to_tonight(options, triage);
+    check_filters(settings, history);
     auto signals = analysis::find_signals(history, settings, triage);
     const auto fresh = std::span(signals).first(
         static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &Signal::state)));
@@ -130,7 +131,8 @@ void add_nightly(const Command& program) {
         "regress nightly --benchmark-dir results/gh123 --repo . --github-issue gh-issue.md --out bisection.yaml\n"
         "regress nightly --benchmark-dir tonight/ --db history.db --save signals.json");
     auto& options = command.runs(run);
-    command.option("--benchmark-dir", options.tonight, "Tonight's results; the history is its siblings, or --db");
+    command.option("tonight,--benchmark-dir", options.tonight,
+                   "Tonight's results; the history is its siblings, or --db");
     command.option("--pytorch-dir,--repo", options.source.repo,
                    "The repository, to list and rank the commits in a range");
     command.option("--github-issue", options.issue, "The issue to write; it exists exactly when a signal is new");

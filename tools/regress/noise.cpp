@@ -39,7 +39,7 @@ void add_noise(const Command& program) {
                            "regress noise results/\nregress noise --db history.db --effect 1 --iterations 2000");
     auto& options = command.runs(run);
     options.source.add_to(command);
-    command.option("--effect", options.effect, "The change to plan for, in percent", 0.001, 1000);
+    command.option("--effect", options.effect, "The change to plan for, in percent", 0.001, 1000, Suffix::percent);
     command.option("--iterations", options.iterations, "Would this many iterations help?", 1, 1e12);
     command.option("--run-cost", options.run_cost, "Starting a run costs as much as this many iterations", 0.001, 1e12);
     options.common.add_judging_to(command);

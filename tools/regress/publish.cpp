@@ -92,8 +92,9 @@ void add_publish(const Command& program) {
     command.option("--ref", options.ref, "The branch on which to dispatch it");
     command.option("--bisection-root", options.bisection_root, "Where to put bisection-gh<ID>/config.yaml");
     command.flag("--dry-run", options.client.dry_run, "Print what would be sent, and use no network");
-    command.option("--pause", options.pause, "Seconds between writes, and before the first retry", 0, 3600);
-    command.option("--max-wait", options.max_wait, "The most seconds to wait for a rate limit", 0, 86400);
+    command.option("--pause", options.pause, "Seconds between writes, and before the first retry", 0, 3600,
+                   Suffix::time);
+    command.option("--max-wait", options.max_wait, "The most seconds to wait for a rate limit", 0, 86400, Suffix::time);
     command.option("--settings", options.common.settings_file, "The settings file; regress.yaml by default");
 }
 

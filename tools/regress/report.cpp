@@ -28,6 +28,7 @@ Exit run(Options& options) {
     if (history.runs.empty()) {
         throw input_error(source.db + ": holds no runs");
     }
+    check_filters(settings, history);
     const auto findings = analysis::detect(history, settings, analysis::Detail::levels);
     const auto signals =
         analysis::find_signals(history, settings, database ? database->triage(now()) : analysis::Triage{});

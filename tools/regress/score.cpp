@@ -73,7 +73,7 @@ void add_score(const Command& program) {
                                             "--reference config-v2.yaml --output-json score.json");
     auto& options = command.runs(run);
     command.choice("--score_version", options.version, {"v2"}, "The score's version");
-    command.option("--benchmark_data_file", options.file, "A result file");
+    command.option("file,--benchmark_data_file", options.file, "A result file");
     command.option("--benchmark_data_dir", options.folder, "A folder of result files, each scored on its own");
     command.option("--reference,--ref_data,--relative", options.reference,
                    "A YAML or result file of norms; TorchBench's own by default, if run in its checkout");

@@ -20,9 +20,13 @@ struct Options {
     std::string subject;
     std::string until;
     bool undo = false;
+    const Options* before_subcommand = nullptr;
 };
 
-Database open(const Options& options) {
+Database open(Options& options) {
+    if (options.source.db.empty() && options.before_subcommand != nullptr) {
+        options.source = options.before_subcommand->source;
+    }
     if (options.source.db.empty()) {
         throw input_error("--db is required", "Decisions are kept in the history database.");
     }
@@ -87,8 +91,11 @@ Exit mute(Options& options) {
     if (!options.undo && options.until.empty()) {
         throw input_error("--until is required", "To leave a benchmark out for good, set `ignore` in regress.yaml.");
     }
-    open(options).mute(
-        {options.subject, options.undo ? 0 : date_of(options.until, "--until"), options.decision.reason});
+    const double until = options.undo ? 0 : date_of(options.until, "--until");
+    if (!options.undo && until < now()) {
+        console::warn("--until lies in the past, so nights from now on are not muted");
+    }
+    open(options).mute({options.subject, until, options.decision.reason});
     console::note(
         fmt::format("{} is {}.", options.subject, options.undo ? "no longer muted" : "muted until " + options.until));
     return Exit::done;
@@ -100,8 +107,10 @@ void add_triage(const Command& program) {
     const auto triage = program.subcommand("triage", "List signals, and record what people decided about them.",
                                            "regress triage --db history.db\nregress triage accept 3fa9c2d41e --db "
                                            "history.db --reason 'the price of the new checks'");
-    const auto define = [](const Command& command, Exit (*action)(Options&)) -> Options& {
+    const Options* outer = nullptr;
+    const auto define = [&outer](const Command& command, Exit (*action)(Options&)) -> Options& {
         auto& options = command.runs(action);
+        options.before_subcommand = outer;
         command.option("--db", options.source.db, "The history database");
         command.option("--repo", options.source.repo, "A repository, to order the runs by ancestry as `nightly` did");
         command.option("--branch", options.source.reading.branch, "The branch to look at");
@@ -112,7 +121,7 @@ void add_triage(const Command& program) {
         }
         return options;
     };
-    define(triage, list);
+    outer = &define(triage, list);
     define(triage.subcommand("list", "List the signals.", "regress triage list --db history.db"), list);
     const std::array<std::array<std::string, 3>, 4> verdicts{
         {{"accept", "accepted", "The new level is the baseline."},

@@ -6,7 +6,7 @@
 #include "report/json.h"
 #include "report/page.h"
 #include "report/results.h"
-#include "support/text.h"
+#include "support/console.h"
 
 #include <fmt/core.h>
 
@@ -32,6 +32,9 @@ Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) c
     const bool fails = std::ranges::any_of(findings.rows, [&](const Comparison& row) {
         return std::ranges::find(fail_on, name(row.verdict)) != fail_on.end();
     });
+    if (findings.rows.empty() && !common.filters.empty()) {
+        console::warn("--filter fits no benchmark; `regress show` lists their names");
+    }
     auto document = report::comparison_document(findings, all ? report::Rows::all : report::Rows::notable);
     if (!html.empty()) {
         write_file(html, report::comparison_page(findings));
