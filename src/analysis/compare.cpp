@@ -1,160 +1,20 @@
 #include "analysis/compare.h"
 
-#include "stats/change_points.h"
-#include "stats/effects.h"
+#include "analysis/pairs.h"
 #include "stats/iterations.h"
-#include "stats/trial_noise.h"
+#include "stats/robust.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
 
-#include <unordered_map>
+#include <algorithm>
+#include <cmath>
 
 namespace regress::analysis {
 namespace {
 
-using stats::real;
-using stats::square;
-
 // `unchanged` needs the whole 95% interval inside this, or inside the smallest effect if that is larger.
 constexpr double small_move = 0.05;
-
-// A history this short says less than the other benchmarks do. Its noise has spikes, so however long it is, it
-// is given the tails of a t with five degrees.
-constexpr std::size_t least_history = 5;
-constexpr double history_degrees = 5;
-
-// Two runs on one machine seldom differ as a whole by more than this; a larger common move is the code's.
-constexpr double machine_move = 0.2;
-
-/// A series that both sides measured.
-struct Pair {
-    Comparison row;
-    const Measurement* base = nullptr;
-    const Measurement* next = nullptr;
-    config::Policy policy;
-    Scale scale;
-    double before = 0;
-    double difference = 0;
-    double rounding = 0;
-    double common = 0; ///< the part of the difference that the whole suite shares
-    stats::TrialEvidence evidence;
-    stats::Variance variance;
-    stats::Estimate estimate;
-};
-
-Pair pair_up(const Measurement& base, const Measurement& next, const config::Policy& policy) {
-    auto values = trial_centres(base);
-    const auto base_count = values.size();
-    std::ranges::copy(trial_centres(next), std::back_inserter(values));
-    // The scale must not depend on which side is which.
-    auto sorted = values;
-    std::ranges::sort(sorted, {}, [](double value) { return value > 0 ? 1 / value : value; });
-    Pair pair{{.key = base.key, .base_trials = base_count, .next_trials = values.size() - base_count},
-              &base,
-              &next,
-              policy,
-              Scale(sorted, policy.better)};
-    Rounding rounding(*base.key);
-    double step = 0;
-    const double typical = stats::mean(values);
-    for (double& value : values) {
-        step = rounding.see(value);
-        value = pair.scale.to(value);
-    }
-    pair.rounding = is_countable(*base.key) ? 0
-                                            : std::min(rounding.coarsest(!base.trials.empty() && !next.trials.empty()),
-                                                       pair.scale.distance(step, typical));
-    const auto before = std::span(values).first(base_count);
-    const auto after = std::span(values).subspan(base_count);
-    pair.before = stats::mean(before);
-    pair.difference = stats::mean(after) - pair.before;
-    pair.evidence.own = stats::pooled({stats::variance(before), real(before.size() - 1)},
-                                      {stats::variance(after), real(after.size() - 1)});
-    std::vector<double> wanders;
-    for (const auto* side : {&base, &next}) {
-        for (const auto& trial : side->trials) {
-            if (trial.count > 1) {
-                wanders.push_back(square(pair.scale.distance(trial.wander, trial.centre)));
-            }
-        }
-    }
-    if (!wanders.empty()) {
-        pair.evidence.wander = std::sqrt(stats::mean(wanders));
-    }
-    // Memory use varies from run to run unless its repeats show otherwise; a count does not.
-    const bool seen_steady = pair.evidence.own.degrees > 0 || pair.evidence.wander ||
-                             text::contains(base.key->metric, "/op") || base.key->metric == "allocated";
-    const bool may_be_exact =
-        base.key->unit == "count" || (base.key->unit == "B" && (seen_steady || !pair.scale.is_logarithmic()));
-    if (may_be_exact && pair.evidence.own.value < 1e-20 && pair.evidence.wander.value_or(0) < 1e-10) {
-        pair.row.basis = Basis::exact;
-    }
-    return pair;
-}
-
-std::optional<stats::Variance> variance_in(const Series& series, const Pair& pair) {
-    constexpr double least_noise = 1e-4; // far below any smallest effect
-    auto values = values_of(series);
-    if (values.size() < least_history) {
-        return std::nullopt;
-    }
-    for (double& value : values) {
-        value = pair.scale.to(value);
-    }
-    return stats::Variance{square(stats::segment_alone(values, least_noise).scale),
-                           std::min(history_degrees, real(values.size() - 1))};
-}
-
-/// Gives each pair its variance and its estimate. Returns the move that the whole suite shares.
-double estimate_all(std::span<Pair*> pairs, const History& history) {
-    std::vector<double> unrepeated;
-    for (const auto* pair : pairs) {
-        if (pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic()) {
-            unrepeated.push_back(pair->difference);
-        }
-    }
-    const double common = unrepeated.size() >= stats::least_for_prior ? stats::median(unrepeated) : 0;
-    std::vector<stats::TrialEvidence> suite;
-    for (auto* pair : pairs) {
-        pair->common = pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() && !is_countable(*pair->row.key)
-                           ? common
-                           : 0;
-        pair->evidence.difference = pair->difference - pair->common;
-        suite.push_back(pair->evidence);
-    }
-    std::unordered_map<Key, const Series*> known;
-    for (const auto& series : history.series) {
-        known[series.key] = &series;
-    }
-    const auto priors = stats::prior_variances(suite);
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-        auto& pair = *pairs[i];
-        auto& row = pair.row;
-        pair.variance = stats::pooled(pair.evidence.own, priors[i]);
-        row.basis = suite.size() >= stats::least_for_prior ? Basis::other_benchmarks : Basis::assumption;
-        row.basis = pair.evidence.own.degrees > 0 ? Basis::repeats : row.basis;
-        double share = 1 / real(row.base_trials) + 1 / real(row.next_trials);
-        if (const auto past = known.contains(row.key) ? variance_in(*known[row.key], pair) : std::nullopt) {
-            // Trials of one night share that night's luck, so repeats do not divide this variance.
-            if (row.basis != Basis::repeats || 2 * past->value > share * pair.variance.value) {
-                pair.variance = *past;
-                row.basis = Basis::history;
-                pair.common = 0;
-                share = 2;
-            }
-        }
-        // Rounding does not average out. And a few trials that happen to agree are no proof of a noise far below
-        // the smallest effect.
-        const double floor = square(pair.rounding) / 6 + share * square(std::max(pair.policy.min_effect / 3, 1e-6));
-        // A common move may be the machine's, so a benchmark must stand out both with and without it.
-        const double own = std::abs(pair.common) < machine_move ? pair.difference - pair.common : pair.difference;
-        const double modest =
-            own * pair.difference <= 0 ? 0 : std::copysign(std::min(std::abs(own), std::abs(pair.difference)), own);
-        pair.estimate = {modest, std::sqrt(share * pair.variance.value + floor), pair.variance.degrees};
-    }
-    return common;
-}
 
 /// Warns of what the steady state's median leaves out.
 std::string caveat(const Pair& pair) {
@@ -169,7 +29,7 @@ std::string caveat(const Pair& pair) {
     return {};
 }
 
-void judge(Pair& pair, double probability, double certainty) {
+void judge(Pair& pair, double certainty) {
     auto& row = pair.row;
     const bool exact = row.basis == Basis::exact;
     const double margin = exact ? 0 : pair.estimate.margin() + std::abs(pair.difference - pair.estimate.value);
@@ -182,7 +42,7 @@ void judge(Pair& pair, double probability, double certainty) {
     const double least = std::log1p(pair.policy.min_effect);
     const double small = std::max(least, small_move);
     const double headline = pair.scale.to(pair.next->value) - pair.scale.to(pair.base->value);
-    if (size >= least && size > 0 && (exact || (probability >= certainty && *row.p_value < 0.05))) {
+    if (size >= least && size > 0 && (exact || (pair.probability >= certainty && *row.p_value < 0.05))) {
         row.verdict = pair.difference > 0 ? Verdict::regressed : Verdict::improved;
         if (!pair.policy.reports(row.move.after - row.move.before)) {
             row.verdict = Verdict::inconclusive;
@@ -303,18 +163,17 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
             pair.row.basis = Basis::exact;
         }
         if (pair.row.basis == Basis::exact) {
-            judge(pair, 1, certainty);
+            judge(pair, certainty);
         } else {
             noisy.push_back(&pair);
         }
     }
-    const double common = estimate_all(noisy, history);
-    std::vector<stats::Estimate> estimates(noisy.size());
-    std::ranges::transform(noisy, estimates.begin(), &Pair::estimate);
-    const auto probabilities = stats::change_probabilities(estimates);
-    const double threshold = stats::calling_threshold(probabilities, certainty);
-    for (std::size_t i = 0; i < noisy.size(); ++i) {
-        judge(*noisy[i], probabilities[i], threshold);
+    const double common = estimate_pairs(noisy, history);
+    std::vector<double> probabilities(noisy.size());
+    std::ranges::transform(noisy, probabilities.begin(), &Pair::probability);
+    const double threshold = stats::calling_threshold(std::move(probabilities), certainty);
+    for (auto* pair : noisy) {
+        judge(*pair, threshold);
     }
     for (const auto& pair : pairs) {
         report.rows.push_back(pair.row);

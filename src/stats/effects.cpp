@@ -86,7 +86,7 @@ double calling_threshold(std::vector<double> probabilities, double certainty) {
     double expected_false = 0;
     for (std::size_t i = 0; i < probabilities.size() && probabilities[i] > 0.5; ++i) {
         expected_false += 1 - probabilities[i];
-        if (expected_false <= real(i + 1) * (1 - certainty) / 5) {
+        if (expected_false <= real(i + 1) * (1 - certainty) / 6) {
             threshold = std::min(threshold, probabilities[i]);
         }
     }

@@ -25,7 +25,7 @@ struct Estimate {
 [[nodiscard]] std::vector<double> change_probabilities(std::span<const Estimate> estimates);
 
 /// The least probability at which to call a change. It is `certainty`, or lower as long as the changes that are
-/// then called are expected to hold no more than a fifth of 1 - `certainty` false ones: 6% at 0.7 (Newton et al.
+/// then called are expected to hold no more than a sixth of 1 - `certainty` false ones: 5% at 0.7 (Newton et al.
 /// 2004). It is never below even odds.
 [[nodiscard]] double calling_threshold(std::vector<double> probabilities, double certainty);
 

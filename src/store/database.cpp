@@ -158,7 +158,7 @@ std::vector<Measurement> Database::measurements_of(std::int64_t number) const {
 
 Database::Added Database::add_one(Run run) {
     // A folder's own name, such as `results`, may be the same every night; a run number or `--run` is not.
-    const auto folder = fs::absolute(fs::path(run.info.source) / "").lexically_normal().parent_path();
+    const auto folder = (fs::current_path() / run.info.source / "").lexically_normal().parent_path();
     if (!ingest::run_number(run.info.id) && run.info.id == folder.filename()) {
         run.info.id.clear();
     }

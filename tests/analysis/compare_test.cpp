@@ -58,6 +58,21 @@ TEST_CASE("a change that moves most of a suite does not pass for its noise") {
     CHECK(std::ranges::count(report.rows, Verdict::regressed, &Comparison::verdict) == 16);
 }
 
+TEST_CASE("a plain change that spares the fastest iterations is still a regression") {
+    const auto side = [](double slow_path) {
+        Run run{{}, {{simulation::key(0), 1}}};
+        for (const double luck : {0.995, 1.0, 1.005}) {
+            auto& trial = run.measurements[0].trials.emplace_back();
+            for (std::size_t i = 0; i < 45; ++i) {
+                trial.iterations.push_back(luck * (i % 9 % 2 == 1 ? 1 : slow_path));
+            }
+        }
+        ingest::complete(run, true);
+        return run;
+    };
+    CHECK(analysis::compare(side(1), side(1.1), {}).rows.at(0).verdict == Verdict::regressed);
+}
+
 TEST_CASE("round figures and enormous ratios keep their meaning") {
     CHECK(analysis::compare(one(1, ""), one(2, ""), {}).rows[0].verdict == Verdict::regressed);
     CHECK(analysis::compare(one(1e-3, "s"), one(2e-3, "s"), {}).rows[0].verdict == Verdict::inconclusive);

@@ -1,0 +1,199 @@
+#include "analysis/pairs.h"
+
+#include "stats/change_points.h"
+#include "support/text.h"
+
+#include <deque>
+#include <unordered_map>
+
+namespace regress::analysis {
+namespace {
+
+using stats::real;
+using stats::square;
+
+// A history this short says less than the other benchmarks do. Its noise has spikes, so however long it is, it
+// is given the tails of a t with five degrees.
+constexpr std::size_t least_history = 5;
+constexpr double history_degrees = 5;
+
+// Half of fewer iterations is too few to average.
+constexpr std::size_t least_iterations = 8;
+
+// On recorded JMH forks the better half alone finds more changes than the median, so it counts double.
+constexpr double better_half_weight = 2.0 / 3;
+
+// It can lower the medians' odds twentyfold and no more, so that a plain change in the slower iterations stands.
+constexpr double most_doubt = 3;
+
+std::optional<stats::Variance> variance_in(const Series& series, const Pair& pair) {
+    constexpr double least_noise = 1e-4; // far below any smallest effect
+    auto values = values_of(series);
+    if (values.size() < least_history) {
+        return std::nullopt;
+    }
+    for (double& value : values) {
+        value = pair.scale.to(value);
+    }
+    return stats::Variance{square(stats::segment_alone(values, least_noise).scale),
+                           std::min(history_degrees, real(values.size() - 1))};
+}
+
+/// `estimate_pairs` by the trials' centres alone.
+double estimate_all(std::span<Pair* const> pairs, const History& history) {
+    std::vector<double> unrepeated;
+    for (const auto* pair : pairs) {
+        if (pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic()) {
+            unrepeated.push_back(pair->difference);
+        }
+    }
+    const double common = unrepeated.size() >= stats::least_for_prior ? stats::median(unrepeated) : 0;
+    std::vector<stats::TrialEvidence> suite;
+    for (auto* pair : pairs) {
+        pair->common = pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() && !is_countable(*pair->row.key)
+                           ? common
+                           : 0;
+        pair->evidence.difference = pair->difference - pair->common;
+        suite.push_back(pair->evidence);
+    }
+    std::unordered_map<Key, const Series*> known;
+    for (const auto& series : history.series) {
+        known[series.key] = &series;
+    }
+    const auto priors = stats::prior_variances(suite);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        auto& pair = *pairs[i];
+        auto& row = pair.row;
+        pair.variance = stats::pooled(pair.evidence.own, priors[i]);
+        row.basis = suite.size() >= stats::least_for_prior ? Basis::other_benchmarks : Basis::assumption;
+        row.basis = pair.evidence.own.degrees > 0 ? Basis::repeats : row.basis;
+        double share = 1 / real(row.base_trials) + 1 / real(row.next_trials);
+        if (const auto past = known.contains(row.key) ? variance_in(*known[row.key], pair) : std::nullopt) {
+            // Trials of one night share that night's luck, so repeats do not divide this variance.
+            if (row.basis != Basis::repeats || 2 * past->value > share * pair.variance.value) {
+                pair.variance = *past;
+                row.basis = Basis::history;
+                pair.common = 0;
+                share = 2;
+            }
+        }
+        // Rounding does not average out. And a few trials that happen to agree are no proof of a noise far below
+        // the smallest effect.
+        const double floor = square(pair.rounding) / 6 + share * square(std::max(pair.policy.min_effect / 3, 1e-6));
+        // A common move may be the machine's, so a benchmark must stand out both with and without it.
+        const double own = std::abs(pair.common) < machine_move ? pair.difference - pair.common : pair.difference;
+        const double modest =
+            own * pair.difference <= 0 ? 0 : std::copysign(std::min(std::abs(own), std::abs(pair.difference)), own);
+        pair.estimate = {modest, std::sqrt(share * pair.variance.value + floor), pair.variance.degrees};
+    }
+    std::vector<stats::Estimate> estimates(pairs.size());
+    std::ranges::transform(pairs, estimates.begin(), &Pair::estimate);
+    const auto probabilities = stats::change_probabilities(estimates);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        pairs[i]->probability = probabilities[i];
+    }
+    return common;
+}
+
+bool has_iterations(const Pair& pair) {
+    return std::ranges::all_of(std::array{pair.base, pair.next}, [](const Measurement* side) {
+        return !side->trials.empty() && std::ranges::all_of(side->trials, [](const Trial& trial) {
+            return trial.iterations.size() >= least_iterations;
+        });
+    });
+}
+
+/// With each trial's centre at the mean of the better half of its iterations.
+Measurement better_half(Measurement measurement, Better better) {
+    for (auto& trial : measurement.trials) {
+        auto iterations = std::move(trial.iterations);
+        std::ranges::sort(iterations, {}, [&](double value) { return better == Better::lower ? value : -value; });
+        trial.centre = stats::mean(std::span(iterations).first(iterations.size() / 2));
+    }
+    return measurement;
+}
+
+double log_odds(double probability) {
+    const double inside = std::clamp(probability, 1e-12, 1 - 1e-12);
+    return std::log(inside / (1 - inside));
+}
+
+void weigh_better_halves(std::span<Pair* const> pairs, const History& history) {
+    std::deque<Measurement> sides;
+    std::deque<Pair> halves;
+    std::vector<Pair*> all;
+    for (const auto* pair : pairs) {
+        const auto& base = sides.emplace_back(better_half(*pair->base, pair->policy.better));
+        const auto& next = sides.emplace_back(better_half(*pair->next, pair->policy.better));
+        all.push_back(&halves.emplace_back(pair_up(base, next, pair->policy)));
+    }
+    estimate_all(all, history);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        const double own = log_odds(pairs[i]->probability);
+        const double half = log_odds(halves[i].difference * pairs[i]->difference > 0 ? halves[i].probability : 0);
+        pairs[i]->probability =
+            1 / (1 + std::exp(-std::max(std::lerp(own, half, better_half_weight), own - most_doubt)));
+    }
+}
+
+} // namespace
+
+Pair pair_up(const Measurement& base, const Measurement& next, const config::Policy& policy) {
+    auto values = trial_centres(base);
+    const auto base_count = values.size();
+    std::ranges::copy(trial_centres(next), std::back_inserter(values));
+    // The scale must not depend on which side is which.
+    auto sorted = values;
+    std::ranges::sort(sorted, {}, [](double value) { return value > 0 ? 1 / value : value; });
+    Pair pair{{.key = base.key, .base_trials = base_count, .next_trials = values.size() - base_count},
+              &base,
+              &next,
+              policy,
+              Scale(sorted, policy.better)};
+    Rounding rounding(*base.key);
+    double step = 0;
+    const double typical = stats::mean(values);
+    for (double& value : values) {
+        step = rounding.see(value);
+        value = pair.scale.to(value);
+    }
+    pair.rounding = is_countable(*base.key) ? 0
+                                            : std::min(rounding.coarsest(!base.trials.empty() && !next.trials.empty()),
+                                                       pair.scale.distance(step, typical));
+    const auto before = std::span(values).first(base_count);
+    const auto after = std::span(values).subspan(base_count);
+    pair.before = stats::mean(before);
+    pair.difference = stats::mean(after) - pair.before;
+    pair.evidence.own = stats::pooled({stats::variance(before), real(before.size() - 1)},
+                                      {stats::variance(after), real(after.size() - 1)});
+    std::vector<double> wanders;
+    for (const auto* side : {&base, &next}) {
+        for (const auto& trial : side->trials) {
+            if (trial.count > 1) {
+                wanders.push_back(square(pair.scale.distance(trial.wander, trial.centre)));
+            }
+        }
+    }
+    if (!wanders.empty()) {
+        pair.evidence.wander = std::sqrt(stats::mean(wanders));
+    }
+    // Memory use varies from run to run unless its repeats show otherwise; a count does not.
+    const bool seen_steady = pair.evidence.own.degrees > 0 || pair.evidence.wander ||
+                             text::contains(base.key->metric, "/op") || base.key->metric == "allocated";
+    const bool may_be_exact =
+        base.key->unit == "count" || (base.key->unit == "B" && (seen_steady || !pair.scale.is_logarithmic()));
+    if (may_be_exact && pair.evidence.own.value < 1e-20 && pair.evidence.wander.value_or(0) < 1e-10) {
+        pair.row.basis = Basis::exact;
+    }
+    return pair;
+}
+
+double estimate_pairs(std::span<Pair* const> pairs, const History& history) {
+    const double common = estimate_all(pairs, history);
+    std::vector<Pair*> raw;
+    std::ranges::copy_if(pairs, std::back_inserter(raw), [](const Pair* pair) { return has_iterations(*pair); });
+    weigh_better_halves(raw, history);
+    return common;
+}
+
+} // namespace regress::analysis
