@@ -44,3 +44,11 @@ def test_interrupted_killed_and_preempted(tmp_path):
     process = start(5)  # one job is picked up, and only the lost one is sent again
     Path("go").touch()
     assert process.wait() == 0 and len(Path("started").read_text().split()) == 5
+
+
+def test_a_job_that_runs_out_of_time_is_a_failed_build():
+    commits = Repo().line(3, 1)
+    overrun = 'scontrol update JobId="$SLURM_JOB_ID" EndTime=now+1; sleep 200'
+    command = configure(commits, build=f'[ "$(cat id)" != 1 ] || {{ {overrun}; }}', **CLUSTER)
+    assert ask(*command)["culprits"][0]["candidates"] == commits[1:]
+    assert [record["failure"] for record in journal() if record.get("failure")] == ["the build ended in Slurm's state TIMEOUT"]

@@ -76,7 +76,6 @@ def test_asv_folder():
     ("dotnet.json", "Sums.Broken", "time", {"status": "failed"}),
     ("bencher.json", "parse", "latency", {"value": 2.5e-7}),
     ("action-data.txt", "frames", "value", {"value": 58, "better": "higher"}),
-    ("criterion.txt", "parse/a_name_too_long_for_its_column", "time", {"value": 1.6e-6}),
     ("criterion.txt", "crash", "time", {"status": "failed"}),
     ("userbenchmark", "net-eval_latency", "time", {"value": 0.0125}),
     ("userbenchmark", "slow-eval_latency", "time", {"status": "timeout"}),
@@ -92,12 +91,14 @@ def test_written_formats(file, name, metric, expected):
     assert {key: found[key] for key in expected} == pytest.approx(expected)
 
 
-def test_criterion_folder():
-    for folder, point in (("new", 40), ("base", 99)):
-        write(f"criterion/g/{folder}/estimates.json", {"mean": {"point_estimate": 1}, "slope": {"point_estimate": point}})
-        write(f"criterion/g/{folder}/benchmark.json", {"group_id": "g", "full_id": "g/parse"})
-        write(f"criterion/g/{folder}/sample.json", {"iters": [1, 2], "times": [40, 82]})
-    assert [(key, m["value"]) for key, m in read("criterion").items()] == [(("g/parse", "time"), pytest.approx(4e-8))]
+def test_criterion_gives_one_figure_in_its_text_and_its_folder():
+    assert run("show", RECORDED / "criterion").stderr == ""
+    [(key, found)] = read(RECORDED / "criterion").items()
+    slope = recorded("criterion/sum/short/new/estimates.json")["slope"]["point_estimate"] * 1e-9
+    assert (key, found["value"], found["samples"]) == (("sum/short", "time"), pytest.approx(slope), 10)
+    printed = read(RECORDED / "criterion.txt")
+    assert printed[key]["value"] == pytest.approx(slope, rel=1e-4)
+    assert printed["sum/a_name_too_long_for_its_column", "throughput"]["better"] == "higher" and len(printed) == 4
 
 
 def stamped(text):

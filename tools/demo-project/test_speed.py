@@ -1,6 +1,6 @@
 """The demo's benchmarks. Only the first depends on count.py."""
 
-import json
+import hashlib
 import zlib
 
 from count import count_words
@@ -20,5 +20,5 @@ def test_compress(benchmark):
     assert len(benchmark(zlib.compress, TEXT.encode())) < len(TEXT)
 
 
-def test_encode(benchmark):
-    assert benchmark(json.dumps, TEXT.split()).startswith("[")
+def test_hash(benchmark):
+    assert benchmark(hashlib.sha3_256, TEXT.encode()).digest_size == 32

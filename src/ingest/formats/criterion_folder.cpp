@@ -3,13 +3,14 @@
 namespace regress::ingest {
 namespace {
 
-/// `target/criterion/<benchmark>/new/` has the latest run. The files of `base/`, `change/` and saved baselines are
-/// recognised too, so that they pass without a warning.
+/// `target/criterion/<benchmark>/new/` has the latest run. Its other files, and those of `base/`, `change/` and saved
+/// baselines, are recognised too, so that they pass without a warning.
 bool recognises(const Input& input) {
     const auto& json = input.json;
     return json["mean"].has("point_estimate") || (json.has("full_id") && json.has("group_id")) ||
            (json["iters"].is_array() && json["times"].is_array()) ||
-           (input.path.filename() == "tukey.json" && json.is_array());
+           (input.path.filename() == "tukey.json" && json.is_array()) ||
+           input.text.starts_with("group,function,value,throughput_num,");
 }
 
 std::vector<Run> read(const Input& input) {
