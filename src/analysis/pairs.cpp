@@ -20,6 +20,9 @@ constexpr double history_degrees = 5;
 // Half of fewer iterations is too few to average.
 constexpr std::size_t least_iterations = 8;
 
+// One half of a normal sample has this share of the whole's standard deviation: sqrt(1 - 2 / pi).
+constexpr double half_normal_deviation = 0.603;
+
 // On recorded JMH forks the better half alone finds more changes than the median, so it counts double.
 constexpr double better_half_weight = 2.0 / 3;
 
@@ -103,12 +106,15 @@ bool has_iterations(const Pair& pair) {
     });
 }
 
-/// With each trial's centre at the mean of the better half of its iterations.
+/// With each trial's centre and wander from the better half of its iterations.
 Measurement better_half(Measurement measurement, Better better) {
     for (auto& trial : measurement.trials) {
         auto iterations = std::move(trial.iterations);
         std::ranges::sort(iterations, {}, [&](double value) { return better == Better::lower ? value : -value; });
-        trial.centre = stats::mean(std::span(iterations).first(iterations.size() / 2));
+        const auto half = std::span(iterations).first(iterations.size() / 2);
+        trial.centre = stats::mean(half);
+        // What independent iterations of this spread would give for the means of four quarters.
+        trial.wander = std::sqrt(stats::variance(half) * 4 / real(iterations.size())) / half_normal_deviation;
     }
     return measurement;
 }

@@ -20,6 +20,11 @@ constexpr double clip = 4;
 // One clipped iteration is just enough; steady noise seldom adds up to this.
 constexpr double least_evidence = 2;
 
+// A long start at a level that this share of the later iterations come back to is a second mode, and no warm-up.
+// Cutting it would move the median by the luck of the order.
+constexpr std::size_t shortest_mode = 4;
+constexpr double mode_share = 0.1;
+
 double median_of(std::span<const double> values) {
     return median({values.begin(), values.end()});
 }
@@ -41,12 +46,19 @@ Warmup find_warmup(std::span<const double> iterations) {
     const double inverse = (iterations.front() < centre ? -1 : 1) / scale;
     double sum = 0;
     double best = least_evidence;
+    std::size_t brief = 0; // the best of the lengths too short for a mode
     for (std::size_t i = 0; i < iterations.size() / 2 && sum > -2 * clip; ++i) {
         sum += std::min(std::max((iterations[i] - centre) * inverse, -clip), clip) - allowance;
         if (sum > best) {
             best = sum;
             warmup.length = i + 1;
+            brief = warmup.length < shortest_mode ? warmup.length : brief;
         }
+    }
+    if (warmup.length >= shortest_mode) {
+        const double halfway = (median_of(iterations.first(warmup.length)) + centre) / 2;
+        const auto returns = std::ranges::count_if(tail, [&](double value) { return (value - halfway) * inverse > 0; });
+        warmup.length = static_cast<double>(returns) >= mode_share * real(tail.size()) ? brief : warmup.length;
     }
     return warmup;
 }

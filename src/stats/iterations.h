@@ -10,7 +10,8 @@ namespace regress::stats {
 /// Where a trial's warm-up ends: the first iteration of its steady state.
 ///
 /// The second half of the trial defines the steady state. The warm-up is the prefix with the largest sum of
-/// clipped distances from it, less an allowance for each iteration (Page's CUSUM, run from the start).
+/// clipped distances from it, less an allowance for each iteration (Page's CUSUM, run from the start). A level
+/// that the trial keeps coming back to is no warm-up.
 /// Returns 0 for a trial too short to tell, so that no data is dropped on a guess.
 [[nodiscard]] std::size_t warmup_length(std::span<const double> iterations);
 

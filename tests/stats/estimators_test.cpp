@@ -70,6 +70,17 @@ TEST_CASE("warm-up is cut, a hiccup is not, and a later shift is found") {
     CHECK(late_shift(times, 6).value_or(LateShift{}).index == 80);
 }
 
+TEST_CASE("a slow start is warm-up only if the trial does not keep coming back to it") {
+    Random random(1);
+    std::vector<double> iterations(60);
+    for (std::size_t i = 0; i < iterations.size(); ++i) {
+        iterations[i] = (i < 12 ? 1.3 : 1) + 0.001 * normal(random);
+    }
+    CHECK(warmup_length(iterations) == 12);
+    std::fill_n(iterations.begin() + 40, 8, 1.3);
+    CHECK(warmup_length(iterations) == 0);
+}
+
 TEST_CASE("a learnt noise density integrates to one") {
     const auto density = NoiseDensity::generic().updated(std::vector{-1.0, 0.2, 0.3, 6.0}, 4);
     const std::vector<double> table(density.table().begin(), density.table().end());
