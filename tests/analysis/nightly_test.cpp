@@ -121,6 +121,12 @@ TEST_CASE("what is plain enough fires on its first night") {
         history = first_nights(history, 2);
         plant_step(history.series[3], 1, 2);
     }
+    SUBCASE("a factor of ten in a benchmark that swings by half") {
+        for (auto& point : history.series[3].points) {
+            point.value *= point.run % 3 == 0 ? 1.5 : 1;
+        }
+        plant_step(history.series[3], 20, 10);
+    }
     SUBCASE("a huge step in many quiet benchmarks") {
         for (std::size_t b = 0; b < 110; b += 11) {
             plant_step(history.series[b], 20, 1.25);

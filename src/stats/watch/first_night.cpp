@@ -10,6 +10,9 @@ constexpr double huge_size = 0.05;
 constexpr double overwhelming_z = 20;
 constexpr double overwhelming_size = 0.588;
 
+// No timing is so noisy that a factor of five needs a second night, unless it has strayed far before.
+constexpr double beyond_any_noise = 1.61;
+
 // A machine's bad night seldom costs a quarter, and when it does it hits benchmarks unevenly.
 constexpr double suite_size = 0.22;
 constexpr double calm = 1.5;
@@ -55,7 +58,8 @@ Excursion measure_excursion(const Tracker& tracker, double value, double inflati
     const double noise = tracker.scale() * inflation;
     excursion.huge = size > std::max(huge_z * noise, huge_size);
     excursion.confirmed = reading.trials > 1 && size - 2 * reading.trial_spread > confirming_z * noise;
-    excursion.overwhelming = size > std::max(overwhelming_z * noise, overwhelming_size * inflation) &&
+    const double least = std::max(overwhelming_z * tracker.scale(), overwhelming_size);
+    excursion.overwhelming = size > inflation * (traits.shares_machine ? std::min(least, beyond_any_noise) : least) &&
                              size > 2 * largest_residual(tracker, seen);
     // A rounded time that moves by one step may only have crossed a rounding boundary.
     const bool whole =
