@@ -50,14 +50,26 @@ void strip_escapes(std::string& text) {
             for (i += 2; i < text.size() && (text[i] < '@' || text[i] > '~');) {
                 ++i;
             }
-        } else if (text[i] == '\r') {
-            text[kept] = '\n';
-            kept += text[i + 1] == '\n' || text[i + 1] == '\r' ? 0U : 1U;
         } else {
             text[kept++] = text[i];
         }
     }
     text.resize(kept);
+}
+
+/// Windows ends a line with CR LF, a file converted twice with CR CR LF, and old Macs and progress bars with CR.
+void unify_line_ends(std::string& text) {
+    auto kept = text.find('\r');
+    for (auto at = kept; at < text.size();) {
+        if (text[at + 1] != '\n' && text[at + 1] != '\r') {
+            text[kept++] = '\n';
+        }
+        const auto next = std::min(text.find('\r', at + 1), text.size());
+        std::string::traits_type::move(&text[kept], &text[at + 1], next - at - 1);
+        kept += next - at - 1;
+        at = next;
+    }
+    text.resize(std::min(kept, text.size()));
 }
 
 /// The length of a prefix such as GitHub's `2024-03-12T04:15:00.1234567Z ` or Jenkins's `[2024-03-12T04:15:00.123Z] `.
@@ -111,9 +123,10 @@ void clean_text(std::string& bytes) {
     if (!simdjson::validate_utf8(bytes)) {
         bytes = convert(std::move(bytes), "WINDOWS-1252");
     }
-    if (bytes.find('\x1b') != std::string::npos || bytes.find('\r') != std::string::npos) {
+    if (bytes.find('\x1b') != std::string::npos) {
         strip_escapes(bytes);
     }
+    unify_line_ends(bytes);
     strip_stamps(bytes);
 }
 

@@ -51,19 +51,48 @@ Grid make_grid(std::span<const double> values, double scale) {
     }
 }
 
-void fill_likelihoods(std::span<Block> row, const Grid& grid, double value, double scale, const NoiseDensity& noise) {
-    constexpr auto last = float{NoiseDensity::cells - 1};
-    const float* table = noise.table().data();
-    const double cells = NoiseDensity::cells_per_sigma / std::max(scale, grid.step * levels_per_sigma / 2);
-    const Block offsets = Block::LinSpaced(0, block_size - 1) * static_cast<float>(grid.step * cells);
-    for (std::size_t b = 0; b < row.size(); ++b) {
-        const auto first = static_cast<float>((value - grid.starts[b]) * cells + (NoiseDensity::centre + 0.5));
-        const Eigen::Array<int, block_size, 1> index = (first - offsets).max(0.0F).min(last).cast<int>();
-        for (int i = 0; i < block_size; ++i) {
-            row[b][i] = table[index[i]];
+/// The noise's density at the levels of a grid.
+class Likelihoods {
+public:
+    explicit Likelihoods(const NoiseDensity& noise) : table_(noise.table().data()) {
+        for (int cell = top; cell >= -span; --cell) {
+            strided_[place_of(cell)] = table_[std::clamp(cell, 0, NoiseDensity::cells - 1)];
         }
     }
-}
+
+    void fill(std::span<Block> row, const Grid& grid, double value, double scale) const {
+        const double cells = NoiseDensity::cells_per_sigma / std::max(scale, grid.step * levels_per_sigma / 2);
+        const auto stride = static_cast<float>(grid.step * cells);
+        const Block offsets = Block::LinSpaced(0, block_size - 1) * stride;
+        for (std::size_t b = 0; b < row.size(); ++b) {
+            const auto first = static_cast<float>((value - grid.starts[b]) * cells + (NoiseDensity::centre + 0.5));
+            if (stride == usual_stride) {
+                row[b] = Block::Map(&strided_[place_of(static_cast<int>(std::clamp(first, 0.0F, float{top})))]);
+                continue;
+            }
+            const Eigen::Array<int, block_size, 1> index =
+                (first - offsets).max(0.0F).min(float{NoiseDensity::cells - 1}).cast<int>();
+            for (int i = 0; i < block_size; ++i) {
+                row[b][i] = table_[index[i]];
+            }
+        }
+    }
+
+private:
+    // On an ordinary night a block reads every second cell, downward. Kept in that order, it is one load.
+    static constexpr int usual_stride = 2;
+    static constexpr int span = usual_stride * (block_size - 1);
+    static constexpr int top = NoiseDensity::cells - 1 + span;
+    static constexpr std::size_t half = (top + span) / usual_stride + 1;
+
+    static std::size_t place_of(int cell) {
+        const auto depth = static_cast<std::size_t>(top - cell);
+        return depth % usual_stride * half + depth / usual_stride;
+    }
+
+    const float* table_;
+    std::array<float, usual_stride * half> strided_{};
+};
 
 /// One step of either recursion: `state` becomes (stay * state + arrive) * likelihood. Returns its sum.
 float advance(std::span<Block> state, std::span<const Block> likelihoods, float stay, float arrive) {
@@ -83,12 +112,13 @@ std::vector<double> solve_piece(std::span<const double> values, std::span<const 
     const std::size_t blocks = grid.starts.size();
     const double target = 1 / (levels_per_sigma * jump_span);
 
+    const Likelihoods density(noise);
     std::vector<Block> likelihoods(count * blocks);
     const auto row = [&](std::size_t t) { return std::span(likelihoods).subspan(t * blocks, blocks); };
     std::vector<Block> state(blocks, Block::Zero());
     std::vector<float> sums(count);
     for (std::size_t t = 0; t < count; ++t) {
-        fill_likelihoods(row(t), grid, values[t], scales[t], noise);
+        density.fill(row(t), grid, values[t], scales[t]);
         const float stay = t == 0 ? 0 : static_cast<float>(1 - hazards[t]) / sums[t - 1];
         sums[t] = advance(state, row(t), stay, static_cast<float>(t == 0 ? target : hazards[t] * target));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cstring>
 #include <numeric>
 
 namespace regress::text {
@@ -130,6 +131,11 @@ std::vector<std::string> tokens(std::string_view text) {
         previous = letter;
     }
     return result;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+    // `find` stops at every match of the first letter, which in a table of numbers may be every cell.
+    return part.empty() || (!text.empty() && ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);
 }
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {

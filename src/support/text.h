@@ -27,9 +27,7 @@ namespace regress::text {
 /// Lower-cased runs of letters and digits; `camelCase` and `snake_case` come apart alike.
 [[nodiscard]] std::vector<std::string> tokens(std::string_view text);
 
-[[nodiscard]] inline bool contains(std::string_view text, std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-}
+[[nodiscard]] bool contains(std::string_view text, std::string_view part);
 [[nodiscard]] inline bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }

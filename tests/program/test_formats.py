@@ -108,7 +108,8 @@ def stamped(text):
 @pytest.mark.parametrize("source", [RECORDED / "go.txt", RECORDED / "google.json", RECORDED / "catch2.txt", WRITTEN / "table.csv"])
 @pytest.mark.parametrize("save", [
     lambda text: text.encode("utf-8-sig"), lambda text: text.encode("utf-16"), lambda text: text.replace("\n", "\r\n").encode(),
-    lambda text: text.replace("\n", "\x1b[0m\n").encode(), lambda text: gzip.compress(text.encode()), stamped])
+    lambda text: text.replace("\n", "\x1b[0m\n").encode(), lambda text: gzip.compress(text.encode()), stamped,
+    lambda text: text.replace("\n", "\r").encode(), lambda text: text.replace("\n", "\r\r\n").encode()])
 def test_a_file_as_it_is_really_saved(source, save):
     assert read(write("saved", save(source.read_text()))) == read(source)
 
