@@ -65,10 +65,6 @@ Warmup find_warmup(std::span<const double> iterations) {
 
 } // namespace
 
-std::size_t warmup_length(std::span<const double> iterations) {
-    return find_warmup(iterations).length;
-}
-
 SteadyState steady_state(std::span<const double> iterations) {
     const auto warmup = find_warmup(iterations);
     const auto steady = iterations.subspan(warmup.length);

@@ -7,20 +7,17 @@
 /// What the iterations of one trial show.
 namespace regress::stats {
 
-/// Where a trial's warm-up ends: the first iteration of its steady state.
-///
+struct SteadyState {
+    std::size_t warmup = 0; ///< the iterations before it
+    double centre = 0;      ///< the median
+    double spread = 0;      ///< a robust standard deviation
+    double wander = 0;      ///< the standard deviation between the means of the trial's quarters
+};
+
 /// The second half of the trial defines the steady state. The warm-up is the prefix with the largest sum of
 /// clipped distances from it, less an allowance for each iteration (Page's CUSUM, run from the start). A level
-/// that the trial keeps coming back to is no warm-up.
-/// Returns 0 for a trial too short to tell, so that no data is dropped on a guess.
-[[nodiscard]] std::size_t warmup_length(std::span<const double> iterations);
-
-struct SteadyState {
-    std::size_t warmup = 0;
-    double centre = 0; ///< the median
-    double spread = 0; ///< a robust standard deviation
-    double wander = 0; ///< the standard deviation between the means of the trial's quarters
-};
+/// that the trial keeps coming back to is no warm-up. A trial too short to tell has none, so that no data is
+/// dropped on a guess.
 [[nodiscard]] SteadyState steady_state(std::span<const double> iterations);
 
 /// A lasting move within the steady state, such as thermal throttling.

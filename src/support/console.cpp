@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <mutex>
@@ -40,6 +41,12 @@ std::string without_workflow_commands(std::string_view text) {
     return text::join(lines, "\n");
 }
 
+std::string printable_lines(std::string_view text) {
+    std::vector<std::string> lines;
+    std::ranges::transform(text::split(text, '\n'), std::back_inserter(lines), text::printable);
+    return text::join(lines, "\n");
+}
+
 } // namespace
 
 void print(std::string_view result) {
@@ -47,16 +54,16 @@ void print(std::string_view result) {
     write_all(STDOUT_FILENO, result, "standard output");
 }
 
+void print_data(std::string_view result) {
+    ::isatty(STDOUT_FILENO) != 0 ? print(printable_lines(result)) : print(result);
+}
+
 void print_text(std::string_view result) {
     print(without_workflow_commands(result));
 }
 
 void note(std::string_view message) {
-    std::string clean;
-    for (const auto line : text::split(message, '\n')) {
-        clean.append(text::printable(line)).append("\n");
-    }
-    write_error(without_workflow_commands(clean), false);
+    write_error(without_workflow_commands(printable_lines(message) + "\n"), false);
 }
 
 void warn(std::string_view message) {

@@ -8,6 +8,9 @@ namespace regress::console {
 /// Writes a result. Throws if the output is closed or the disk is full.
 void print(std::string_view result);
 
+/// `print` for JSON and CSV, which keep users' text exactly unless they go to a terminal.
+void print_data(std::string_view result);
+
 /// `print` for text that people read. In GitHub Actions, nothing in it is taken for a workflow command.
 void print_text(std::string_view result);
 

@@ -133,6 +133,16 @@ def test_names_cannot_steer_the_terminal_or_actions():
     assert Path("out").read_text() == "regressed=1\nsummary=1 regressed\n"
 
 
+@pytest.mark.parametrize("command", [["history", "export", "--db", "h.db"], ["show", "a.json", "--format", "json"]])
+def test_data_keeps_control_characters_in_a_pipe_but_not_on_a_terminal(command):
+    run("history", "add", "--db", "h.db", result_file("a.json", {"a\x9b2J\x1b]0;title": 1}))
+    assert "\x9b" in run(*command).stdout
+    screen, terminal = os.openpty()
+    subprocess.run([REGRESS, *command], stdout=terminal, check=True)
+    shown = os.read(screen, 4096).decode()
+    assert "title" in shown and "\x9b" not in shown and "\x1b" not in shown
+
+
 @pytest.mark.parametrize("args, words", [
     (["compar"], "Did you mean 'compare'"), (["compare", "a", "b", "--failon", "x"], "Did you mean '--fail-on'"),
     (["history", "add", "--db", "h.db"], "`regress history add` needs 'paths'"), (["show", "x", "--format"], "--format needs a value"),

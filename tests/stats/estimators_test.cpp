@@ -59,11 +59,11 @@ TEST_CASE("warm-up is cut, a hiccup is not, and a later shift is found") {
         time = 1 + 0.01 * normal(random);
     }
     times[30] = 2;
-    CHECK(warmup_length(times) == 0);
+    CHECK(steady_state(times).warmup == 0);
     CHECK_FALSE(late_shift(times, 0));
     std::fill_n(times.begin(), 6, 1.5);
-    CHECK(warmup_length(times) == 6);
-    CHECK(warmup_length(std::span(times).first(7)) == 0);
+    CHECK(steady_state(times).warmup == 6);
+    CHECK(steady_state(std::span(times).first(7)).warmup == 0);
     for (double& time : std::span(times).subspan(80)) {
         time *= 1.2;
     }
@@ -76,9 +76,9 @@ TEST_CASE("a slow start is warm-up only if the trial does not keep coming back t
     for (std::size_t i = 0; i < iterations.size(); ++i) {
         iterations[i] = (i < 12 ? 1.3 : 1) + 0.001 * normal(random);
     }
-    CHECK(warmup_length(iterations) == 12);
+    CHECK(steady_state(iterations).warmup == 12);
     std::fill_n(iterations.begin() + 40, 8, 1.3);
-    CHECK(warmup_length(iterations) <= 3);
+    CHECK(steady_state(iterations).warmup <= 3);
 }
 
 TEST_CASE("a learnt noise density integrates to one") {

@@ -38,7 +38,7 @@ config::Settings Common::settings() const {
 void Common::print(const std::function<report::Document()>& document, const std::function<std::string()>& json) const {
     if (format == "json") {
         // Inside a JSON string this escape is the same text, and Actions no longer takes it for a command.
-        console::print(text::replace_all(json(), "##[", "#\\u0023["));
+        console::print_data(text::replace_all(json(), "##[", "#\\u0023["));
     } else {
         console::print_text(format == "markdown" ? document().markdown() : document().text(console::use_colour()));
     }

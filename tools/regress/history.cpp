@@ -135,7 +135,7 @@ Exit export_runs(Options& options) {
     const auto content = format == "json" ? report::export_json(runs)
                          : format == "v3" ? report::export_v3(runs, settings.github.repository)
                                           : report::export_csv(runs);
-    options.out.empty() ? console::print(content) : write_file(options.out, content);
+    options.out.empty() ? console::print_data(content) : write_file(options.out, content);
     return Exit::done;
 }
 

@@ -89,7 +89,7 @@ Notable make_notable(std::size_t benchmark, const Onsets& onsets) {
 std::optional<Cause> likeliest_cause(std::span<const Notable> notable, std::size_t suite_size) {
     std::array<Pooled, 2 * onset_window> all;
     const auto sign_of = [](std::size_t i) { return i < onset_window ? 1.0 : -1.0; };
-    constexpr std::size_t worth_a_thread = 20'000;
+    constexpr std::size_t worth_a_thread = 2'000;
     parallel_for(all.size(), 1 + worth_a_thread / (notable.size() + 1),
                  [&](std::size_t i) { all[i] = pool(notable, suite_size, i % onset_window, sign_of(i)); });
     const auto top = static_cast<std::size_t>(std::ranges::max_element(all, {}, &Pooled::log_bayes) - all.begin());

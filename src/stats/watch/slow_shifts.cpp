@@ -50,7 +50,7 @@ void announce_slow_suite(Docket& docket, const SlowChange& change) {
 
 void judge_slow_changes(Docket& docket) {
     std::vector<std::optional<SlowChange>> found(docket.state.benchmarks().size());
-    parallel_for(found.size(), 512, [&](std::size_t b) {
+    parallel_for(found.size(), 128, [&](std::size_t b) {
         const auto& one = docket.benchmark(b);
         if (!one.tracker.points().empty() && one.tracker.points().back().night == docket.tonight) {
             found[b] = find_noise_jump(one.tracker);

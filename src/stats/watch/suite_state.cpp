@@ -16,7 +16,7 @@ constexpr double machine_floor = 0.002;
 constexpr double machine_first_guess = 0.02;
 
 // Threads pay only for at least this many benchmarks each.
-constexpr std::size_t grain = 256;
+constexpr std::size_t grain = 64;
 
 double smallest_effect(const Suite& suite) {
     return suite.benchmarks.empty() ? 0
@@ -41,7 +41,7 @@ void SuiteState::load(std::size_t first_night) {
     for (auto night = first_night; night < loaded_; ++night) {
         nights_[night].reserve(benchmarks_.size());
     }
-    constexpr std::size_t batch = 8 * grain;
+    constexpr std::size_t batch = 32 * grain;
     std::vector<std::vector<Reading>> readings;
     for (std::size_t first = 0; first < benchmarks_.size(); first += batch) {
         readings.resize(std::min(batch, benchmarks_.size() - first));
