@@ -176,8 +176,11 @@ void SuiteState::advance(std::size_t night) {
     };
     std::vector<Findings> shares((readings.size() + grain - 1) / grain);
     parallel_for(shares.size(), 1, [&](std::size_t share) {
-        for (const auto& reading :
-             std::span(readings).subspan(share * grain, std::min(grain, readings.size() - share * grain))) {
+        constexpr std::size_t ahead = 3; // about as long as memory takes to answer
+        const auto own = std::span(readings).subspan(share * grain, std::min(grain, readings.size() - share * grain));
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            benchmarks_[own[std::min(i + ahead, own.size() - 1)].benchmark].tracker.prefetch();
+            const auto& reading = own[i];
             if (const auto excursion = take(reading, night, effect, offset)) {
                 shares[share].passed.push_back(*excursion);
             }

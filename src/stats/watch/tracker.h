@@ -54,6 +54,15 @@ public:
     void reserve(std::size_t nights) { points_.reserve(nights); }
     void observe(std::size_t night, double value, double inflation, double floor, const NoisePrior& prior);
 
+    /// Asks the processor for the window's points. A fleet's do not fit its cache, and waiting for them would take a
+    /// fifth of the time.
+    void prefetch() const {
+        constexpr std::size_t points_per_line = 64 / sizeof(Point);
+        for (std::size_t back = 0; back <= std::min(onset_window, points_.size()); back += points_per_line) {
+            __builtin_prefetch(points_.data() + (points_.size() - back));
+        }
+    }
+
     /// Updates `onsets()` for tonight.
     void weigh(std::size_t tonight, const NoisePrior& prior);
 
