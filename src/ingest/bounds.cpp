@@ -1,5 +1,7 @@
 #include "ingest/bounds.h"
 
+#include "ingest/json_repair.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,18 +14,6 @@ thread_local SeriesCount* current_count = nullptr;
 Error too_long(std::string_view what) {
     return input_error(
         fmt::format("{} is longer than the limit of {} MiB", what, limits::line_bytes / limits::mebibyte));
-}
-
-/// Where the string that opens at `open` ends.
-std::size_t closing_quote(std::string_view text, std::size_t open) {
-    auto at = open + 1;
-    while (at < text.size() && text[at] != '"') {
-        at += text[at] == '\\' ? 2U : 1U;
-        if (at - open > limits::line_bytes) {
-            throw too_long(fmt::format("byte {}: a string", open + 1));
-        }
-    }
-    return at;
 }
 
 } // namespace
@@ -55,7 +45,11 @@ void check_json(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char letter = text[at];
         if (letter == '"') {
-            at = closing_quote(text, at);
+            const auto end = json_string_end(text.substr(at, limits::line_bytes + 1));
+            if (end > limits::line_bytes) {
+                throw too_long(fmt::format("byte {}: a string", at + 1));
+            }
+            at += end;
         } else if (letter == '{' || letter == '[') {
             require_at_most(objects += letter == '{' ? 1U : 0U, limits::json_objects, "objects");
             if (++depth > limits::nesting) {

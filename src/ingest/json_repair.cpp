@@ -9,14 +9,6 @@
 namespace regress::ingest {
 namespace {
 
-std::size_t string_length(std::string_view text) {
-    std::size_t length = 1;
-    while (length < text.size() && text[length] != '"') {
-        length += text[length] == '\\' ? 2U : 1U;
-    }
-    return std::min(length + 1, text.size());
-}
-
 std::string strict_word(std::string_view word) {
     constexpr std::size_t longest_integer = 18;
     if (text::is_one_of(text::lower(word.substr(word[0] == '-' ? 1 : 0, 9)), {"nan", "inf", "infinity"})) {
@@ -91,6 +83,14 @@ private:
 
 } // namespace
 
+std::size_t json_string_end(std::string_view text) {
+    std::size_t at = 1;
+    while (at < text.size() && text[at] != '"') {
+        at += text[at] == '\\' ? 2U : 1U;
+    }
+    return at;
+}
+
 std::string repair_json(std::string_view text) {
     std::string result;
     std::size_t depth = 0;
@@ -99,7 +99,7 @@ std::string repair_json(std::string_view text) {
         const char letter = text[0];
         std::size_t length = 1;
         if (letter == '"') {
-            length = string_length(text);
+            length = std::min(json_string_end(text) + 1, text.size());
             result += text.substr(0, length);
         } else if (text.starts_with("//") || text.starts_with("```")) {
             length = std::min(text.find('\n'), text.size());

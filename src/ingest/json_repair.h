@@ -7,6 +7,9 @@
 /// The slow path for JSON that a strict parser refused.
 namespace regress::ingest {
 
+/// The place of the quote that closes the string with which `text` starts; at least its size if there is none.
+[[nodiscard]] std::size_t json_string_end(std::string_view text);
+
 /// Makes strict JSON of what harnesses and people really write: bare `NaN`, `Infinity` and `inf`, integers past
 /// 64 bits, comments, Markdown's fence, trailing commas, and several documents in a row, which become a list. Lines
 /// keep their numbers.

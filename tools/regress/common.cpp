@@ -44,10 +44,14 @@ void Common::print(const std::function<report::Document()>& document, const std:
     }
 }
 
+void warn_of_empty_filter() {
+    console::warn("--filter fits no benchmark; `regress show` lists their names");
+}
+
 void check_filters(const config::Settings& settings, const History& history) {
     const auto is_left_out = [&](const Series& series) { return settings.policy(*series.key).ignore; };
     if (!settings.filters.empty() && std::ranges::all_of(history.series, is_left_out)) {
-        console::warn("--filter fits no benchmark; `regress show` lists their names");
+        warn_of_empty_filter();
     }
 }
 

@@ -29,7 +29,10 @@ struct Common {
     void print(const std::function<report::Document()>& document, const std::function<std::string()>& json) const;
 };
 
-/// Warns if `--filter` leaves nothing of a history, which would otherwise look like good news.
+/// Says that `--filter` left nothing, which would otherwise look like good news.
+void warn_of_empty_filter();
+
+/// Gives that warning if it holds for a history.
 void check_filters(const config::Settings& settings, const History& history);
 
 /// From the settings, or in Actions from the environment. May be empty.

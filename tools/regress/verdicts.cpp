@@ -6,7 +6,6 @@
 #include "report/json.h"
 #include "report/page.h"
 #include "report/results.h"
-#include "support/console.h"
 
 #include <fmt/core.h>
 
@@ -33,7 +32,7 @@ Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) c
         return std::ranges::find(fail_on, name(row.verdict)) != fail_on.end();
     });
     if (findings.rows.empty() && !common.filters.empty()) {
-        console::warn("--filter fits no benchmark; `regress show` lists their names");
+        warn_of_empty_filter();
     }
     auto document = report::comparison_document(findings, all ? report::Rows::all : report::Rows::notable);
     if (!html.empty()) {
