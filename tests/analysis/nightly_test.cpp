@@ -234,3 +234,16 @@ TEST_CASE("a level that keeps flipping falls silent, and a larger step in it is 
     CHECK(all.size() <= 4);
     CHECK(all.back().onset_run == 120);
 }
+
+TEST_CASE("a drift whose first step comes early begins within the series") {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+        Random random(seed);
+        std::vector<double> values;
+        for (int run = 0; run < 36; ++run) {
+            values.push_back(std::exp(0.004 * run + (run < 2 ? -0.02 : 0) + 0.01 * normal(random)));
+        }
+        for (const auto& series : analysis::detect(lone_series(values, "s"), {}, analysis::Detail::changes)) {
+            CHECK(std::ranges::all_of(series.changes, [](const Change& one) { return one.index < 36; }));
+        }
+    }
+}

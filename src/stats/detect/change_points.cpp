@@ -112,7 +112,7 @@ std::optional<ChangePoint> as_drift(std::span<const double> values, double rho, 
     const auto low = start_of(steps, first);
     const auto high = end_of(steps, last + 1, values.size());
     const auto inner = steps[last].index - steps[first].index;
-    const auto tread = last == first ? values.size() : inner / (last - first);
+    const auto tread = last == first ? 2 * values.size() : inner / (last - first);
     const auto from = steps[first].index - std::min(steps[first].index - low, tread);
     const auto to = std::min(high, steps[last].index + tread);
     const auto part = values.subspan(from, to - from);
@@ -125,8 +125,8 @@ std::optional<ChangePoint> as_drift(std::span<const double> values, double rho, 
     for (std::size_t i = 0; i < levels.size(); ++i) {
         levels[i] = line.at(i);
     }
-    return ChangePoint{.index =
-                           from == low && last == first ? from + 1 : std::max(from + 1, steps[first].index - tread / 2),
+    // The ramp begins half a tread before its first step, if the series reaches back so far.
+    return ChangePoint{.index = steps[first].index - std::min(tread / 2, steps[first].index - from - 1),
                        .range = {from + 1, to - 1},
                        .kind = ChangeKind::drift,
                        .before = from == low ? levels.front() : steps[first].before,
