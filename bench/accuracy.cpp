@@ -36,13 +36,13 @@ void measure_nightly(Random& random) {
         plant_step(history.series[moved], 60, factor);
         const auto signals = told_signals(history);
         const auto is_true = [&](const ListedSignal& signal) {
-            return signal.events.back().run >= 60 && signal.members[0].key == key(moved);
+            return signal.events.back().run >= 60 && signal.episodes[0].key == key(moved);
         };
         const auto found = std::ranges::find_if(signals, is_true);
         note(caught, found != signals.end());
         if (found != signals.end()) {
             note(in_range, found->start_run < 60 && 60 <= found->end_run);
-            note(covered, covers(found->members[0].move, factor));
+            note(covered, covers(found->episodes[0].move, factor));
         }
         for (std::size_t run = 0; run < history.runs.size(); ++run) {
             note(false_runs, std::ranges::any_of(signals, [&](const ListedSignal& signal) {
@@ -74,13 +74,13 @@ void measure_calibration(Random& random) {
             for (const auto& signal : signals) {
                 if (signal.kind == Kind::step && signal.state <= SignalState::fresh) {
                     const auto bin = static_cast<std::size_t>(std::ranges::lower_bound(bounds.begin() + 1, bounds.end(),
-                                                                                       signal.probability) -
+                                                                                       signal.probability()) -
                                                               bounds.begin()) -
                                      1;
-                    const auto own = planted.find(signal.members[0].key);
+                    const auto own = planted.find(signal.episodes[0].key);
                     note(real[bin], own != planted.end() && own->second <= run && run < own->second + 40 &&
-                                        signal.members[0].move.worse);
-                    stated[bin].push_back(signal.probability);
+                                        signal.episodes[0].move.worse);
+                    stated[bin].push_back(signal.probability());
                 }
             }
         }));

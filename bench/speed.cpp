@@ -2,6 +2,7 @@
 #include "analysis/compare.h"
 #include "analysis/detect.h"
 #include "analysis/nightly.h"
+#include "app/history_source.h"
 #include "ingest/read_bytes.h"
 #include "simulated_machine.h"
 #include "store/database.h"
@@ -45,6 +46,14 @@ void nightly(benchmark::State& state) {
 
 void detect(benchmark::State& state) {
     const auto history = fleet_for(state);
+    while (state.KeepRunning()) {
+        benchmark::DoNotOptimize(analysis::detect(history, {}, analysis::Detail::changes));
+    }
+}
+
+/// `--history PATH` times `detect` on a history of your own, once it has been read.
+void detect_history(benchmark::State& state, const char* path) {
+    const auto history = app::HistorySource{{path}}.history();
     while (state.KeepRunning()) {
         benchmark::DoNotOptimize(analysis::detect(history, {}, analysis::Detail::changes));
     }
@@ -103,6 +112,11 @@ int main(int count, char** arguments) {
     if (count == 5 && std::string_view(arguments[1]) == "--write-database") {
         write_database(arguments[2], std::stoul(arguments[3]), std::stoul(arguments[4]));
         return 0;
+    }
+    if (count > 2 && std::string_view(arguments[1]) == "--history") {
+        benchmark::RegisterBenchmark("detect_history", detect_history, arguments[2])
+            ->MeasureProcessCPUTime()
+            ->Unit(benchmark::kMillisecond);
     }
     benchmark::Initialize(&count, arguments);
     benchmark::RunSpecifiedBenchmarks();

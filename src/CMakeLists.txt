@@ -41,7 +41,7 @@ regress_layer(app)
 
 # A saved detector state is only good for the code that made it, so it is stamped with a digest of that code.
 file(GLOB_RECURSE method_sources CONFIGURE_DEPENDS stats/detect/* stats/noise/* stats/robust.* analysis/monitor.* analysis/machine.*
-     analysis/scale.* support/packing.h)
+     analysis/scale.* model/key.* support/packing.h)
 add_custom_command(OUTPUT method.h DEPENDS ${method_sources} VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${method_sources}" "-DTARGET=${CMAKE_SYSTEM_PROCESSOR}" -P "${PROJECT_SOURCE_DIR}/cmake/Method.cmake")
 target_sources(regress_app PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/method.h")

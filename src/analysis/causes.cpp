@@ -1,50 +1,45 @@
 #include "analysis/causes.h"
 
 #include "analysis/nightly.h"
+#include "analysis/versions.h"
 #include "signals/cause.h"
+#include "signals/grouping.h"
 
 namespace regress::analysis {
 
 std::vector<ListedSignal> causes_of(const History& history, std::span<const SeriesFindings> findings) {
-    std::vector<Observation> observations;
+    const Timeline timeline(history.runs);
+    std::map<std::tuple<const MachineRuns*, std::size_t, std::size_t>, Cause> known;
+    std::vector<Finding> all;
     for (const auto& series : findings) {
         for (const auto& change : series.changes) {
-            observations.push_back({change.kind,
-                                    true,
-                                    false,
-                                    false,
-                                    change.start_run,
-                                    change.run,
-                                    change.end_run,
-                                    change.probability,
-                                    {{series.key, change.move, series.noise}}});
+            const auto [cause, is_new] = known.try_emplace({series.machine.get(), change.start_run, change.end_run});
+            if (is_new) {
+                cause->second =
+                    signals::cause_between(history.runs, series.machine->runs, change.start_run, change.end_run);
+            }
+            const auto version = version_between(history.successions, series.key, change.start_run, change.end_run);
+            all.push_back({.episode = {.key = series.key,
+                                       .kind = change.kind,
+                                       .start_run = change.start_run,
+                                       .onset_run = change.run,
+                                       .end_run = change.end_run,
+                                       .move = change.move,
+                                       .noise = series.noise,
+                                       .probability = change.probability,
+                                       .is_slight = change.kind == Kind::drift},
+                           .certain = true,
+                           .cause = version ? Cause::environment : cause->second,
+                           .version = version});
         }
     }
-    // The sharpest changes say where a cause lies, and the vaguer ones join them.
-    std::ranges::stable_sort(observations, {}, [](const Observation& one) { return one.end_run - one.start_run; });
-    std::multimap<std::size_t, ListedSignal> by_onset;
-    for (auto& observation : observations) {
-        const auto end = by_onset.upper_bound(observation.end_run);
-        const auto same = std::find_if(by_onset.upper_bound(observation.start_run), end, [&](const auto& entry) {
-            return entry.second.kind == observation.kind &&
-                   entry.second.members[0].move.worse == observation.members[0].move.worse;
-        });
-        if (same != end) {
-            same->second.members.push_back(observation.members[0]);
-        } else {
-            const auto onset = observation.onset_run;
-            by_onset.emplace(onset, ListedSignal{{std::move(observation)}});
-        }
-    }
+    std::vector<Signal> signals;
+    signals::group(signals, std::move(all), history.runs.size() - 1, [](Key /*key*/) { return false; }, {timeline});
     std::vector<ListedSignal> causes;
-    for (auto& entry : by_onset) {
-        auto& cause = causes.emplace_back(std::move(entry.second));
-        cause.start = history.runs[cause.start_run];
-        cause.end = history.runs[cause.end_run];
-        cause.cause = signals::cause_between(history.runs, cause.start_run, cause.end_run, history.runs.size() - 1);
-        describe(cause, {});
+    for (auto& signal : signals) {
+        describe(causes.emplace_back(ListedSignal{std::move(signal)}), {});
     }
-    std::ranges::reverse(causes);
+    std::ranges::stable_sort(causes, std::greater{}, &Signal::onset_run);
     return causes;
 }
 

@@ -7,8 +7,7 @@
 
 namespace regress::analysis {
 
-/// A history's change points, gathered by cause: those of one kind and direction whose ranges hold one onset. Newest
-/// first.
+/// A history's change points, gathered by cause as `nightly` gathers episodes. Newest first.
 [[nodiscard]] std::vector<ListedSignal> causes_of(const History& history, std::span<const SeriesFindings> findings);
 
 } // namespace regress::analysis

@@ -1,5 +1,6 @@
 #include "analysis/detect.h"
 
+#include "analysis/episodes.h"
 #include "analysis/machine.h"
 #include "stats/detect/hindsight.h"
 #include "support/parallel.h"
@@ -10,16 +11,38 @@
 namespace regress::analysis {
 namespace {
 
-Change describe(const stats::ChangePoint& point, const Machine& machine, std::span<const stats::Reading> readings,
-                const Scale& scale) {
-    const auto run = [&](std::size_t index) { return machine.runs()[readings[index].run]; };
-    const Move move =
-        point.kind == stats::ChangeKind::variance
-            ? Move{point.before, point.after, point.after / point.before - 1, {}, point.after > point.before}
-            : scale.move(point.before, point.after, stats::normal_margin * point.error);
-    return {
-        static_cast<Kind>(point.kind), point.index, run(point.index), run(point.index - 1), run(point.range.first - 1),
-        run(point.range.last),         move,        point.probability};
+/// A change point with the figures of the results on its two sides, if they show it.
+std::optional<Change> measured(const stats::ChangePoint& point, std::span<const Point> points, const KindOf& kind_of,
+                               const config::Policy& policy) {
+    const auto part = [&](stats::Stretch stretch) {
+        return std::vector(&points[stretch.first], &points[stretch.last] + 1);
+    };
+    Episode episode{.kind = static_cast<Kind>(point.kind)};
+    measure(episode, sides_of(part(point.earlier), part(point.later), kind_of), policy.better);
+    if (!is_shown(episode, point.after - point.before, policy)) {
+        return std::nullopt;
+    }
+    const auto run = [&](std::size_t index) { return points[index].run; };
+    return Change{
+        episode.kind,          point.index,  run(point.index), run(point.index - 1), run(point.range.first - 1),
+        run(point.range.last), episode.move, point.probability};
+}
+
+/// For each point, the figure that its changes give for its level. Across a drift it goes evenly from one to the next.
+std::vector<double> levels_of(std::span<const Point> points, std::vector<Change> changes, const KindOf& kind_of) {
+    std::erase_if(changes, [](const Change& change) { return change.kind == Kind::variance; });
+    const std::vector all(points.begin(), points.end());
+    std::vector<double> levels(points.size(), changes.empty() ? median_of(sides_of(all, all, kind_of).before)
+                                                              : changes[0].move.before);
+    for (const auto& change : changes) {
+        const auto start = change.kind == Kind::drift ? change.start_run : change.previous_run;
+        const auto end = change.kind == Kind::drift ? change.end_run : change.run;
+        for (auto t = points.size(); t-- > 0 && points[t].run > start;) {
+            levels[t] = std::lerp(change.move.before, change.move.after,
+                                  std::min(1.0, stats::real(points[t].run - start) / stats::real(end - start)));
+        }
+    }
+    return levels;
 }
 
 void expect_signals(stats::Hindsight& hindsight, const Machine& machine, std::span<const ListedSignal> signals) {
@@ -28,11 +51,11 @@ void expect_signals(stats::Hindsight& hindsight, const Machine& machine, std::sp
         benchmarks[machine.series(b).key] = b;
     }
     for (const auto& signal : signals) {
-        for (const auto& member : signal.members) {
-            if (signal.certain && signal.kind == Kind::step && signal.start_run < signal.end_run &&
-                benchmarks.contains(member.key)) {
-                hindsight.expect_step(benchmarks[member.key],
-                                      {machine.place_of(signal.start_run + 1), machine.place_of(signal.end_run)});
+        for (const auto& episode : signal.episodes) {
+            if (signal.certain && episode.kind == Kind::step && episode.start_run < episode.end_run &&
+                benchmarks.contains(episode.key)) {
+                hindsight.expect_step(benchmarks[episode.key],
+                                      {machine.place_of(episode.start_run + 1), machine.place_of(episode.end_run)});
             }
         }
     }
@@ -48,27 +71,30 @@ std::vector<SeriesFindings> detect(const History& history, const config::Setting
         const auto suite = machine.suite();
         stats::Hindsight hindsight(suite);
         expect_signals(hindsight, machine, signals);
-        const auto kinds = std::make_shared<std::vector<std::uint32_t>>(history.runs.size());
+        const auto own =
+            std::make_shared<MachineRuns>(MachineRuns{machine.runs(), std::vector<std::uint32_t>(history.runs.size())});
         for (std::size_t place = 0; place < machine.runs().size(); ++place) {
-            (*kinds)[machine.runs()[place]] = hindsight.kinds()[place];
+            own->kinds[machine.runs()[place]] = hindsight.kinds()[place];
         }
+        const bool is_pool =
+            std::ranges::adjacent_find(hindsight.kinds(), std::not_equal_to{}) != hindsight.kinds().end();
+        const auto kind_of = is_pool ? KindOf([&](std::size_t run) { return own->kinds[run]; }) : KindOf();
         parallel_for(machine.size(), 16, [&](std::size_t b) {
-            const auto readings = machine.readings(b);
-            const auto fit = hindsight.fit(b, readings, suite.benchmarks[b]).segmentation;
-            const auto scale = machine.scale(b);
-            auto& findings = all[machine.series_index(b)];
+            const auto fit = hindsight.fit(b, machine.readings(b), suite.benchmarks[b]).segmentation;
+            auto points = machine.series(b).points;
+            std::erase_if(points, [](const Point& point) { return point.status != Status::ok; });
             const auto policy = machine.policy(b);
-            findings = {machine.series_index(b), machine.series(b).key, readings.size(), fit.scale,
+            auto& findings = all[machine.series_index(b)];
+            findings = {machine.series_index(b), machine.series(b).key, points.size(), fit.scale,
                         policy.min_effect,       policy.better};
-            findings.kinds = kinds;
+            findings.machine = own;
             for (const auto& point : fit.changes) {
-                const auto change = describe(point, machine, readings, scale);
-                if (change.kind == Kind::variance || policy.reports(change.move.after - change.move.before)) {
-                    findings.changes.push_back(change);
+                if (const auto change = measured(point, points, kind_of, policy)) {
+                    findings.changes.push_back(*change);
                 }
             }
-            for (const double level : detail == Detail::levels ? fit.levels : std::span<const double>()) {
-                findings.levels.push_back(scale.from(level));
+            if (detail == Detail::levels) {
+                findings.levels = levels_of(points, findings.changes, kind_of);
             }
             if (progress) {
                 progress(++done, all.size());

@@ -72,7 +72,7 @@ std::vector<Machine> split_by_machine(const History& history, const config::Sett
     std::map<std::string, std::vector<std::size_t>> groups;
     for (std::size_t i = 0; i < history.series.size(); ++i) {
         if (const auto& key = *history.series[i].key; !settings.policy(key).ignore) {
-            groups[machine_of(key)].push_back(i);
+            groups[hardware_of(key)].push_back(i);
         }
     }
     std::vector<Machine> machines;

@@ -6,7 +6,7 @@ namespace regress::analysis {
 namespace {
 
 // More than any change spans, even in a benchmark that misses most runs.
-constexpr std::size_t runs_kept = 8 * stats::run_memory;
+constexpr std::size_t runs_kept = 8 * stats::result_memory;
 
 /// Puts a benchmark's past on its new scale, after a value at or below 0 has ended the logarithms.
 void rescale(stats::State& state, std::size_t benchmark, const Scale& old, const Scale& next) {
@@ -18,6 +18,8 @@ void rescale(stats::State& state, std::size_t benchmark, const Scale& old, const
         },
         state.prior);
     one.origin = origin;
+    one.shifts.clear();
+    one.untold = {};
     one.feels_machine = false;
 }
 
@@ -47,15 +49,14 @@ void Monitor::meet(std::span<const Result> results) {
             place.machine = place.machine == Place::unknown ? Place::ignored : place.machine;
             continue;
         }
-        const auto name = machine_of(key);
+        const auto name = hardware_of(key);
         auto machine = std::ranges::find(machines_, name, &WatchedMachine::name);
         if (machine == machines_.end()) {
             machine = machines_.insert(machine, {name});
         }
         place = {static_cast<std::uint32_t>(machine - machines_.begin()),
                  static_cast<std::uint32_t>(machine->benchmarks.size())};
-        machine->benchmarks.push_back(
-            {&key, {Scale({}, policy.better), Rounding(key)}, policy.better, policy.direction, policy.budget});
+        machine->benchmarks.push_back({&key, {Scale({}, policy.better), Rounding(key)}, policy.better, policy.budget});
         stats::add_benchmark(machine->state, traits_of(key, policy, result->point.value));
     }
 }
@@ -82,87 +83,76 @@ stats::Reading Monitor::reading_of(WatchedMachine& machine, std::uint32_t benchm
     return reading;
 }
 
-std::size_t Monitor::run_at(const WatchedMachine& machine, std::size_t own_run, const Timeline& timeline) {
-    const auto age = std::min(machine.state.runs - 1 - own_run, machine.runs.size() - 1);
-    return timeline.at_or_after(machine.runs[machine.runs.size() - 1 - age]);
+const Monitor::WatchedMachine* Monitor::machine_for(Key key) const {
+    const auto machine = key->serial < places_.size() ? places_[key->serial].machine : Place::unknown;
+    return machine < machines_.size() ? &machines_[machine] : nullptr;
 }
 
-SignalMember Monitor::member_of(const WatchedMachine& machine, const stats::Member& member, Kind kind) {
-    const auto& watched = machine.benchmarks[member.benchmark];
-    const auto& scale = watched.gauge.scale;
-    if (kind == Kind::variance) {
-        return {watched.key, {member.before, member.after, member.after / member.before - 1, {}, true}, member.before};
+std::vector<std::size_t> Monitor::runs_of(Key key, const Timeline& timeline) const {
+    const auto& numbers = machine_for(key)->runs;
+    std::vector<std::size_t> runs;
+    for (const auto number : std::span(numbers).last(std::min(numbers.size(), stats::result_memory))) {
+        runs.push_back(timeline.at_or_after(number));
     }
-    if (kind <= Kind::drift) {
-        return {watched.key, scale.move(member.before, member.after, stats::normal_margin * member.error),
-                machine.state.benchmarks[member.benchmark].tracker.noise().scale, member.error};
-    }
-    const double last = scale.from(member.before);
-    if (kind == Kind::budget) {
-        const double budget = watched.budget.value_or(0);
-        return {watched.key, {budget, last, budget > 0 ? std::optional(last / budget - 1) : std::nullopt, {}, true}};
-    }
-    return {.key = watched.key,
-            .move = {.before = last, .worse = true},
-            .status = kind == Kind::failure ? watched.lapse : Status::skipped};
+    std::ranges::sort(runs);
+    return runs;
 }
 
-std::vector<Observation> Monitor::observations_of(const WatchedMachine& machine, std::span<const stats::Change> changes,
-                                                  const Timeline& timeline) {
-    std::vector<Observation> observations;
-    for (const auto& change : changes) {
-        const auto at = [&](std::size_t own_run) { return run_at(machine, own_run, timeline); };
-        // What got worse and what got better are told apart, so that neither hides in the other.
-        for (const bool worse : {true, false}) {
-            Observation observation{static_cast<Kind>(change.kind),
-                                    change.certain,
-                                    change.gradual,
-                                    false,
-                                    at(std::max<std::size_t>(1, change.range.first) - 1),
-                                    at(change.onset),
-                                    at(change.range.last),
-                                    change.probability};
-            for (const auto& member : change.members) {
-                auto part = member_of(machine, member, observation.kind);
-                const config::Policy policy{.direction = machine.benchmarks[member.benchmark].direction};
-                if (part.move.worse == worse &&
-                    (observation.kind > Kind::drift || policy.reports(part.move.after - part.move.before))) {
-                    observation.members.push_back(std::move(part));
-                }
-            }
-            observation.suite_wide = change.suite_wide && 2 * observation.members.size() > machine.state.active;
-            if (!observation.members.empty()) {
-                observations.push_back(std::move(observation));
-            }
-        }
+KindOf Monitor::kinds_of(Key key, const Timeline& timeline) const {
+    const auto* machine = machine_for(key);
+    if (machine == nullptr || machine->state.kinds.size() == 1) {
+        return {};
     }
-    return observations;
-}
-
-Standing Monitor::standing_of(const WatchedMachine& machine, std::size_t benchmark, const Timeline& timeline) {
-    const auto& state = machine.state;
-    const auto& one = state.benchmarks[benchmark];
-    const auto& tracker = one.tracker;
-    const auto& scale = machine.benchmarks[benchmark].gauge.scale;
-    const auto count = tracker.points().size();
-    const auto latest = tracker.deviations(count - std::min(count, stats::step_window), count);
-    const auto start_of = [](const stats::Tracker& series) {
-        return series.level_start() == 0 ? series.run_of(0) : series.run_of(series.level_start());
+    return [machine, &timeline](std::size_t run) {
+        const auto found = std::find(machine->runs.rbegin(), machine->runs.rend(), timeline.number(run));
+        return found == machine->runs.rend() ? UINT32_MAX : machine->kinds.rbegin()[found - machine->runs.rbegin()];
     };
-    const auto level_run = std::max(start_of(tracker), one.feels_machine ? start_of(state.machine) : 0);
-    const double lately =
-        (tracker.points().back().value + tracker.points()[count - std::min<std::size_t>(count, 2)].value) / 2;
-    return {scale.from(state.absolute(benchmark, tracker.level())),
-            scale.from(state.absolute(benchmark, lately)),
-            std::sqrt(stats::variance(latest)),
-            run_at(machine, level_run, timeline),
-            count - tracker.index_of(level_run),
-            one.lapses.last_result + 1 == state.runs,
-            one.lapses.within >= 2};
 }
 
-void Monitor::advance(const Timeline& timeline, std::size_t place, std::span<const Result> results,
-                      const std::function<void(const Observed&)>& observe) {
+Sighting Monitor::sighting_of(const WatchedMachine& machine, const stats::Onset& onset, const Timeline& timeline) {
+    const auto at = [&](std::size_t own_run) {
+        const auto age = std::min(machine.state.runs - 1 - own_run, machine.runs.size() - 1);
+        return timeline.at_or_after(machine.runs[machine.runs.size() - 1 - age]);
+    };
+    const auto& watched = machine.benchmarks[onset.benchmark];
+    const auto kind = static_cast<Kind>(onset.kind);
+    return {{.episode = {.key = watched.key,
+                         .kind = kind,
+                         .start_run = at(onset.place.start),
+                         .onset_run = at(onset.place.onset),
+                         .end_run = at(onset.place.end),
+                         .probability = onset.probability,
+                         .status = kind == Kind::failure ? watched.lapse
+                                                         : (kind == Kind::missing ? Status::skipped : Status::ok)},
+             .certain = onset.certain,
+             .only_joins = onset.only_joins,
+             .suite_wide = onset.suite_wide,
+             .is_return = onset.is_return,
+             .baseline_run = at(onset.place.baseline),
+             .suite_size = machine.state.active,
+             .is_pool = machine.state.kinds.size() > 1},
+            onset.size};
+}
+
+/// Whether the other machines have gone on for several times as long as this one has lately paused: in runs, and in
+/// time if they have one.
+bool Monitor::is_silent(const WatchedMachine& machine, std::size_t place, const Timeline& timeline) {
+    constexpr double gaps_allowed = 4;
+    constexpr std::size_t gaps_seen = 8;
+    const auto recent = std::span(machine.runs).last(std::min(machine.runs.size(), gaps_seen + 1));
+    const auto is_overdue = [&](const auto& clock) {
+        double longest = 0;
+        for (std::size_t i = 1; i < recent.size(); ++i) {
+            longest =
+                std::max(longest, clock(timeline.at_or_after(recent[i])) - clock(timeline.at_or_after(recent[i - 1])));
+        }
+        return clock(place) - clock(timeline.at_or_after(recent.back())) >= gaps_allowed * longest;
+    };
+    return recent.size() > 2 && is_overdue(stats::real) &&
+           is_overdue([&](std::size_t run) { return timeline.runs()[run].time.value_or(0); });
+}
+
+std::vector<Sighting> Monitor::advance(const Timeline& timeline, std::size_t place, std::span<const Result> results) {
     meet(results);
     std::vector<std::vector<stats::Reading>> readings(machines_.size());
     for (const auto& [key, point] : results) {
@@ -170,10 +160,16 @@ void Monitor::advance(const Timeline& timeline, std::size_t place, std::span<con
             readings[at.machine].push_back(reading_of(machines_[at.machine], at.benchmark, point));
         }
     }
+    std::vector<Sighting> sightings;
     for (std::size_t m = 0; m < machines_.size(); ++m) {
         auto& machine = machines_[m];
         auto& own = readings[m];
         if (own.empty()) {
+            for (const auto& onset : is_silent(machine, place, timeline) ? stats::fall_silent(machine.state)
+                                                                         : std::vector<stats::Onset>{}) {
+                auto& episode = sightings.emplace_back(sighting_of(machine, onset, timeline)).finding.episode;
+                episode.onset_run = episode.end_run = std::min(place, episode.end_run + 1);
+            }
             continue;
         }
         if (!std::ranges::is_sorted(own, {}, &stats::Reading::benchmark)) {
@@ -185,18 +181,18 @@ void Monitor::advance(const Timeline& timeline, std::size_t place, std::span<con
                   own.end());
         if (machine.runs.size() == runs_kept) {
             machine.runs.erase(machine.runs.begin());
+            machine.kinds.erase(machine.kinds.begin());
         }
         machine.runs.push_back(timeline.number(place));
-        auto [state, changes] = stats::advance(std::move(machine.state), own, cpu_number(timeline.runs()[place]));
-        machine.state = std::move(state);
-        if (observe) {
-            observe({place, machine.state.kinds.size() > 1, observations_of(machine, changes, timeline), [&](Key key) {
-                         const auto at = place_of(key);
-                         return at.machine == m ? std::optional(standing_of(machine, at.benchmark, timeline))
-                                                : std::nullopt;
-                     }});
+        machine.kinds.emplace_back();
+        for (const auto& onset : stats::advance(machine.state, own, cpu_number(timeline.runs()[place]))) {
+            sightings.push_back(sighting_of(machine, onset, timeline));
         }
+        // What is known of a run's kind improves while it is recent.
+        const auto& recent = machine.state.recent_runs;
+        std::ranges::transform(recent, machine.kinds.end() - std::ssize(recent), &stats::MachineRun::kind);
     }
+    return sightings;
 }
 
 std::vector<Key> Monitor::keys() const {

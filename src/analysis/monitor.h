@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/episodes.h"
 #include "analysis/machine.h"
 #include "model/signal.h"
 #include "stats/detect/advance.h"
@@ -7,15 +8,26 @@
 
 namespace regress::analysis {
 
-/// The detector for a fleet: one state for each machine, and what turns results into its readings and its changes
-/// into observations.
+/// Where the detector saw a series change. The finding has its runs, but no figures yet.
+struct Sighting {
+    Finding finding;
+    double expected = 0; ///< the size that the model expects its results to show
+};
+
+/// The detector for a fleet: one state for each machine, and what turns results into its readings.
 class Monitor {
 public:
     Monitor(const config::Settings& settings, Shard shard) : settings_(&settings), shard_(shard) {}
 
-    /// Takes in the run at `place`, and calls `observe` for each machine that took part.
-    void advance(const Timeline& timeline, std::size_t place, std::span<const Result> results,
-                 const std::function<void(const Observed&)>& observe);
+    /// Takes in the run at `place`.
+    [[nodiscard]] std::vector<Sighting> advance(const Timeline& timeline, std::size_t place,
+                                                std::span<const Result> results);
+
+    [[nodiscard]] bool watches(Key key) const { return machine_for(key) != nullptr; }
+
+    /// The recent runs of a series' machine, and the kind of machine that each had.
+    [[nodiscard]] std::vector<std::size_t> runs_of(Key key, const Timeline& timeline) const;
+    [[nodiscard]] KindOf kinds_of(Key key, const Timeline& timeline) const;
 
     /// Of every series that has been judged.
     [[nodiscard]] std::vector<Key> keys() const;
@@ -28,19 +40,19 @@ private:
         Key key = nullptr;
         Gauge gauge;
         Better better = Better::lower;
-        config::Direction direction = config::Direction::both;
         std::optional<double> budget;
         Status lapse = Status::ok; ///< how its latest lapse began
     };
     struct WatchedMachine {
         std::string name;
         std::vector<Watched> benchmarks;
-        std::vector<RunNumber> runs; ///< the latest of those that it took part in
+        std::vector<RunNumber> runs;      ///< the latest of those that it took part in
+        std::vector<std::uint32_t> kinds; ///< of those runs
         stats::State state;
 
         template <typename Archive>
         void serialize(Archive& archive) {
-            archive(name, benchmarks, runs, state);
+            archive(name, benchmarks, runs, kinds, state);
         }
     };
     struct Place {
@@ -51,16 +63,13 @@ private:
     };
 
     [[nodiscard]] Place& place_of(Key key);
+    [[nodiscard]] const WatchedMachine* machine_for(Key key) const;
     void meet(std::span<const Result> results);
     [[nodiscard]] static stats::Reading reading_of(WatchedMachine& machine, std::uint32_t benchmark,
                                                    const Point& point);
-    [[nodiscard]] static std::size_t run_at(const WatchedMachine& machine, std::size_t own_run,
-                                            const Timeline& timeline);
-    [[nodiscard]] static SignalMember member_of(const WatchedMachine& machine, const stats::Member& member, Kind kind);
-    [[nodiscard]] static std::vector<Observation>
-    observations_of(const WatchedMachine& machine, std::span<const stats::Change> changes, const Timeline& timeline);
-    [[nodiscard]] static Standing standing_of(const WatchedMachine& machine, std::size_t benchmark,
+    [[nodiscard]] static Sighting sighting_of(const WatchedMachine& machine, const stats::Onset& onset,
                                               const Timeline& timeline);
+    [[nodiscard]] static bool is_silent(const WatchedMachine& machine, std::size_t place, const Timeline& timeline);
 
     const config::Settings* settings_;
     Shard shard_;

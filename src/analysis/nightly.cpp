@@ -1,21 +1,41 @@
 #include "analysis/nightly.h"
 
+#include "analysis/fleet.h"
 #include "model/environment.h"
 
 #include <cmath>
-#include <unordered_map>
 
 namespace regress::analysis {
 namespace {
 
-double severity(const SignalMember& member) {
-    return member.move.change ? std::abs(std::log1p(*member.move.change)) : 100;
+/// For each machine, the episode that stands out most from its noise there; the clearest first.
+std::vector<MachineOutcome> machines_of(const Signal& signal) {
+    std::vector<const Episode*> clearest;
+    std::ranges::transform(signal.episodes, std::back_inserter(clearest), [](const Episode& one) { return &one; });
+    std::ranges::stable_sort(clearest, std::greater{}, [](const Episode* one) {
+        // Exact results are no clearer than very quiet ones.
+        constexpr double least_noise = 0.001;
+        return std::pair(one->stands(),
+                         std::abs(distance(one->move.before, one->move.after)) / std::max(one->noise, least_noise));
+    });
+    std::vector<MachineOutcome> machines;
+    std::set<std::string> seen{""};
+    for (const auto* one : clearest) {
+        if (auto name = machine_of(*one->key); seen.insert(name).second) {
+            machines.push_back({std::move(name), Showing::moved, one->move.change});
+        }
+    }
+    return machines;
 }
 
-bool is_heard(const SignalMember& member, const Occasion& occasion, const config::Settings& settings) {
-    return !settings.policy(*member.key).ignore && occasion.shard.holds(*member.key) &&
+double severity(const Episode& episode) {
+    return episode.move.change ? std::abs(std::log1p(*episode.move.change)) : 100;
+}
+
+bool is_heard(const Episode& episode, const Occasion& occasion, const config::Settings& settings) {
+    return !settings.policy(*episode.key).ignore && occasion.shard.holds(*episode.key) &&
            std::ranges::none_of(occasion.muted,
-                                [&](const std::string& pattern) { return config::fits(pattern, *member.key); });
+                                [&](const std::string& pattern) { return config::fits(pattern, *episode.key); });
 }
 
 /// Nothing if the signal is not listed.
@@ -42,12 +62,13 @@ std::optional<SignalState> state_of(const Signal& signal, const Occasion& occasi
 void describe(ListedSignal& signal, const config::Settings& settings) {
     signal.start_commit = signal.start.commit;
     signal.end_commit = signal.end.commit;
-    signal.environment = environment_changes(signal.start, signal.end);
+    signal.environment = regress::environment_changes(signal.start, signal.end);
     signal.repositories = repository_changes(signal.start, signal.end);
-    std::ranges::stable_sort(signal.members, std::greater{}, severity);
+    std::ranges::stable_sort(signal.episodes, std::greater{}, severity);
+    signal.machines = machines_of(signal);
     std::set<std::string> owners;
-    for (const auto& member : signal.members) {
-        const auto policy = settings.policy(*member.key);
+    for (const auto& episode : signal.episodes) {
+        const auto policy = settings.policy(*episode.key);
         owners.insert(policy.owners.begin(), policy.owners.end());
     }
     signal.owners.assign(owners.begin(), owners.end());
@@ -56,11 +77,10 @@ void describe(ListedSignal& signal, const config::Settings& settings) {
 void tell(std::vector<Signal>& signals, const Occasion& occasion, const signals::Context& context,
           const config::Settings& settings) {
     for (auto& signal : signals) {
-        const auto& latest = signal.events.back();
-        if (latest.stage == Stage::confirmed && !signal.decision && latest.run <= occasion.newest &&
-            latest.run + signals::runs_of_news >= occasion.newest &&
-            std::ranges::any_of(signal.members,
-                                [&](const SignalMember& member) { return is_heard(member, occasion, settings); })) {
+        if (signals::is_news(signal, occasion.newest) &&
+            std::ranges::any_of(signal.episodes, [&](const Episode& episode) {
+                return episode.stands() && is_heard(episode, occasion, settings);
+            })) {
             signals::move_to(signal, Stage::told, occasion.tonight, context.timeline);
         }
     }
@@ -81,49 +101,47 @@ std::vector<ListedSignal> list(std::span<const Signal> signals, const Occasion& 
                              : occasion.newest - std::min(occasion.newest, since->run);
         ListedSignal one{signal, *state,
                          state == SignalState::fresh || signals::is_open(signal, occasion.newest, context), age};
-        std::erase_if(one.members, [&](const SignalMember& member) { return !is_heard(member, occasion, settings); });
-        if (!one.members.empty()) {
+        std::erase_if(one.episodes, [&](const Episode& episode) { return !is_heard(episode, occasion, settings); });
+        if (!one.episodes.empty()) {
             describe(listed.emplace_back(std::move(one)), settings);
         }
     }
     std::ranges::stable_sort(listed, {}, [](const ListedSignal& signal) {
         // Of several new signals, the config is for the first, and a step in the code is what bisection is best at.
         return std::tuple(signal.state != SignalState::fresh, !signal.is_open, signal.state == SignalState::suspected,
-                          signal.cause == Cause::environment, !signal.members[0].move.worse, signal.kind != Kind::step,
-                          -severity(signal.members[0]));
+                          signal.cause == Cause::environment, !signal.episodes[0].move.worse, signal.kind != Kind::step,
+                          -severity(signal.episodes[0]));
     });
     return listed;
 }
 
-void add_recent_values(Listing& listing, const std::function<std::vector<Result>(std::size_t run)>& results) {
-    constexpr std::size_t members_drawn = 30;
-    constexpr std::size_t runs_drawn = 30;
-    std::unordered_multimap<Key, SignalMember*> drawn;
+void add_surroundings(Listing& listing, const Evidence& evidence) {
+    constexpr std::size_t episodes_drawn = 30;
+    constexpr std::size_t results_drawn = 30;
+    // Far enough for a weekly benchmark, without reading a whole history for one that is new.
+    constexpr std::size_t runs_before = 7 * results_drawn;
     for (auto& signal : listing.signals) {
-        for (auto& member :
-             std::span(signal.members)
-                 .first(signal.certain && signal.is_open ? std::min(members_drawn, signal.members.size()) : 0)) {
-            drawn.emplace(member.key, &member);
-        }
-    }
-    const auto count = listing.runs.size();
-    for (auto run = count - std::min(count, runs_drawn); run < count && !drawn.empty(); ++run) {
-        for (const auto& [key, point] : results(run)) {
-            for (auto [at, end] = drawn.equal_range(key); at != end && point.status == Status::ok; ++at) {
-                at->second->recent.push_back(point.value);
+        for (auto& episode :
+             std::span(signal.episodes)
+                 .first(signal.certain && signal.is_open ? std::min(episodes_drawn, signal.episodes.size()) : 0)) {
+            for (const auto& point :
+                 evidence.results(episode.key, episode.start_run - std::min(episode.start_run, runs_before),
+                                  listing.runs.size() - 1, results_drawn)) {
+                episode.recent.push_back(point.value);
             }
         }
     }
+    add_machines(listing, evidence.results, evidence.context.timeline);
 }
 
 Listing judge(const History& history, const config::Settings& settings, const RunObserver& each, Reach reach) {
     const Timeline timeline(history.runs);
     const signals::Context context{timeline, settings.settle_after};
+    const Evidence evidence{context, settings, results_in(history), history.successions};
     Monitor monitor(settings, {});
     std::vector<Signal> all;
     for (std::size_t run = 0; run < history.runs.size(); ++run) {
-        monitor.advance(timeline, run, results_of(history, run),
-                        [&](const Observed& observed) { signals::apply(all, observed, context); });
+        judge_run(all, monitor, run, results_of(history, run), evidence);
         tell(all, {run, run}, context, settings);
         if (each) {
             each(run, list(all, {run, run}, context, settings));
@@ -132,7 +150,7 @@ Listing judge(const History& history, const config::Settings& settings, const Ru
     const auto last = std::max<std::size_t>(1, history.runs.size()) - 1;
     Listing listing{history.runs, monitor.keys(),
                     list(all, {.tonight = last, .newest = last, .reach = reach}, context, settings)};
-    add_recent_values(listing, [&](std::size_t run) { return results_of(history, run); });
+    add_surroundings(listing, evidence);
     return listing;
 }
 

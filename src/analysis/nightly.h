@@ -1,7 +1,6 @@
 #pragma once
 
-#include "analysis/monitor.h"
-#include "signals/life_cycle.h"
+#include "analysis/judging.h"
 
 namespace regress::analysis {
 
@@ -17,18 +16,18 @@ struct Occasion {
     Reach reach = Reach::news;
 };
 
-/// Tells the confirmed signals that are recent, undecided, and not told before.
+/// Tells the confirmed signals that are news.
 void tell(std::vector<Signal>& signals, const Occasion& occasion, const signals::Context& context,
           const config::Settings& settings);
 
 [[nodiscard]] std::vector<ListedSignal> list(std::span<const Signal> signals, const Occasion& occasion,
                                              const signals::Context& context, const config::Settings& settings);
 
-/// Fills in what follows from a signal's runs and the settings, and puts its worst members first.
+/// Fills in what follows from a signal's runs and the settings, and puts its worst episodes first.
 void describe(ListedSignal& signal, const config::Settings& settings);
 
-/// Gives the members that documents draw their latest values. `results` is asked only if there are any.
-void add_recent_values(Listing& listing, const std::function<std::vector<Result>(std::size_t run)>& results);
+/// Gives the open signals what documents show beside their figures: the latest results, and the other machines'.
+void add_surroundings(Listing& listing, const Evidence& evidence);
 
 /// Judges a history run by run, as if `nightly` had been called on each, and lists the signals after the last.
 /// `each`, if given, sees the list after every run.

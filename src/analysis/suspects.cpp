@@ -36,11 +36,11 @@ bool is_test_or_doc(const std::string& file) {
 
 SuspectScorer::SuspectScorer(const Signal& signal, std::span<const Key> keys, const config::Settings& settings) {
     std::set<std::string> hints;
-    for (const auto& member : signal.members) {
-        for (const auto& word : words_of(label(*member.key))) {
-            words_[word] += 1 / stats::real(signal.members.size());
+    for (const auto& episode : signal.episodes) {
+        for (const auto& word : words_of(label(*episode.key))) {
+            words_[word] += 1 / stats::real(signal.episodes.size());
         }
-        const auto policy = settings.policy(*member.key);
+        const auto policy = settings.policy(*episode.key);
         hints.insert(policy.paths.begin(), policy.paths.end());
     }
     hints_.assign(hints.begin(), hints.end());

@@ -23,8 +23,8 @@ std::vector<Comparison> test_ends(const ListedSignal& signal, const config::Sett
                    Explain::no)
                     .rows;
     std::erase_if(rows, [&](const Comparison& row) {
-        return row.basis != Basis::exact && std::ranges::none_of(signal.members, [&](const SignalMember& member) {
-                   return member.key->benchmark == row.key->benchmark && member.key->metric == row.key->metric;
+        return row.basis != Basis::exact && std::ranges::none_of(signal.episodes, [&](const Episode& episode) {
+                   return episode.key->benchmark == row.key->benchmark && episode.key->metric == row.key->metric;
                });
     });
     return rows;
@@ -46,11 +46,11 @@ bool confirm_suspicions(const Listing& listing, store::Database& database, const
             console::warn(fmt::format("signal {} stays suspected: {}", signal.id, error.what()));
             continue;
         }
-        const auto expected = signal.members[0].move.worse ? Verdict::regressed : Verdict::improved;
+        const auto expected = signal.episodes[0].move.worse ? Verdict::regressed : Verdict::improved;
         if (const auto proof = std::ranges::find(rows, expected, &Comparison::verdict); proof != rows.end()) {
             // The test's p-value is the reciprocal of a Bayes factor, which was the best of this many.
             const double bayes = 1 / std::max(1e-6, proof->p_value.value_or(alpha)) / static_cast<double>(rows.size());
-            const double odds = signal.probability / (1 - signal.probability) * bayes;
+            const double odds = signal.probability() / (1 - signal.probability()) * bayes;
             confirm_stored(database, source, signal.id, odds / (1 + odds));
             any = true;
         } else if (!rows.empty() &&

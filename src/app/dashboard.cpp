@@ -1,6 +1,7 @@
 #include "app/dashboard.h"
 
 #include "analysis/detect.h"
+#include "analysis/versions.h"
 #include "app/findings.h"
 #include "app/signal_commits.h"
 #include "app/stored_signals.h"
@@ -53,7 +54,8 @@ std::string dashboard(const DashboardRequest& request, config::Settings settings
     } else {
         runs = source.runs(true);
     }
-    const auto history = database ? database->history(stored, source.shard) : source.history_of(runs);
+    const auto history =
+        analysis::join_versions(database ? database->history(stored, source.shard) : source.history_of(runs));
     if (history.runs.empty()) {
         throw input_error(source.db + ": holds no runs");
     }

@@ -4,6 +4,7 @@
 #include "analysis/causes.h"
 #include "analysis/detect.h"
 #include "analysis/validate.h"
+#include "analysis/versions.h"
 #include "ingest/runs.h"
 #include "store/ring.h"
 #include "support/console.h"
@@ -51,7 +52,7 @@ std::vector<Run> show(std::span<const fs::path> paths, const ingest::Options& re
 }
 
 Detected detect(const HistorySource& source, const config::Settings& settings) {
-    Detected found{source.history()};
+    Detected found{analysis::join_versions(source.history())};
     found.findings = analysis::detect(found.history, settings, analysis::Detail::changes, {}, show_progress);
     warn_if_filtered_away(settings, found.findings.empty());
     std::vector<Key> keys;
@@ -62,7 +63,7 @@ Detected detect(const HistorySource& source, const config::Settings& settings) {
 }
 
 Backtest backtest(const HistorySource& source, const config::Settings& settings) {
-    auto result = analysis::backtest(source.history(), settings);
+    auto result = analysis::backtest(analysis::join_versions(source.history()), settings);
     warn_if_filtered_away(settings, result.series == 0);
     return result;
 }

@@ -1,6 +1,7 @@
 #include "app/nightly.h"
 
 #include "analysis/nightly.h"
+#include "analysis/versions.h"
 #include "app/confirm.h"
 #include "app/findings.h"
 #include "app/signal_commits.h"
@@ -24,9 +25,9 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
         if (request.tonight.empty()) {
             throw input_error("--benchmark-dir is required", "Or pass --db alone, to judge its newest run.");
         }
-        return analysis::judge(
-            source.history_of(accept(ingest::load_nights(request.tonight, source.reading), source.reading.environment)),
-            settings);
+        return analysis::judge(analysis::join_versions(source.history_of(accept(
+                                   ingest::load_nights(request.tonight, source.reading), source.reading.environment))),
+                               settings);
     }
     auto fresh = request.tonight.empty()
                      ? std::vector<Run>{}
@@ -74,7 +75,7 @@ std::optional<ListedSignal> quiet_range(const std::vector<RunInfo>& runs) {
 void tell_actions(Signals fresh, const report::SignalContext& context) {
     const auto& signals = context.listing.signals;
     for (const auto& signal : fresh) {
-        github::annotate(signal.members[0].move.worse ? github::Severity::warning : github::Severity::notice,
+        github::annotate(signal.episodes[0].move.worse ? github::Severity::warning : github::Severity::notice,
                          "Signal " + signal.id, report::signal_title(signal));
     }
     if (!fresh.empty()) {

@@ -1,5 +1,7 @@
 #include "app/stored_signals.h"
 
+#include "analysis/versions.h"
+#include "app/stored_results.h"
 #include "method.h"
 #include "support/console.h"
 
@@ -18,13 +20,16 @@ std::size_t runs_behind(std::size_t series) {
     return std::clamp<std::size_t>(results_to_repeat / std::max<std::size_t>(1, series), 1, most);
 }
 
-std::string method_of(const config::Settings& settings) {
+std::string method_of(const config::Settings& settings, std::span<const Succession> successions) {
     auto text = fmt::format("{} {} {}", method_digest, settings.min_effect, settings.forced_min_effect.value_or(-1));
     const auto number = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
     for (const auto& rule : settings.rules) {
         text += fmt::format("|{} {} {} {} {} {} {}", fmt::join(rule.match, ","), rule.metric,
                             rule.min_effect.value_or(-1), number(rule.better), number(rule.direction),
                             number(rule.ignore), rule.budget ? fmt::to_string(*rule.budget) : "");
+    }
+    for (const auto& succession : successions) {
+        text += identity(*succession.former) + identity(*succession.key);
     }
     return text::digest(text);
 }
@@ -64,6 +69,7 @@ public:
           timeline_(timeline_of(branch_)), context_{timeline_, settings.settle_after,
                                                     database.other_signal_ids(branch_.name), database.decisions(),
                                                     database.last_unstored()},
+          results_(database, timeline_), evidence_{context_, settings, results_.of_series(), results_.successions()},
           monitor_(settings, shard_) {}
 
     /// `tonight` is absent for a command that only looks.
@@ -77,9 +83,17 @@ public:
                 own != context_.decisions.end()) {
                 signal.decision = *own;
             }
+            for (auto& episode : signal.episodes) {
+                signal.is_changed |= episode.key != results_.newest(episode.key);
+                episode.key = results_.newest(episode.key);
+            }
         }
         auto occasion = occasion_of(tonight.value_or(0));
         occasion.reach = reach;
+        // All that came since the last `nightly` is news. Before the first, only the newest runs are.
+        const auto judged = database_.newest_judged(branch_.name);
+        const auto heard = judged == 0 ? occasion.newest : std::min(occasion.tonight, timeline_.at_or_before(judged));
+        context_.first_news = heard - std::min(heard, signals::runs_of_news);
         catch_up(occasion.newest + 1);
         if (tonight) {
             analysis::tell(signals_, occasion, context_, settings_);
@@ -93,7 +107,7 @@ public:
         const auto runs = std::span(timeline_.runs()).first(occasion.newest + 1);
         Listing listing{
             {runs.begin(), runs.end()}, monitor_.keys(), analysis::list(signals_, occasion, context_, settings_)};
-        analysis::add_recent_values(listing, [&](std::size_t run) { return database_.results(timeline_.number(run)); });
+        analysis::add_surroundings(listing, evidence_);
         return listing;
     }
 
@@ -115,7 +129,7 @@ private:
     void catch_up(std::size_t count) {
         const auto scope =
             fmt::format("{} {}/{} {}", branch_.name, shard_.index, shard_.count, fmt::join(settings_.filters, " "));
-        store::Checkpoint next{method_of(settings_)};
+        store::Checkpoint next{method_of(settings_, results_.successions())};
         for (const auto& run : branch_.runs) {
             next.applied.push_back({run.number, run.revision});
         }
@@ -130,17 +144,17 @@ private:
         next.applied.resize(std::max(count, from.applied));
         next.saved = std::max(from.saved.value_or(0),
                               count - std::min(count, runs_behind(branch_.runs[count - 1].measurements)));
-        const std::function<void(const Observed&)> apply = [&](const Observed& observed) {
-            signals::apply(signals_, observed, context_);
-        };
         for (auto run = from.saved.value_or(0); run <= count; ++run) {
             if (keeps_ && run == next.saved && run != from.saved) {
                 database_.save_state(scope, [&](Packer& packer, const auto& id_of) { monitor_.save(packer, id_of); });
             }
             if (run < count) {
                 console::progress("Judging runs", run, count);
-                monitor_.advance(timeline_, run, database_.results(timeline_.number(run)),
-                                 run < from.applied ? nullptr : apply);
+                if (run < from.applied) {
+                    static_cast<void>(monitor_.advance(timeline_, run, results_.of_run(run)));
+                } else {
+                    analysis::judge_run(signals_, monitor_, run, results_.of_run(run), evidence_);
+                }
             }
         }
         if (keeps_ &&
@@ -156,6 +170,8 @@ private:
     Branch branch_;
     Timeline timeline_;
     signals::Context context_;
+    StoredResults results_;
+    analysis::Evidence evidence_;
     analysis::Monitor monitor_;
     std::vector<Signal> signals_;
 };
@@ -182,7 +198,8 @@ void confirm_stored(store::Database& database, const HistorySource& source, cons
         const auto timeline = timeline_of(branch);
         auto all = database.signals(branch.name, timeline);
         if (const auto signal = std::ranges::find(all, id, &Signal::id); signal != all.end() && !signal->certain) {
-            signal->probability = probability;
+            std::ranges::for_each(signal->episodes, [&](Episode& episode) { episode.probability = probability; });
+            signal->certain = signal->is_due = true;
             signals::move_to(*signal, Stage::confirmed, signal->seen_run, timeline);
             database.save_signals(branch.name, all, timeline);
         }
@@ -191,7 +208,7 @@ void confirm_stored(store::Database& database, const HistorySource& source, cons
 
 Listing list_signals(const HistorySource& source, const config::Settings& settings) {
     if (!source.is_database()) {
-        return analysis::judge(source.history(), settings);
+        return analysis::judge(analysis::join_versions(source.history()), settings);
     }
     store::Database database(source.db, store::IfMissing::fail);
     return list_stored(database, source, settings);

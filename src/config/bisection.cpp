@@ -47,7 +47,7 @@ Bisection read_bisection(const Yaml& document, Recipe defaults) {
     }
     read_recipe(document,
                 {"start", "end", "start_version", "start_git_version", "end_version", "end_git_version", "threshold",
-                 "direction", "timeout", "tests", "details", "signal"},
+                 "direction", "timeout", "tests", "details", "signal", "machine"},
                 defaults);
     Bisection config{.start = document["start"].text(),
                      .end = document["end"].text(),

@@ -24,7 +24,7 @@ struct Bisection {
 /// TorchBench's bisector ignores changes under the threshold, so it is half of the smallest change.
 [[nodiscard]] double threshold_for(const std::map<std::string, double>& details);
 
-/// The config that bisects a signal, with TorchBench's keys. A signal with no members gives only the range.
+/// The config that bisects a signal, with TorchBench's keys. A signal with no episodes gives only the range.
 [[nodiscard]] std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe);
 
 /// The same for another machine, which has the recipe in its own regress.yaml. It fits a workflow's input.

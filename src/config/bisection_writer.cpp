@@ -144,9 +144,12 @@ std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe) {
     const bool stopped = signal.kind == Kind::failure || signal.kind == Kind::missing;
     std::vector<std::string> tests;
     std::map<std::string, double> details;
-    for (const auto& member : signal.members) {
-        if (details.try_emplace(member.key->benchmark, stopped ? 1 : member.move.change.value_or(1)).second) {
-            tests.push_back(member.key->benchmark);
+    // One machine runs the test, so it is asked for what that machine showed.
+    const auto machine = signal.machines.empty() ? "" : signal.machines[0].name;
+    for (const auto& episode : signal.episodes) {
+        if ((machine.empty() || machine_of(*episode.key) == machine) &&
+            details.try_emplace(episode.key->benchmark, stopped ? 1 : episode.move.change.value_or(1)).second) {
+            tests.push_back(episode.key->benchmark);
         }
     }
     Writer out;
@@ -167,6 +170,7 @@ std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe) {
             }
         });
         out.text("signal", signal.id);
+        out.text_if_any("machine", machine);
     }
     auto own = recipe;
     if (stopped) {
@@ -185,14 +189,17 @@ std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe) {
 
 std::string portable_bisection_yaml(ListedSignal signal, const Recipe& recipe) {
     // The benchmarks that moved most find the commit as well as all do, and GitHub takes 65,535 characters of inputs.
-    constexpr std::size_t most_members = 50;
+    constexpr std::size_t most_episodes = 50;
     constexpr std::size_t most_bytes = 30'000;
+    std::erase_if(signal.episodes, [&](const Episode& episode) {
+        return !signal.machines.empty() && machine_of(*episode.key) != signal.machines[0].name;
+    });
     Recipe bare;
     for (const auto& entry : recipe.repositories) {
         bare.repositories[entry.first] = {};
     }
-    for (auto kept = std::min(most_members, signal.members.size());; kept /= 2) {
-        signal.members.resize(kept);
+    for (auto kept = std::min(most_episodes, signal.episodes.size());; kept /= 2) {
+        signal.episodes.resize(kept);
         if (auto yaml = bisection_yaml(signal, bare); yaml.size() <= most_bytes || kept <= 1) {
             return yaml;
         }
@@ -219,20 +226,20 @@ std::string regression_yaml(const ListedSignal& signal) {
         });
     }
     // Its metrics are in milliseconds and gigabytes.
-    const auto native = [](const SignalMember& member, double value) {
-        return member.key->unit == "s" ? value * 1e3 : value / (member.key->unit == "B" ? 1e9 : 1);
+    const auto native = [](const Episode& episode, double value) {
+        return episode.key->unit == "s" ? value * 1e3 : value / (episode.key->unit == "B" ? 1e9 : 1);
     };
     for (const bool measured : {true, false}) {
         out.map(measured ? "details" : "control_only_metrics", [&] {
-            for (const auto& member : signal.members) {
-                if (measured && member.status == Status::ok) {
-                    out.map(member.key->benchmark, [&] {
-                        out.number("control", native(member, member.move.before), 9);
-                        out.number("treatment", native(member, member.move.after), 9);
-                        out.number("delta", member.move.change.value_or(1), 6);
+            for (const auto& episode : signal.episodes) {
+                if (measured && episode.status == Status::ok) {
+                    out.map(episode.key->benchmark, [&] {
+                        out.number("control", native(episode, episode.move.before), 9);
+                        out.number("treatment", native(episode, episode.move.after), 9);
+                        out.number("delta", episode.move.change.value_or(1), 6);
                     });
-                } else if (!measured && member.status != Status::ok) {
-                    out.number(member.key->benchmark, native(member, member.move.before), 9);
+                } else if (!measured && episode.status != Status::ok) {
+                    out.number(episode.key->benchmark, native(episode, episode.move.before), 9);
                 }
             }
         });

@@ -66,6 +66,12 @@ struct Change {
     double probability = 0;
 };
 
+/// The runs in which one machine took part.
+struct MachineRuns {
+    std::vector<std::size_t> runs;
+    std::vector<std::uint32_t> kinds; ///< for each run of the history, its kind of machine as the results show it
+};
+
 struct SeriesFindings {
     std::size_t series = 0; ///< its place in the history
     Key key = nullptr;
@@ -75,8 +81,7 @@ struct SeriesFindings {
     Better better = Better::lower; ///< as the settings have it
     std::vector<Change> changes;
     std::vector<double> levels; ///< for each point with a value; only on request
-    /// The kind of machine that ran each run of the history, as the results show it. Its machine's series share it.
-    std::shared_ptr<const std::vector<std::uint32_t>> kinds;
+    std::shared_ptr<const MachineRuns> machine;
 };
 
 struct Commit {

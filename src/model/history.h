@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/run.h"
+#include "model/findings.h"
 
 namespace regress {
 
@@ -25,10 +25,19 @@ struct Series {
     std::vector<Point> points; ///< in order of run; a run with no result has no point
 };
 
+/// A series that goes on under another version of its system or source.
+struct Succession {
+    Key former = nullptr;
+    Key key = nullptr;   ///< of its newest version
+    std::size_t run = 0; ///< the first after `former`
+    Difference difference;
+};
+
 /// Runs in order, oldest first, and every series in them.
 struct History {
     std::vector<RunInfo> runs;
     std::vector<Series> series;
+    std::vector<Succession> successions; ///< where versions have been joined
 };
 
 } // namespace regress

@@ -14,6 +14,8 @@
 namespace regress {
 namespace {
 
+constexpr std::array machine_dimensions{"machine", "device", "os"};
+
 auto fields(const SeriesKey& key) {
     return std::tie(key.benchmark, key.metric, key.dimensions, key.unit, key.better, key.better_guessed);
 }
@@ -161,7 +163,7 @@ std::vector<SeriesKey> former_keys(const SeriesKey& key) {
 
 std::string machine_of(const SeriesKey& key) {
     std::string machine;
-    for (const char* name : {"machine", "device", "os"}) {
+    for (const char* name : machine_dimensions) {
         if (const auto found = key.dimensions.find(name); found != key.dimensions.end()) {
             machine.append(machine.empty() ? "" : " ").append(found->second);
         }
@@ -169,8 +171,22 @@ std::string machine_of(const SeriesKey& key) {
     return machine;
 }
 
+SeriesKey without_machine(SeriesKey key) {
+    std::ranges::for_each(machine_dimensions, [&](const char* name) { key.dimensions.erase(name); });
+    return key;
+}
+
+std::string hardware_of(const SeriesKey& key) {
+    auto machine = machine_of(key);
+    if (const auto os = key.dimensions.find("os"); os != key.dimensions.end()) {
+        const auto version = std::min(os->second.find_first_of("0123456789"), os->second.size());
+        machine.resize(machine.size() - (os->second.size() - version));
+    }
+    return machine;
+}
+
 bool Shard::holds(const SeriesKey& key) const {
-    return count == 1 || std::stoull(text::digest(machine_of(key)).substr(0, 8), nullptr, 16) % count == index;
+    return count == 1 || std::stoull(text::digest(hardware_of(key)).substr(0, 8), nullptr, 16) % count == index;
 }
 
 bool key_less(Key left, Key right) {

@@ -48,6 +48,10 @@ constexpr std::string_view scope_prefix = "scope:";
 
 /// The machine that a series runs on, from those dimensions that stay the same from one boot to the next.
 [[nodiscard]] std::string machine_of(const SeriesKey& key);
+[[nodiscard]] SeriesKey without_machine(SeriesKey key);
+
+/// The same without the version of its system, so that it is still one machine after an upgrade.
+[[nodiscard]] std::string hardware_of(const SeriesKey& key);
 
 /// One of several jobs that share a fleet. Every machine belongs to exactly one.
 struct Shard {

@@ -38,6 +38,9 @@ template <typename Enum, std::size_t size>
 [[nodiscard]] constexpr std::string_view name(Stage value) {
     return name_from(std::array{"suspected", "withdrawn", "confirmed", "told", "recovered"}, value);
 }
+[[nodiscard]] constexpr std::string_view name(Showing value) {
+    return name_from(std::array{"moved", "unchanged", "unclear"}, value);
+}
 [[nodiscard]] constexpr std::string_view name(Fate value) {
     return name_from(std::array{"held", "faded", "too recent"}, value);
 }

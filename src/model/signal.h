@@ -1,59 +1,29 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/episode.h"
 #include "model/timeline.h"
 
 #include <functional>
 
 namespace regress {
 
-/// One benchmark's part in an observation or a signal.
-struct SignalMember {
-    Key key = nullptr;
-    Move move;        ///< for a jump in noise, of the noise as a share of the level
-    double noise = 0; ///< this and `error` are shares of the level
-    double error = 0;
-    Status status = Status::ok;
-    bool is_back = false;
-    bool seems_back = false;    ///< by its last two results, though no new level is certain yet
-    std::vector<double> recent; ///< its latest results, where a document draws them
-};
-
-/// What the detector saw on one machine: benchmarks that moved the same way at once. Runs are places in the timeline.
-struct Observation {
-    Kind kind = Kind::step;
-    bool certain = false;
-    bool gradual = false; ///< slight enough to be a piece of a drift
-    bool suite_wide = false;
-    std::size_t start_run = 0; ///< the last run known to be before the change
-    std::size_t onset_run = 0; ///< the likeliest first run after it
-    std::size_t end_run = 0;   ///< the first run known to be after it
-    double probability = 0;
-    std::vector<SignalMember> members;
-};
-
-/// Where a benchmark stands after a run, in its own unit.
-struct Standing {
-    double level = 0;
-    double lately = 0;          ///< the mean of its last two results, less the machine's effect
-    double noise = 0;           ///< of its recent results, as a share
-    std::size_t level_run = 0;  ///< where the level began
-    std::size_t level_runs = 0; ///< how many results it rests on
-    bool has_result = false;
-    bool keeps_budget = false;
-};
-
-/// All that one run showed on one machine.
-struct Observed {
-    std::size_t run = 0;
-    bool is_pool = false; ///< whether the machine comes in several kinds
-    std::vector<Observation> observations;
-    std::function<std::optional<Standing>(Key)> standing; ///< nothing for a benchmark of another machine
-};
-
 /// The numbers of these two are stored in history databases, as are those of `Kind`.
 enum class Cause { code = 0, environment = 1, unknown = 2 };
 enum class Stage { suspected = 0, withdrawn = 1, confirmed = 2, told = 3, recovered = 4 };
+
+/// An episode as one run shows it, with what is needed to find its signal.
+struct Finding {
+    Episode episode;
+    bool certain = false;         ///< worth telling; else only suspected
+    bool only_joins = false;      ///< worth telling only as part of a signal that there is anyway
+    bool suite_wide = false;      ///< found as part of a move of the whole suite
+    bool is_return = false;       ///< to the level before a shift that the detector did not tell
+    std::size_t baseline_run = 0; ///< where the level before it began
+    Cause cause = Cause::unknown;
+    std::optional<Difference> version; ///< of the series' system or source, if that changed with it
+    std::size_t suite_size = SIZE_MAX; ///< the benchmarks of its machine
+    bool is_pool = false;              ///< whether that machine comes in several kinds
+};
 
 /// A signal's step from one stage to the next.
 struct Event {
@@ -99,8 +69,15 @@ struct Suspect {
     std::size_t touched_count = 0;
 };
 
-/// One cause, followed from the first suspicion to the recovery.
-struct Signal : Observation {
+/// The episodes of one cause, followed from the first suspicion to the recovery. Its range is where theirs overlap.
+struct Signal {
+    Kind kind = Kind::step;
+    bool certain = false;
+    bool suite_wide = false;
+    std::size_t start_run = 0;
+    std::size_t onset_run = 0;
+    std::size_t end_run = 0;
+    std::vector<Episode> episodes; ///< never empty; all go the same way
     std::string id;
     std::vector<std::string> former_ids; ///< that a release which stored no signals may have given it
     Cause cause = Cause::unknown;
@@ -109,8 +86,13 @@ struct Signal : Observation {
     RunInfo start;
     RunInfo end;
     std::optional<Decision> decision;
+    bool is_due = false;     ///< whether it was confirmed while people were listening, and not in an imported past
     bool is_changed = false; ///< since it was stored
 
+    /// That the surest of its episodes is real.
+    [[nodiscard]] double probability() const {
+        return std::ranges::max_element(episodes, {}, &Episode::probability)->probability;
+    }
     [[nodiscard]] Stage stage() const { return events.back().stage; }
     [[nodiscard]] const Event* event(Stage which) const {
         const auto found = std::ranges::find(events, which, &Event::stage);
@@ -118,21 +100,31 @@ struct Signal : Observation {
     }
 };
 
-/// A signal as it is listed after some run. Its members are worst first, less those that are muted or ignored.
+enum class Showing { moved, unchanged, unclear };
+
+/// What one machine measured across a signal's commits.
+struct MachineOutcome {
+    std::string name;
+    Showing showing = Showing::moved;
+    std::optional<double> change; ///< of its clearest benchmark
+};
+
+/// A signal as it is listed after some run. Its episodes are worst first, less those that are muted or ignored.
 struct ListedSignal : Signal {
     SignalState state = SignalState::suspected;
     bool is_open = false;
-    std::size_t age = 0;      ///< in runs since it was confirmed
+    std::size_t age = 0;      ///< in runs since it was told
     std::string start_commit; ///< on the main branch, where a repository can tell
     std::string end_commit;
     std::vector<Difference> environment;
     std::vector<Difference> repositories;
     std::vector<std::string> owners;
+    std::vector<MachineOutcome> machines; ///< if the results name any; the clearest first
     std::size_t commit_count = 0;
     std::vector<Suspect> suspects; ///< likeliest first
 
     [[nodiscard]] bool is_regression() const {
-        return members[0].move.worse && kind != Kind::variance && cause != Cause::environment;
+        return episodes[0].move.worse && kind != Kind::variance && cause != Cause::environment;
     }
     [[nodiscard]] bool can_be_bisected() const {
         return kind != Kind::variance && cause != Cause::environment &&
@@ -157,10 +149,30 @@ struct ToldSignal {
     Fate fate = Fate::held;
 };
 
+/// A step that anybody would see in the chart.
+struct PlainStep {
+    Key key = nullptr;
+    std::size_t previous_run = 0;
+    std::size_t run = 0;
+    Move move;
+    std::optional<std::size_t> told_run; ///< absent if it was lost
+    bool is_in_time = false;
+};
+
+/// The signals that were first listed with a probability in one band, and how many of them held.
+struct CalibrationBand {
+    double up_to = 1;
+    std::size_t signals = 0;
+    double stated = 0; ///< the sum of their probabilities
+    std::size_t held = 0;
+};
+
 struct Backtest {
     std::vector<RunInfo> runs;
     std::size_t series = 0;
     std::vector<ToldSignal> told;
+    std::vector<PlainStep> plain_steps;
+    std::array<CalibrationBand, 5> calibration{{{0.25}, {0.5}, {0.75}, {0.9}, {1}}};
 };
 
 } // namespace regress

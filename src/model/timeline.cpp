@@ -1,14 +1,19 @@
 #include "model/timeline.h"
 
+#include <unordered_map>
+
 namespace regress {
 
 Timeline::Timeline(std::vector<RunInfo> runs, std::vector<RunNumber> numbers)
     : runs_(std::move(runs)), numbers_(std::move(numbers)) {
+    std::unordered_map<std::string_view, std::size_t> firsts;
     for (std::size_t place = 0; place < runs_.size(); ++place) {
         if (place == numbers_.size()) {
             numbers_.push_back(static_cast<RunNumber>(place) + 1);
         }
         places_.emplace_back(numbers_[place], place);
+        const auto& commit = runs_[place].commit;
+        commit_places_.push_back(commit.empty() ? place : firsts.try_emplace(commit, place).first->second);
     }
     std::ranges::sort(places_);
 }

@@ -24,12 +24,16 @@ public:
     [[nodiscard]] std::size_t at_or_after(RunNumber number) const;
     [[nodiscard]] std::size_t at_or_before(RunNumber number) const;
 
+    /// The place of the first run that had the same commit; its own for a run that names none.
+    [[nodiscard]] std::size_t commit_place(std::size_t place) const { return commit_places_[place]; }
+
     /// Names a run in a way that later runs do not change. Ids are made from it.
     [[nodiscard]] std::string run_mark(std::size_t place) const;
 
 private:
     std::vector<RunInfo> runs_;
     std::vector<RunNumber> numbers_;
+    std::vector<std::size_t> commit_places_;
     std::vector<std::pair<RunNumber, std::size_t>> places_; ///< by number
 };
 

@@ -136,12 +136,12 @@ Json environment_marks(std::span<const RunInfo> runs) {
 /// Gives each machine's kinds once, and each series its machine's place among them.
 Json kinds_of_machines(Json& series, const Dashboard& dashboard) {
     auto machines = Json::array();
-    std::map<const std::vector<std::uint32_t>*, std::size_t> places;
+    std::map<const MachineRuns*, std::size_t> places;
     for (std::size_t i = 0; i < dashboard.findings.size(); ++i) {
-        const auto& kinds = dashboard.findings[i].kinds;
-        const auto [place, is_new] = places.emplace(kinds.get(), places.size());
+        const auto& machine = dashboard.findings[i].machine;
+        const auto [place, is_new] = places.emplace(machine.get(), places.size());
         if (is_new) {
-            machines.push_back(*kinds);
+            machines.push_back(machine->kinds);
         }
         series[i]["machine"] = place->second;
     }
@@ -166,8 +166,8 @@ Json page_signal(const ListedSignal& signal, const Dashboard& dashboard, const P
     auto value = signal_value(signal);
     value["runs"] = {{"start", signal.start_run}, {"onset", signal.onset_run}, {"end", signal.end_run}};
     value["commitCount"] = signal.commit_count;
-    for (std::size_t i = 0; i < signal.members.size(); ++i) {
-        const auto* key = signal.members[i].key;
+    for (std::size_t i = 0; i < signal.episodes.size(); ++i) {
+        const auto* key = signal.episodes[i].key;
         value["benchmarks"][i]["label"] = label(*key);
         value["benchmarks"][i]["series"] = places.contains(key) ? Json(places.at(key)) : Json();
     }

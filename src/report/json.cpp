@@ -68,12 +68,12 @@ std::string changes_json(const History& history, std::span<const SeriesFindings>
         auto value = key_value(findings[i].key);
         value["points"] = findings[i].points;
         value["noise"] = findings[i].noise;
-        value["changes"] =
-            list_of(findings[i].changes, [&](const Change& change) { return change_value(change, history); });
+        value["changes"] = list_of(
+            findings[i].changes, [&](const Change& change) { return change_value(findings[i].key, change, history); });
         lines[i] = dump(value, -1);
     });
-    const auto member_value = [](const SignalMember& member) {
-        return Json{{"label", label(*member.key)}, {"change", or_null(member.move.change)}};
+    const auto episode_value = [](const Episode& episode) {
+        return Json{{"label", label(*episode.key)}, {"change", or_null(episode.move.change)}};
     };
     std::vector<std::string> cause_lines(causes.size());
     parallel_for(causes.size(), 64, [&](std::size_t i) {
@@ -84,7 +84,7 @@ std::string changes_json(const History& history, std::span<const SeriesFindings>
                                {"run", run_value(history.runs[cause.onset_run])},
                                {"start", or_null(cause.start_commit)},
                                {"end", or_null(cause.end_commit)},
-                               {"benchmarks", list_of(cause.members, member_value)}},
+                               {"benchmarks", list_of(cause.episodes, episode_value)}},
                               -1);
     });
     return "{\"schema\": 1, \"causes\": [\n" + text::join(cause_lines, ",\n") + "\n], \"series\": [\n" +
@@ -98,8 +98,27 @@ std::string backtest_json(const Backtest& backtest) {
                        {"recovered", told.recovered_run ? run_value(backtest.runs[*told.recovered_run]) : Json()},
                        {"faded", told.fate == Fate::too_recent ? Json() : Json(told.fate == Fate::faded)}});
     };
-    return document(
-        {{"runs", backtest.runs.size()}, {"series", backtest.series}, {"signals", list_of(backtest.told, told_value)}});
+    const auto step_value = [&](const PlainStep& step) {
+        return joined(key_value(step.key),
+                      {{"change", or_null(step.move.change)},
+                       {"before", step.move.before},
+                       {"after", step.move.after},
+                       {"worse", step.move.worse},
+                       {"start", or_null(backtest.runs[step.previous_run].commit)},
+                       {"end", or_null(backtest.runs[step.run].commit)},
+                       {"told", step.told_run ? run_value(backtest.runs[*step.told_run]) : Json()}});
+    };
+    const auto band_value = [](const CalibrationBand& band) {
+        return Json{{"up_to", band.up_to}, {"signals", band.signals}, {"expected", band.stated}, {"held", band.held}};
+    };
+    auto missed = backtest.plain_steps;
+    std::erase_if(missed, [](const PlainStep& step) { return step.is_in_time; });
+    return document({{"runs", backtest.runs.size()},
+                     {"series", backtest.series},
+                     {"signals", list_of(backtest.told, told_value)},
+                     {"plain_steps", backtest.plain_steps.size()},
+                     {"missed", list_of(missed, step_value)},
+                     {"calibration", list_of(backtest.calibration, band_value)}});
 }
 
 std::string explanation_json(const Explanation& explanation) {

@@ -1,6 +1,7 @@
 #include "report/json_values.h"
 
 #include "analysis/history.h"
+#include "analysis/versions.h"
 #include "model/names.h"
 #include "report/bisection.h"
 #include "report/figures.h"
@@ -130,7 +131,7 @@ Json comparison_value(const ComparisonReport& report) {
             {"profile", profile_value(report.explanation)}};
 }
 
-Json change_value(const Change& change, const History& history) {
+Json change_value(Key key, const Change& change, const History& history) {
     const auto& runs = history.runs;
     auto value = move_value(change.move);
     value["index"] = change.index;
@@ -140,16 +141,19 @@ Json change_value(const Change& change, const History& history) {
     value["start"] = or_null(runs[change.start_run].commit);
     value["end"] = or_null(runs[change.end_run].commit);
     value["probability"] = change.probability;
-    value["environment"] = list_of(environment_changes(runs[change.start_run], runs[change.end_run]), difference_value);
+    value["environment"] = list_of(analysis::environment_changes(history, key, change), difference_value);
     return value;
 }
 
 Json signal_value(const ListedSignal& signal) {
-    const auto member_value = [&](const SignalMember& member) {
-        auto value = joined(key_value(member.key), move_value(member.move));
-        value["noise"] = member.noise;
-        value["status"] = signal.kind == Kind::missing ? "missing" : name(member.status);
-        if (member.status != Status::ok) {
+    const auto episode_value = [&](const Episode& episode) {
+        auto value = joined(key_value(episode.key), move_value(episode.move));
+        value["now"] = or_null(episode.now);
+        value["remaining"] = or_null(episode.remaining());
+        value["standing"] = episode.stands();
+        value["noise"] = episode.noise;
+        value["status"] = signal.kind == Kind::missing ? "missing" : name(episode.status);
+        if (episode.status != Status::ok) {
             value["after"] = value["difference"] = nullptr;
         }
         return value;
@@ -165,24 +169,27 @@ Json signal_value(const ListedSignal& signal) {
                     {"commit", or_null(event.commit)},
                     {"time", has_date({.time = event.time}) ? Json(format_time(event.time.value_or(0))) : Json()}};
     };
+    const auto machine_value = [](const MachineOutcome& machine) {
+        return Json{{"machine", machine.name}, {"outcome", name(machine.showing)}, {"change", or_null(machine.change)}};
+    };
     const auto& decision = signal.decision;
-    const auto rerun =
-        signal.state == SignalState::suspected ? std::span(signal.members) : std::span<const SignalMember>();
+    const auto rerun = signal.state == SignalState::suspected ? std::span(signal.episodes) : std::span<const Episode>();
     return {{"id", signal.id},
             {"state", name(signal.state)},
             {"kind", name(signal.kind)},
             {"title", signal_title(signal)},
             {"start", or_null(signal.start_commit)},
             {"end", or_null(signal.end_commit)},
-            {"probability", signal.probability},
+            {"probability", signal.probability()},
             {"suite_wide", signal.suite_wide},
             {"age", signal.age},
             {"open", signal.is_open},
             {"cause", name(signal.cause)},
             {"regression", signal.is_regression()},
             {"events", list_of(signal.events, event_value)},
-            {"benchmarks", list_of(signal.members, member_value)},
-            {"rerun", list_of(rerun, [](const SignalMember& member) { return member.key->benchmark; })},
+            {"benchmarks", list_of(signal.episodes, episode_value)},
+            {"machines", list_of(signal.machines, machine_value)},
+            {"rerun", list_of(rerun, [](const Episode& episode) { return episode.key->benchmark; })},
             {"repositories", list_of(signal.repositories, difference_value)},
             {"environment", list_of(signal.environment, difference_value)},
             {"owners", signal.owners},

@@ -39,7 +39,7 @@ template <typename Items, typename Convert>
 [[nodiscard]] Json key_value(Key key);
 [[nodiscard]] Json run_value(const RunInfo& run);
 [[nodiscard]] Json comparison_value(const ComparisonReport& report);
-[[nodiscard]] Json change_value(const Change& change, const History& history);
+[[nodiscard]] Json change_value(Key key, const Change& change, const History& history);
 [[nodiscard]] Json signal_value(const ListedSignal& signal);
 [[nodiscard]] Json explanation_value(const Explanation& explanation);
 [[nodiscard]] Json flame_value(const Explanation& explanation); ///< with the tree of calls

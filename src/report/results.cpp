@@ -1,6 +1,7 @@
 #include "report/results.h"
 
 #include "analysis/history.h"
+#include "analysis/versions.h"
 #include "model/names.h"
 #include "report/explanation.h"
 #include "report/figures.h"
@@ -171,7 +172,7 @@ Document changes_document(const History& history, std::span<const SeriesFindings
             const auto& start = history.runs[change.start_run];
             const auto& end = history.runs[change.end_run];
             std::vector<std::string> facts;
-            for (const auto& difference : environment_changes(start, end)) {
+            for (const auto& difference : analysis::environment_changes(history, one.key, change)) {
                 facts.push_back(fmt::format("{} {} → {}", difference.name, difference.before, difference.after));
             }
             rows.push_back({std::to_string(change.index),

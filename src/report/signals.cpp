@@ -8,12 +8,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 namespace regress::report {
 namespace {
 
 // More rows than this are not read; the JSON and the config have them all.
-constexpr std::size_t members_shown = 30;
+constexpr std::size_t episodes_shown = 30;
 constexpr std::size_t commits_shown = 15;
 constexpr std::size_t runs_drawn = 30;
 
@@ -21,18 +23,33 @@ bool is_measured(const ListedSignal& signal) {
     return signal.kind != Kind::failure && signal.kind != Kind::missing;
 }
 
-Line member_row(const ListedSignal& signal, const SignalMember& member) {
+/// Whether a good part of a change has been mended since.
+bool has_shrunk(const Episode& episode) {
+    return episode.is_of_level() && episode.now && (!episode.stands() || share_kept(episode.move, *episode.now) < 0.75);
+}
+
+/// The move from before the change to now.
+Span remaining_span(const Episode& episode) {
+    const auto& move = episode.move;
+    const bool is_lower_better = move.worse == (move.after > move.before);
+    return change_span(
+        move_between(move.before, episode.now.value_or(move.after), is_lower_better ? Better::lower : Better::higher),
+        episode.key->unit);
+}
+
+Line episode_row(const ListedSignal& signal, const Episode& episode) {
     const auto figure = [&](double value) {
-        return signal.kind == Kind::variance ? "±" + percent(value) : human(value, member.key);
+        return signal.kind == Kind::variance ? "±" + percent(value) : human(value, episode.key);
     };
-    const Span stopped(signal.kind == Kind::missing ? "missing" : std::string(name(member.status)), Style::bad);
-    return {name_span(member.key),
-            figure(member.move.before),
-            is_measured(signal) ? Span(figure(member.move.after)) : stopped,
-            is_measured(signal) ? change_span(member.move, member.key->unit) : Span(""),
-            interval_text(member.move),
-            member.noise > 0 ? "±" + percent(member.noise) : "",
-            {sparkline(member.recent, runs_drawn), Style::name}};
+    const Span stopped(signal.kind == Kind::missing ? "missing" : std::string(name(episode.status)), Style::bad);
+    return {name_span(episode.key),
+            figure(episode.move.before),
+            is_measured(signal) ? Span(figure(episode.move.after)) : stopped,
+            is_measured(signal) ? change_span(episode.move, episode.key->unit) : Span(""),
+            interval_text(episode.move),
+            !episode.stands() ? Span("back", Style::good) : (has_shrunk(episode) ? remaining_span(episode) : Span("")),
+            episode.noise > 0 ? "±" + percent(episode.noise) : "",
+            {sparkline(episode.recent, runs_drawn), Style::name}};
 }
 
 void add_range(Document& document, const ListedSignal& signal, const std::string& url) {
@@ -45,9 +62,34 @@ void add_range(Document& document, const ListedSignal& signal, const std::string
     line.emplace_back(signal.commit_count > 0 ? ", which are " + text::count(signal.commit_count, "commit") + " apart."
                                               : ".");
     if (signal.kind <= Kind::variance) {
-        line.emplace_back(fmt::format(" The chance that it is real is {}.", certainty(signal.probability)));
+        line.emplace_back(fmt::format(" The chance that it is real is {}.", certainty(signal.probability())));
     }
     document.paragraph(std::move(line));
+}
+
+/// "It shows on a (+30%) and b (+28%). It is unchanged on c."
+void add_machines(Document& document, const ListedSignal& signal) {
+    constexpr std::size_t most_named = 8;
+    Line line;
+    for (const auto& [showing, opening] : {std::pair{Showing::moved, "It shows on "},
+                                           {Showing::unchanged, " It is unchanged on "},
+                                           {Showing::unclear, " The results do not yet tell on "}}) {
+        const auto count =
+            static_cast<std::size_t>(std::ranges::count(signal.machines, showing, &MachineOutcome::showing));
+        std::size_t named = 0;
+        for (const auto& machine : signal.machines) {
+            if (machine.showing == showing && named++ < most_named) {
+                line.insert(line.end(), {named == 1 ? opening : (named == count ? " and " : ", "),
+                                         {machine.name, Style::name},
+                                         machine.change ? " (" + signed_percent(*machine.change) + ")" : ""});
+            }
+        }
+        line.emplace_back(count > most_named ? fmt::format(" and {} more.", count - most_named)
+                                             : (count > 0 ? "." : ""));
+    }
+    if (signal.machines.size() > 1 && signal.kind <= Kind::drift) {
+        document.paragraph(std::move(line));
+    }
 }
 
 void add_causes(Document& document, const ListedSignal& signal, const std::string& url) {
@@ -96,11 +138,14 @@ void add_next_step(Document& document, const ListedSignal& signal, const std::st
     } else if (signal.kind != Kind::variance) {
         document.paragraph(
             {signal.commit_count == 1 && signal.repositories.empty()
-                 ? "To confirm that this commit is the cause, and not the machine, measure it against its parent:"
-                 : "To find the commit:"});
+                 ? "To confirm that this commit is the cause, and not the machine, measure it against its parent"
+                 : "To find the commit",
+             signal.machines.size() > 1 ? ", on " : "",
+             {signal.machines.size() > 1 ? signal.machines[0].name : "", Style::name},
+             ":"});
         const auto flags = fmt::format(
             "{} {} --test {}{}", text::shell_word(signal.start_commit), text::shell_word(signal.end_commit),
-            text::shell_word(signal.members[0].key->benchmark), is_measured(signal) ? "" : " --measure failure");
+            text::shell_word(signal.episodes[0].key->benchmark), is_measured(signal) ? "" : " --measure failure");
         document.command("regress bisect " +
                          (config_path.empty() ? flags : "--config " + text::shell_word(config_path)));
     }
@@ -116,17 +161,18 @@ void add_next_step(Document& document, const ListedSignal& signal, const std::st
 void add_signal(Document& document, const ListedSignal& signal, const SignalContext& context, bool has_config) {
     document.heading({signal_title(signal)});
     add_range(document, signal, context.commit_url);
+    add_machines(document, signal);
     std::vector<Line> rows;
-    for (const auto& member : std::span(signal.members).first(std::min(members_shown, signal.members.size()))) {
-        rows.push_back(member_row(signal, member));
+    for (const auto& episode : std::span(signal.episodes).first(std::min(episodes_shown, signal.episodes.size()))) {
+        rows.push_back(episode_row(signal, episode));
     }
     document.table({"benchmark", signal.kind == Kind::budget ? ">budget" : ">before", ">after", ">change",
-                    "95% interval", ">usual noise", "recent runs"},
+                    "95% interval", ">remaining", ">usual noise", "recent runs"},
                    std::move(rows));
-    if (signal.members.size() > members_shown) {
-        document.paragraph({fmt::format("… and {} more.", signal.members.size() - members_shown)});
+    if (signal.episodes.size() > episodes_shown) {
+        document.paragraph({fmt::format("… and {} more.", signal.episodes.size() - episodes_shown)});
     }
-    if (const auto& key = *signal.members[0].key; key.unit.empty() && key.metric == "value") {
+    if (const auto& key = *signal.episodes[0].key; key.unit.empty() && key.metric == "value") {
         document.paragraph({{"The results do not say what these figures measure, or in which unit.", Style::faint}});
     }
     add_causes(document, signal, context.commit_url);
@@ -134,28 +180,43 @@ void add_signal(Document& document, const ListedSignal& signal, const SignalCont
     document.paragraph({{"Signal ", Style::faint}, {signal.id, Style::name}});
 }
 
+/// What is left of a signal whose largest change has shrunk.
+std::string what_remains(const ListedSignal& signal) {
+    const auto left = [](const Episode& one) {
+        return one.stands() ? std::abs(distance(one.move.before, one.now.value_or(one.move.after))) : -1;
+    };
+    const auto& largest = *std::ranges::max_element(signal.episodes, {}, left);
+    return has_shrunk(signal.episodes[0]) && largest.stands() ? "; " + remaining_span(largest).text + " remains" : "";
+}
+
 std::string what_happened(const ListedSignal& signal) {
-    const auto& first = signal.members.front();
-    const auto others = signal.members.size() - 1;
-    auto subject = text::shorten(text::printable(label(*first.key)), 120) +
+    const auto& first = signal.episodes.front();
+    const auto machines =
+        static_cast<std::size_t>(std::ranges::count(signal.machines, Showing::moved, &MachineOutcome::showing));
+    std::set<std::string> workloads;
+    for (const auto& episode : signal.episodes) {
+        workloads.insert(machines > 1 ? identity(without_machine(*episode.key)) : identity(*episode.key));
+    }
+    const auto others = workloads.size() - 1;
+    auto subject = text::shorten(text::printable(label(machines > 1 ? without_machine(*first.key) : *first.key)), 120) +
                    (others > 0 ? " and " + text::count(others, "other") : "");
-    subject = signal.suite_wide ? fmt::format("The whole suite ({})", text::count(others + 1, "benchmark")) : subject;
+    const auto where = machines > 1 ? " on " + text::count(machines, "machine") : "";
     switch (signal.kind) {
     case Kind::variance:
-        return subject + " got noisier";
+        return subject + " got noisier" + where;
     case Kind::failure:
-        return subject + (first.status == Status::timeout ? " started to time out" : " started to fail");
+        return subject + (first.status == Status::timeout ? " started to time out" : " started to fail") + where;
     case Kind::missing:
-        return subject + " stopped reporting";
+        return subject + " stopped reporting" + where;
     case Kind::budget:
-        return subject + " went past the budget";
+        return subject + " went past the budget" + where;
     default: {
-        const auto& typical = signal.suite_wide ? signal.members[others / 2] : first;
+        const auto& typical = signal.suite_wide ? signal.episodes[(signal.episodes.size() - 1) / 2] : first;
         const auto seen = signal.suite_wide ? ", seen in " + text::count(others + 1, "benchmark") : "";
-        return fmt::format("{} {} {}: {}{}{}", signal.suite_wide ? "The whole suite" : subject,
+        return fmt::format("{} {} {}{}: {}{}{}{}", signal.suite_wide ? "The whole suite" : subject,
                            signal.kind == Kind::drift ? "drifted" : "got", typical.move.worse ? "worse" : "better",
-                           others > 0 && !signal.suite_wide ? "up to " : "",
-                           change_span(typical.move, typical.key->unit).text, seen);
+                           where, signal.episodes.size() > 1 && !signal.suite_wide ? "up to " : "",
+                           change_span(typical.move, typical.key->unit).text, seen, what_remains(signal));
     }
     }
 }
@@ -214,10 +275,10 @@ Document nightly_document(std::span<const ListedSignal> signals, const SignalCon
     }
     for (const auto& signal : signals) {
         Line line{fmt::format("To settle {} tonight, add three more runs of ", signal.id)};
-        for (const auto& member : std::span(signal.members).first(std::min<std::size_t>(5, signal.members.size()))) {
-            line.insert(line.end(), {name_span(member.key), ", "});
+        for (const auto& episode : std::span(signal.episodes).first(std::min<std::size_t>(5, signal.episodes.size()))) {
+            line.insert(line.end(), {name_span(episode.key), ", "});
         }
-        line.back() = signal.members.size() > 5 ? " and the others." : ".";
+        line.back() = signal.episodes.size() > 5 ? " and the others." : ".";
         if (signal.state == SignalState::suspected && signal.kind == Kind::step) {
             document.paragraph(std::move(line));
         }

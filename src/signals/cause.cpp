@@ -18,24 +18,25 @@ bool is_hardware_or_toolchain(const std::string& name) {
     });
 }
 
-std::size_t switches_of(const std::string& name, std::span<const RunInfo> runs) {
+std::size_t switches_of(const std::string& name, std::span<const RunInfo> runs, std::span<const std::size_t> own) {
     std::size_t switches = 0;
-    for (std::size_t i = 1; i < runs.size(); ++i) {
+    for (std::size_t i = 1; i < own.size(); ++i) {
         switches += static_cast<std::size_t>(
-            std::ranges::count(environment_changes(runs[i - 1], runs[i]), name, &Difference::name));
+            std::ranges::count(environment_changes(runs[own[i - 1]], runs[own[i]]), name, &Difference::name));
     }
     return switches;
 }
 
 } // namespace
 
-Cause cause_between(std::span<const RunInfo> runs, std::size_t start, std::size_t end, std::size_t now) {
-    const auto first = start - std::min(start, steady_runs);
-    const auto last = std::clamp(now, end, end + steady_runs);
+Cause cause_between(std::span<const RunInfo> runs, std::span<const std::size_t> own, std::size_t start,
+                    std::size_t end) {
+    const std::span before(own.begin(), std::ranges::upper_bound(own, start));
+    const std::span after(std::ranges::lower_bound(own, end), own.end());
     for (const auto& change : environment_changes(runs[start], runs[end])) {
         if (is_hardware_or_toolchain(change.name) &&
-            switches_of(change.name, runs.subspan(first, start + 1 - first)) < 2 &&
-            switches_of(change.name, runs.subspan(end, last + 1 - end)) == 0) {
+            switches_of(change.name, runs, before.last(std::min(before.size(), steady_runs + 1))) < 2 &&
+            switches_of(change.name, runs, after.first(std::min(after.size(), steady_runs + 1))) == 0) {
             return Cause::environment;
         }
     }

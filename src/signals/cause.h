@@ -6,8 +6,10 @@
 
 namespace regress::signals {
 
-/// Whether the code or its environment moved the benchmarks between two runs, as far as the runs up to `now` tell.
+/// Whether the code or its environment moved the benchmarks between two runs. `own` are the runs of their
+/// machine so far, in order.
 /// It is the environment if the code stayed the same, or if the CPU, kernel or toolchain changed for good.
-[[nodiscard]] Cause cause_between(std::span<const RunInfo> runs, std::size_t start, std::size_t end, std::size_t now);
+[[nodiscard]] Cause cause_between(std::span<const RunInfo> runs, std::span<const std::size_t> own, std::size_t start,
+                                  std::size_t end);
 
 } // namespace regress::signals

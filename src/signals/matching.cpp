@@ -1,7 +1,6 @@
 #include "signals/matching.h"
 
 #include <cmath>
-#include <unordered_set>
 
 namespace regress::signals {
 namespace {
@@ -9,80 +8,107 @@ namespace {
 // The slowest drift that is noticed at all adds up to another piece in about this many runs.
 constexpr std::size_t drift_reach = 48;
 
-Kind family_of(Kind kind) {
-    return kind == Kind::drift ? Kind::step : kind;
-}
+struct Range {
+    double start = 0;
+    double end = 0;
 
-bool shares_most(const Signal& signal, const Observation& observation) {
-    std::unordered_set<Key> keys;
-    for (const auto& member : observation.members) {
-        keys.insert(member.key);
+    [[nodiscard]] double width() const { return end - start; }
+    [[nodiscard]] double overlap(const Range& other) const {
+        return std::min(end, other.end) - std::max(start, other.start);
     }
-    const auto shared = static_cast<std::size_t>(
-        std::ranges::count_if(signal.members, [&](const SignalMember& member) { return keys.contains(member.key); }));
-    // A suspicion is often of only a few of the benchmarks that later prove to have moved.
-    return 2 * shared > keys.size() || (!signal.certain && 2 * shared >= signal.members.size());
+};
+
+/// A budget may be broken from the very first run, which leaves its range empty.
+template <typename Change>
+Range runs_of(const Change& change) {
+    return {static_cast<double>(change.start_run), static_cast<double>(std::max(change.end_run, change.start_run + 1))};
 }
 
-double size_of(const Observation& change) {
-    return std::abs(distance(change.members[0].move.before, change.members[0].move.after));
+/// Machines measure a commit at different times, so ranges are compared by where their commits first came. A range
+/// that does not lead from one commit to a later one has only its runs.
+template <typename One, typename Other>
+std::pair<Range, Range> ranges_of(const One& one, const Other& other, const Timeline& timeline) {
+    const auto commits_of = [&](const auto& change) {
+        return Range{static_cast<double>(timeline.commit_place(change.start_run)),
+                     static_cast<double>(timeline.commit_place(change.end_run))};
+    };
+    const std::pair commits(commits_of(one), commits_of(other));
+    return commits.first.width() > 0 && commits.second.width() > 0 ? commits : std::pair(runs_of(one), runs_of(other));
 }
 
-bool holds(const Observation& change, std::size_t run) {
-    return change.start_run < run && run <= change.end_run;
+bool are_alike(const Episode& one, const Episode& other) {
+    return one.move.worse == other.move.worse && (one.kind == other.kind || (one.is_of_level() && other.is_of_level()));
 }
 
 } // namespace
 
-bool is_same_cause(const Signal& signal, const Observation& observation) {
-    const auto* recovery = signal.event(Stage::recovered);
-    if (family_of(signal.kind) != family_of(observation.kind) ||
-        signal.members[0].move.worse != observation.members[0].move.worse ||
-        (recovery != nullptr && recovery->run <= observation.onset_run)) {
+bool is_same_step(const Episode& known, const Episode& episode) {
+    return known.kind != Kind::drift && episode.kind != Kind::drift && runs_of(known).overlap(runs_of(episode)) > 0;
+}
+
+bool is_same_episode(const Episode& known, const Episode& episode) {
+    if (known.key != episode.key || !are_alike(known, episode) ||
+        (known.back_run && *known.back_run <= episode.onset_run)) {
         return false;
     }
-    if (signal.certain && observation.certain && (signal.kind == Kind::drift) == (observation.kind == Kind::drift) &&
-        (signal.onset_run == observation.onset_run ||
-         (signal.kind != Kind::drift && holds(signal, observation.onset_run) &&
-          holds(observation, signal.onset_run)))) {
-        return true;
+    return is_same_step(known, episode) || known.onset_run == episode.onset_run ||
+           (known.is_slight && episode.is_slight && episode.start_run < known.end_run + drift_reach &&
+            known.start_run < episode.end_run);
+}
+
+bool is_same_cause(const Signal& signal, const Finding& finding, const Timeline& timeline) {
+    const auto& episode = finding.episode;
+    if (signal.stage() == Stage::recovered || !are_alike(signal.episodes[0], episode)) {
+        return false;
     }
-    // A drift that outgrows the step just before it shows that step to have been its first piece.
-    const bool may_go_on =
-        signal.gradual || (observation.kind == Kind::drift && size_of(observation) >= size_of(signal));
-    const bool both_gradual = may_go_on && observation.gradual && signal.suite_wide == observation.suite_wide;
-    const auto end = !signal.certain ? signal.seen_run : signal.end_run + (both_gradual ? drift_reach : 0);
-    const bool is_apart =
-        signal.certain && !both_gradual && (signal.kind == Kind::drift || observation.kind == Kind::drift);
-    // A budget may be broken from the very first run, which leaves its range empty.
-    return !is_apart && observation.start_run < std::max(end, signal.start_run + 1) &&
-           signal.start_run < std::max(observation.end_run, observation.start_run + 1) &&
-           shares_most(signal, observation);
-}
-
-double distance(double from, double to) {
-    if (from == to) {
-        return 0;
+    const auto [ours, theirs] = ranges_of(signal, episode, timeline);
+    const bool is_environment = signal.cause == Cause::environment;
+    // A plain step hides in no drift, and a commit in no change of environment.
+    if (ours.overlap(theirs) <= 0 ||
+        (signal.kind == Kind::drift && episode.kind != Kind::drift && !(episode.is_slight && finding.suite_wide)) ||
+        (is_environment ? finding.cause != Cause::environment : finding.version.has_value())) {
+        return false;
     }
-    return from > 0 && to > 0 ? std::log(to / from) : (to - from) / std::max(std::abs(from), std::abs(to));
+    // Where a plain step came in parts, its cause is that of the main part.
+    const auto [same, main] =
+        ranges_of(signal, Episode{.start_run = episode.base_run, .end_run = episode.onset_run}, timeline);
+    if (episode.kind == Kind::step && !episode.is_slight && same.overlap(main) <= 0) {
+        return false;
+    }
+    const bool is_its_suite = signal.suite_wide && hardware_of(*signal.episodes[0].key) == hardware_of(*episode.key);
+    return is_its_suite || std::ranges::any_of(signal.episodes, [&](const Episode& other) {
+               const auto [one, two] = ranges_of(other, episode, timeline);
+               return (other.key->benchmark == episode.key->benchmark && other.key->metric == episode.key->metric) ||
+                      3 * one.overlap(two) >= std::max(one.width(), two.width());
+           });
 }
 
-bool is_back(const SignalMember& member, double level) {
-    const auto& move = member.move;
-    const bool are_ratios = std::min({move.before, move.after, level}) > 0;
-    const double size = distance(move.before, move.after);
-    const double left =
-        are_ratios ? distance(move.before, level) / size : (level - move.before) / (move.after - move.before);
-    // Within its error, but at least a fifth and at most two fifths of the move.
-    return left < std::clamp((2 * member.error + member.noise / 2) / std::abs(size), 0.2, 0.4);
-}
-
-bool only_undoes(const SignalMember& later, const SignalMember& earlier) {
-    const double size = distance(earlier.move.before, earlier.move.after);
-    const double beyond = -std::copysign(1, size) * distance(earlier.move.before, later.move.after);
+bool only_undoes(const Episode& later, const Episode& earlier) {
+    const double beyond =
+        distance(earlier.move.before, later.move.after) * (later.move.after > later.move.before ? 1 : -1);
     constexpr double least_news = 0.01;
-    return later.move.worse != earlier.move.worse && is_back(earlier, later.move.after) &&
+    return later.move.worse != earlier.move.worse &&
            beyond < std::max(2.5 * std::hypot(earlier.error, later.error), least_news);
+}
+
+void narrow(Signal& signal, const Episode& episode, const Timeline& timeline) {
+    const auto [ours, theirs] = ranges_of(signal, episode, timeline);
+    // The environment stays that of the machine which showed the change first.
+    const auto move_end = [&](std::size_t& run, RunInfo& info, double place) {
+        run = static_cast<std::size_t>(place);
+        auto environment = std::move(info.environment);
+        info = timeline.runs()[run];
+        info.environment = std::move(environment);
+    };
+    if (ours.overlap(theirs) > 0 && ours.overlap(theirs) < ours.width()) {
+        // A signal keeps its start even when that run has been pruned.
+        if (theirs.start > ours.start) {
+            move_end(signal.start_run, signal.start, theirs.start);
+        }
+        move_end(signal.end_run, signal.end, std::min(ours.end, theirs.end));
+        signal.start_run = signal.start_run < signal.end_run ? signal.start_run : static_cast<std::size_t>(ours.start);
+        signal.onset_run = std::clamp(signal.onset_run, signal.start_run + 1, signal.end_run);
+    }
 }
 
 } // namespace regress::signals

@@ -4,18 +4,21 @@
 
 namespace regress::signals {
 
-/// Whether an observation is of a signal's cause. They must be of one kind and direction, and their runs must
-/// overlap. Then either both are certain and agree on the onset, or most of the observation's benchmarks are the
-/// signal's. A gradual change's runs reach some weeks past its last piece.
-[[nodiscard]] bool is_same_cause(const Signal& signal, const Observation& observation);
+/// Whether two episodes of one series overlap, and neither is a drift.
+[[nodiscard]] bool is_same_step(const Episode& known, const Episode& episode);
 
-/// How far a figure has moved, as a logarithm; where one side is not above 0, as a share of the larger.
-[[nodiscard]] double distance(double from, double to);
+/// Whether an episode is a known one, seen again, or the next piece of the same drift.
+[[nodiscard]] bool is_same_episode(const Episode& known, const Episode& episode);
 
-/// Whether a level is back where a member was before its move, or beyond.
-[[nodiscard]] bool is_back(const SignalMember& member, double level);
+/// Whether a finding has a signal's cause. They must go the same way, and their commits must overlap. The overlap must
+/// also be more than chance: the signal has the same benchmark on another machine, or the whole suite, or a benchmark
+/// whose range is much the same.
+[[nodiscard]] bool is_same_cause(const Signal& signal, const Finding& finding, const Timeline& timeline);
 
-/// Whether a later move only takes back an earlier one, and goes no further.
-[[nodiscard]] bool only_undoes(const SignalMember& later, const SignalMember& earlier);
+/// Whether a later move only takes back some or all of an earlier one, and goes no further.
+[[nodiscard]] bool only_undoes(const Episode& later, const Episode& earlier);
+
+/// Narrows a signal's range to the commits that an episode has too.
+void narrow(Signal& signal, const Episode& episode, const Timeline& timeline);
 
 } // namespace regress::signals

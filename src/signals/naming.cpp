@@ -27,15 +27,15 @@ bool fits_trace(const Signal& signal, const Trace& trace, const Timeline& timeli
         in_range |= timeline.run_mark(run) == trace.onset;
     }
     return in_range && trace.kind == regress::name(signal.kind == Kind::drift ? Kind::step : signal.kind) &&
-           std::ranges::any_of(signal.members,
-                               [&](const SignalMember& member) { return member.key->benchmark == trace.benchmark; });
+           std::ranges::any_of(signal.episodes,
+                               [&](const Episode& episode) { return episode.key->benchmark == trace.benchmark; });
 }
 
 } // namespace
 
 void name(Signal& signal, std::size_t run, std::span<const Signal> others, const Context& context) {
     const auto& timeline = context.timeline;
-    const auto& lead = *signal.members[0].key;
+    const auto& lead = *signal.episodes[0].key;
     // A lapse is named by its run and machine alone, since the benchmark that failed first may be one that recovers.
     auto text = signal.kind <= Kind::variance
                     ? timeline.run_mark(run) + identity(without_scope(lead))
@@ -54,9 +54,9 @@ void inherit(Signal& signal, std::size_t run, std::span<const Signal> others, co
     constexpr std::size_t likely_runs = 12;
     const auto last = std::min(run + 2, context.timeline.runs().size() - 1);
     for (auto first_seen = last - std::min(last - signal.start_run, likely_runs); first_seen <= last; ++first_seen) {
-        for (const auto& member : std::span(signal.members).first(std::min(likely_leads, signal.members.size()))) {
+        for (const auto& episode : std::span(signal.episodes).first(std::min(likely_leads, signal.episodes.size()))) {
             signal.former_ids.push_back(
-                id_from(context.timeline.run_mark(first_seen) + identity(without_scope(*member.key))));
+                id_from(context.timeline.run_mark(first_seen) + identity(without_scope(*episode.key))));
         }
     }
     for (const auto& decision : context.decisions) {

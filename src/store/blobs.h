@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-/// The two encodings of a run's measurements, as docs/history.md lays them out. A row for each measurement would
+/// The two encodings of a run's measurements, as docs/storage.md lays them out. A row for each measurement would
 /// make a fleet's year tens of millions of rows; a blob for each run reads at the speed of the disk.
 namespace regress::store {
 
@@ -25,10 +25,14 @@ using SeriesId = std::uint32_t;
 [[nodiscard]] std::vector<Measurement> decode_details(std::string_view bytes,
                                                       const std::function<Key(SeriesId)>& key_of);
 
-/// A signal's benchmarks.
-[[nodiscard]] std::string encode_members(std::span<const SignalMember> members,
-                                         const std::function<SeriesId(Key)>& id_of);
-[[nodiscard]] std::vector<SignalMember> decode_members(std::string_view bytes,
-                                                       const std::function<Key(SeriesId)>& key_of);
+/// The series and moves of a signal's episodes.
+[[nodiscard]] std::string encode_members(std::span<const Episode> episodes, const std::function<SeriesId(Key)>& id_of);
+[[nodiscard]] std::vector<Episode> decode_members(std::string_view bytes, const std::function<Key(SeriesId)>& key_of);
+
+/// The rest of them. Their runs are counted from the signal's own, so that the bytes mean the same in any database.
+[[nodiscard]] std::string encode_courses(const Signal& signal);
+
+/// Completes a signal's episodes. Format 2 had no such bytes; then each takes the signal's runs and has no `now`.
+void decode_courses(std::string_view bytes, Signal& signal, std::size_t run_count);
 
 } // namespace regress::store

@@ -135,8 +135,8 @@ std::vector<StoredRun> Database::runs() const {
     const auto query =
         fmt::format("SELECT number, source, format, id, commit_id, branch, version, time, repositories, environment, "
                     "bad IS NOT NULL, bad, {} ORDER BY number",
-                    is_current() ? "measurements, revision FROM runs"
-                                 : "length(points) / 23, 0 FROM runs JOIN results ON run = number");
+                    has_signals() ? "measurements, revision FROM runs"
+                                  : "length(points) / 23, 0 FROM runs JOIN results ON run = number");
     auto rows = db_.query(query.c_str());
     while (rows.next()) {
         runs.push_back({rows.integer(0),
@@ -202,6 +202,11 @@ std::vector<Result> Database::results(RunNumber number) {
         return Result{key_of(point.run), point};
     });
     return results;
+}
+
+std::span<const Key> Database::keys() {
+    read_series();
+    return std::span(keys_).subspan(1);
 }
 
 void Database::remove(std::span<const StoredRun> runs) {

@@ -39,7 +39,7 @@ enum class IfMissing { create, fail };
 /// The history: one SQLite file that many jobs may write at once. Each change is one synced transaction.
 class Database {
 public:
-    static constexpr int version = 2;
+    static constexpr int version = 3;
 
     /// Refuses, and leaves untouched, a file of a newer version or of another program.
     Database(const fs::path& file, IfMissing if_missing);
@@ -63,6 +63,7 @@ public:
     [[nodiscard]] Run load(const StoredRun& run);
     [[nodiscard]] History history(std::span<const StoredRun> runs, const Shard& shard = {});
     [[nodiscard]] std::vector<Result> results(RunNumber number);
+    [[nodiscard]] std::span<const Key> keys(); ///< of every series that it has held
 
     void remove(std::span<const StoredRun> runs);
     void mark(const StoredRun& run, const std::optional<std::string>& bad);
@@ -106,6 +107,7 @@ public:
 private:
     friend class Items;
 
+    [[nodiscard]] bool has_signals() const; ///< which format 1 has not
     void read_series();
     [[nodiscard]] SeriesId id_of(Key key);
     [[nodiscard]] Key key_of(SeriesId id) const;

@@ -49,7 +49,7 @@ std::vector<Mute> Database::mutes(double time) const {
 
 Labels Database::notes(const std::string& signal) const {
     Labels notes;
-    if (is_current()) {
+    if (has_signals()) {
         for (auto rows = db_.query("SELECT name, value FROM notes WHERE signal = ?", {signal}); rows.next();) {
             notes[rows.text(0)] = rows.text(1);
         }

@@ -35,7 +35,7 @@ const Table& table_of(std::string_view name) {
           "revision", "added"}},
         {"signals",
          {"id", "rowid", "branch", "kind", "cause", "gradual", "suite_wide", "start_run", "onset_run", "end_run",
-          "seen_run", "probability", "start_info", "end_info", "former_ids"},
+          "seen_run", "probability", "start_info", "end_info", "former_ids", "due"},
          1,
          "",
          {"start_run", "onset_run", "end_run", "seen_run"}},
@@ -222,9 +222,10 @@ git::Files Items::signal_files(json row) {
     const auto id = row.at("id").get<std::string>();
     row["events"] = rows_of(table_of("events"), "signal", id);
     git::Files files{{head_file, dump(row)}};
-    auto members = db_.query("SELECT members FROM signals WHERE id = ?", {id});
+    auto members = db_.query("SELECT members, courses FROM signals WHERE id = ?", {id});
     add_members(files, decode_members(members.next() ? members.bytes(0) : "",
                                       [&](SeriesId series) { return database_.key_of(series); }));
+    add_courses(files, members.bytes(1));
     return files;
 }
 
@@ -236,11 +237,13 @@ void Items::take_signal(const Arrival& arrival, const json& row) {
     }
     auto own = row;
     const auto place = db_.integer("SELECT rowid FROM signals WHERE id = ?", {id});
+    own.emplace("due", 0); // an older release wrote none
     own["rowid"] = place == 0 ? json() : json(place);
     db_.execute("DELETE FROM signals WHERE id = ?", {id});
     put_row(table_of("signals"), own);
-    db_.execute("UPDATE signals SET members = ? WHERE id = ?",
-                {Blob{encode_members(read_members(arrival.file), [&](Key key) { return database_.id_of(key); })}, id});
+    db_.execute("UPDATE signals SET members = ?, courses = ? WHERE id = ?",
+                {Blob{encode_members(read_members(arrival.file), [&](Key key) { return database_.id_of(key); })},
+                 Blob{read_courses(arrival.file)}, id});
     for (const auto& event : events) {
         put_row(table_of("events"), event);
     }

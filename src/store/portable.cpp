@@ -109,12 +109,20 @@ std::vector<Measurement> read_results(const FileReader& file, const Renamer& ren
     return measurements;
 }
 
-void add_members(git::Files& files, std::span<const SignalMember> members) {
+void add_members(git::Files& files, std::span<const Episode> members) {
     add_encoded(files, "members", [&](const auto& id_of) { return encode_members(members, id_of); });
 }
 
-std::vector<SignalMember> read_members(const FileReader& file) {
+std::vector<Episode> read_members(const FileReader& file) {
     return decode_members(read_pieces(file, "members"), series_in(file, std::identity{}));
+}
+
+void add_courses(git::Files& files, std::string_view bytes) {
+    add_pieces(files, "courses", bytes);
+}
+
+std::string read_courses(const FileReader& file) {
+    return read_pieces(file, "courses");
 }
 
 } // namespace regress::store

@@ -17,7 +17,10 @@ using Renamer = std::function<std::string(std::string)>;
 void add_results(git::Files& files, std::vector<Measurement> measurements, std::size_t most_iterations);
 [[nodiscard]] std::vector<Measurement> read_results(const FileReader& file, const Renamer& rename);
 
-void add_members(git::Files& files, std::span<const SignalMember> members);
-[[nodiscard]] std::vector<SignalMember> read_members(const FileReader& file);
+void add_members(git::Files& files, std::span<const Episode> members);
+[[nodiscard]] std::vector<Episode> read_members(const FileReader& file);
+
+void add_courses(git::Files& files, std::string_view bytes);
+[[nodiscard]] std::string read_courses(const FileReader& file);
 
 } // namespace regress::store

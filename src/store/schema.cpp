@@ -39,6 +39,10 @@ CREATE TABLE states (scope TEXT NOT NULL, piece INTEGER NOT NULL, checksum INTEG
 CREATE TABLE notes (signal TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, time REAL NOT NULL, PRIMARY KEY (signal, name));
 CREATE TABLE renames (time REAL PRIMARY KEY, old TEXT NOT NULL, new TEXT NOT NULL);
 CREATE TABLE synced (item TEXT PRIMARY KEY, version TEXT NOT NULL, object TEXT NOT NULL);
+)",
+                                                              R"(
+ALTER TABLE signals ADD COLUMN due INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE signals ADD COLUMN courses BLOB NOT NULL DEFAULT x'';
 )"};
 
 fs::path checked(const fs::path& file, IfMissing if_missing) {
@@ -74,6 +78,10 @@ Database::Database(const fs::path& file, IfMissing if_missing) : db_(checked(fil
 
 bool Database::is_current() const {
     return db_.integer("PRAGMA user_version") == version;
+}
+
+bool Database::has_signals() const {
+    return db_.integer("PRAGMA user_version") >= 2;
 }
 
 bool Database::is_writable() const {

@@ -2,6 +2,8 @@
 
 #include "store/json_columns.h"
 
+#include <fmt/core.h>
+
 namespace regress::store {
 namespace {
 
@@ -47,26 +49,30 @@ Value small(Small value) {
 
 std::vector<Signal> Database::signals(const std::string& branch, const Timeline& timeline) {
     std::vector<Signal> all;
-    if (!is_current()) {
+    if (!has_signals()) {
         return all;
     }
     read_series();
-    auto rows =
-        db_.query("SELECT id, kind, cause, gradual, suite_wide, start_run, onset_run, end_run, seen_run, probability, "
-                  "start_info, end_info, former_ids, members FROM signals WHERE branch IN (?, '') ORDER BY rowid",
-                  {branch});
+    const auto query =
+        fmt::format("SELECT id, kind, cause, gradual, suite_wide, start_run, onset_run, end_run, seen_run, "
+                    "probability, start_info, "
+                    "end_info, former_ids, members, {} FROM signals WHERE branch IN (?, '') ORDER BY rowid",
+                    is_current() ? "due, courses" : "0, x''");
+    auto rows = db_.query(query.c_str(), {branch});
     while (rows.next()) {
-        Signal signal{{enum_from(rows.integer(1), Kind::budget), false, rows.integer(3) != 0, rows.integer(4) != 0,
-                       timeline.at_or_before(rows.integer(5)), timeline.at_or_after(rows.integer(6)),
-                       timeline.at_or_after(rows.integer(7)), rows.real(9).value_or(0),
-                       decode_members(rows.bytes(13), [&](SeriesId id) { return key_of(id); })},
-                      rows.text(0),
-                      parse<std::vector<std::string>>(rows.bytes(12)),
-                      enum_from(rows.integer(2), Cause::unknown),
-                      {},
-                      timeline.at_or_after(rows.integer(8)),
-                      parse_run(rows.bytes(10)),
-                      parse_run(rows.bytes(11))};
+        Signal signal{.kind = enum_from(rows.integer(1), Kind::budget),
+                      .suite_wide = rows.integer(4) != 0,
+                      .start_run = timeline.at_or_before(rows.integer(5)),
+                      .onset_run = timeline.at_or_after(rows.integer(6)),
+                      .end_run = timeline.at_or_after(rows.integer(7)),
+                      .episodes = decode_members(rows.bytes(13), [&](SeriesId id) { return key_of(id); }),
+                      .id = rows.text(0),
+                      .former_ids = parse<std::vector<std::string>>(rows.bytes(12)),
+                      .cause = enum_from(rows.integer(2), Cause::unknown),
+                      .seen_run = timeline.at_or_after(rows.integer(8)),
+                      .start = parse_run(rows.bytes(10)),
+                      .end = parse_run(rows.bytes(11)),
+                      .is_due = rows.integer(14) != 0};
         // Runs may have changed their order, as when a repository is first given.
         signal.end_run = std::max(signal.start_run, signal.end_run);
         signal.onset_run = std::clamp(signal.onset_run, signal.start_run, signal.end_run);
@@ -77,10 +83,15 @@ std::vector<Signal> Database::signals(const std::string& branch, const Timeline&
                                      timeline.at_or_after(events.integer(1)), events.integer(1), events.real(2),
                                      events.text(3)});
         }
-        if (signal.events.empty() || signal.members.empty()) {
+        if (signal.events.empty() || signal.episodes.empty()) {
             throw damaged_row();
         }
         signal.certain = signal.stage() >= Stage::confirmed;
+        for (auto& episode : signal.episodes) {
+            episode.is_slight = rows.integer(3) != 0;
+            episode.probability = rows.real(9).value_or(0);
+        }
+        decode_courses(rows.bytes(15), signal, timeline.runs().size());
         all.push_back(std::move(signal));
     }
     return all;
@@ -88,7 +99,7 @@ std::vector<Signal> Database::signals(const std::string& branch, const Timeline&
 
 std::set<std::string> Database::other_signal_ids(const std::string& branch) const {
     std::set<std::string> ids;
-    if (is_current()) {
+    if (has_signals()) {
         for (auto rows = db_.query("SELECT id FROM signals WHERE branch NOT IN (?, '')", {branch}); rows.next();) {
             ids.insert(rows.text(0));
         }
@@ -111,14 +122,15 @@ void Database::save_signals(const std::string& branch, std::span<const Signal> s
             }
             db_.execute(
                 "REPLACE INTO signals (rowid, id, branch, kind, cause, gradual, suite_wide, start_run, onset_run, "
-                "end_run, "
-                "seen_run, probability, start_info, end_info, former_ids, members) "
-                "VALUES ((SELECT rowid FROM signals WHERE id = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                {signal.id, branch, small(signal.kind), small(signal.cause), small(signal.gradual),
+                "end_run, seen_run, probability, start_info, end_info, former_ids, members, due, courses) "
+                "VALUES ((SELECT rowid FROM signals WHERE id = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                "?)",
+                {signal.id, branch, small(signal.kind), small(signal.cause), small(signal.episodes[0].is_slight),
                  small(signal.suite_wide), timeline.number(signal.start_run), timeline.number(signal.onset_run),
-                 timeline.number(signal.end_run), timeline.number(signal.seen_run), signal.probability,
+                 timeline.number(signal.end_run), timeline.number(signal.seen_run), signal.probability(),
                  dump_run(signal.start), dump_run(signal.end), dump(signal.former_ids),
-                 Blob{encode_members(signal.members, [&](Key key) { return id_of(key); })}});
+                 Blob{encode_members(signal.episodes, [&](Key key) { return id_of(key); })}, small(signal.is_due),
+                 Blob{encode_courses(signal)}});
             for (const auto& event : signal.events) {
                 db_.execute("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?)",
                             {signal.id, small(&event - signal.events.data()), small(event.stage), event.number,
@@ -132,12 +144,12 @@ void Database::save_signals(const std::string& branch, std::span<const Signal> s
 }
 
 RunNumber Database::last_unstored() const {
-    return db_.integer(is_current() ? "SELECT value FROM facts WHERE name = 'last_unstored'"
-                                    : "SELECT max(number) FROM runs");
+    return db_.integer(has_signals() ? "SELECT value FROM facts WHERE name = 'last_unstored'"
+                                     : "SELECT max(number) FROM runs");
 }
 
 RunNumber Database::newest_judged(const std::string& branch) const {
-    return is_current() ? db_.integer("SELECT value FROM facts WHERE name = 'judged ' || ?", {branch}) : 0;
+    return has_signals() ? db_.integer("SELECT value FROM facts WHERE name = 'judged ' || ?", {branch}) : 0;
 }
 
 void Database::set_newest_judged(const std::string& branch, RunNumber number) {

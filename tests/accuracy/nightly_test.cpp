@@ -1,4 +1,5 @@
 #include "analysis/detect.h"
+#include "analysis/nightly.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>
@@ -26,8 +27,8 @@ TEST_CASE("nightly catches steps, places them, and seldom cries wolf") {
         const double factor = std::exp(uniform(random, 4, 10) * noise_of(moved));
         plant_step(history.series[moved], step_run, factor);
         for (const auto& signal : told_signals(history)) {
-            const auto& [low, high] = signal.members[0].move.interval.value_or(std::array<double, 2>{});
-            const bool is_true = signal.members[0].key == key(moved) && signal.events.back().run >= step_run;
+            const auto& [low, high] = signal.episodes[0].move.interval.value_or(std::array<double, 2>{});
+            const bool is_true = signal.episodes[0].key == key(moved) && signal.events.back().run >= step_run;
             caught += is_true ? 1 : 0;
             false_signals += is_true ? 0 : 1;
             in_range += is_true && signal.start_run < step_run && step_run <= signal.end_run ? 1 : 0;
@@ -50,9 +51,8 @@ TEST_CASE("a suite that creeps is one drift, or a few") {
                 point.value *= std::pow(1.005, point.run - 30);
             }
         }
-        const auto told = told_signals(history);
-        CHECK(std::ranges::count(told, true, &Signal::suite_wide) >= 1);
-        signals += told.size();
+        CHECK(std::ranges::count(analysis::judge(history, {}).signals, true, &Signal::suite_wide) >= 1);
+        signals += told_signals(history).size();
     }
     CHECK(signals <= 50);
 }

@@ -42,7 +42,7 @@ TEST_CASE("one cause is one signal, with one id from suspicion to recovery") {
     }
     const auto all = told_signals(history);
     REQUIRE(all.size() == 1);
-    CHECK(all[0].members.size() == 2);
+    CHECK(all[0].episodes.size() == 2);
     CHECK(all[0].start_commit + all[0].end_commit == "c29c30");
     for (const auto& [night, state] :
          {std::pair{30U, SignalState::suspected}, {38U, SignalState::ongoing}, {49U, SignalState::recovered}}) {
@@ -62,7 +62,7 @@ TEST_CASE("losing an improvement is a regression, once the improvement has held 
     };
     const auto all = signals_if_lost_on(40);
     REQUIRE(all.size() == 2);
-    CHECK(all[1].members[0].move.worse);
+    CHECK(all[1].episodes[0].move.worse);
     CHECK(all[1].onset_run == 40);
     CHECK(signals_if_lost_on(26).size() == 1);
 }
@@ -92,7 +92,6 @@ TEST_CASE("a month with half of its nights on another model of CPU is no change,
 
 TEST_CASE("what is plain enough fires on its first night") {
     auto history = quiet_fleet(110, 21);
-    std::size_t moved = 1;
     SUBCASE("a doubling on the second night") {
         history = first_nights(history, 2);
         plant_step(history.series[3], 1, 2);
@@ -103,12 +102,6 @@ TEST_CASE("what is plain enough fires on its first night") {
         }
         plant_step(history.series[3], 20, 10);
     }
-    SUBCASE("a huge step in many quiet benchmarks") {
-        moved = 10;
-        for (std::size_t b = 0; b < 110; b += 11) {
-            plant_step(history.series[b], 20, 1.25);
-        }
-    }
     SUBCASE("a step that repeated trials confirm") {
         plant_step(history.series[0], 20, 1.1);
         history.series[0].points[20].trials = 4;
@@ -116,7 +109,7 @@ TEST_CASE("what is plain enough fires on its first night") {
     }
     const auto signals = analysis::judge(history, {}).signals;
     REQUIRE(std::ranges::count(signals, SignalState::fresh, &ListedSignal::state) == 1);
-    CHECK(signals[0].members.size() == moved);
+    CHECK(signals[0].episodes.size() == 1);
     CHECK(signals[0].start_run + 2 == history.runs.size());
 }
 
@@ -141,7 +134,7 @@ TEST_CASE("a jump in noise is reported as one") {
     const auto all = told_signals(history);
     CHECK(std::ranges::count(all, Kind::variance, &Signal::kind) == 1);
     CHECK(std::ranges::all_of(
-        all, [](const Signal& signal) { return signal.members.size() == 1 && signal.members[0].key == key(0); }));
+        all, [](const Signal& signal) { return signal.episodes.size() == 1 && signal.episodes[0].key == key(0); }));
     const auto changes = analysis::detect(history, {}, analysis::Detail::changes)[0].changes;
     REQUIRE(changes.size() == 1);
     CHECK(changes[0].kind == Kind::variance);
@@ -156,8 +149,55 @@ TEST_CASE("a benchmark that starts to time out or disappears is a signal, and on
     history.series[3].points.erase(history.series[3].points.begin() + 27);
     const auto all = told_signals(history);
     REQUIRE(all.size() == 2);
-    CHECK(all[0].members[0].status == Status::timeout);
+    CHECK(all[0].episodes[0].status == Status::timeout);
     CHECK(all[1].kind == Kind::missing);
+}
+
+TEST_CASE("a faster machine mends no regression") {
+    auto history = quiet_fleet(20, 45);
+    plant_step(history.series[0], 20, 1.2);
+    for (std::size_t run = 0; run < history.runs.size(); ++run) {
+        history.runs[run].environment["cpu"] = run < 30 ? "old" : "new";
+    }
+    std::ranges::for_each(history.series, [](Series& series) { plant_step(series, 30, 0.7); });
+    const auto signals = analysis::judge(history, {}).signals;
+    REQUIRE(signals.size() == 2);
+    CHECK((signals[0].is_open && signals[0].is_regression()));
+    CHECK(signals[1].cause == Cause::environment);
+}
+
+TEST_CASE("a suite-wide signal has only the benchmarks that moved, each by its own amount") {
+    auto history = quiet_fleet(20, 40);
+    for (std::size_t b = 1; b < 20; ++b) {
+        plant_step(history.series[b], 30, b == 1 ? 130 : 1.5);
+    }
+    const auto signals = analysis::judge(history, {}).signals;
+    REQUIRE(signals.size() == 1);
+    CHECK(signals[0].episodes.size() == 19);
+    CHECK(signals[0].episodes[0].move.change.value_or(0) == doctest::Approx(129).epsilon(0.03));
+    const auto found = analysis::detect(history, {}, analysis::Detail::changes);
+    CHECK(found[0].changes.empty());
+    CHECK(found[1].changes.at(0).move.change.value_or(0) == doctest::Approx(129).epsilon(0.03));
+}
+
+TEST_CASE("a commit that looks like a rare kind of machine is told once that kind stops taking turns") {
+    auto history = quiet_fleet(20, 85);
+    for (std::size_t b = 0; b < 20; ++b) {
+        for (auto& point : history.series[b].points) {
+            point.value *= point.run % 5 == 2 || point.run >= 70 ? 1 + 0.04 * static_cast<double>(b) : 1;
+        }
+    }
+    const auto signals = analysis::judge(history, {}).signals;
+    REQUIRE(signals.size() == 1);
+    CHECK((signals[0].is_open && signals[0].is_regression() && signals[0].onset_run == 70));
+}
+
+TEST_CASE("the chance that a step is real grows as it lasts") {
+    auto history = quiet_fleet(20, 60);
+    plant_step(history.series[0], 30, 1.1);
+    CHECK(signals_on(history, 30).at(0).probability() < signals_on(history, 32).at(0).probability());
+    CHECK(signals_on(history, 32).at(0).probability() < 0.99);
+    CHECK(signals_on(history, 50).at(0).probability() > 0.999);
 }
 
 TEST_SUITE_END();
@@ -167,8 +207,8 @@ TEST_CASE("counts, zeros and whole milliseconds") {
     CHECK(told_signals(lone_series({0, 0, 0, 0}, "count")).empty());
     const auto from_zero = told_signals(lone_series({0, 0, 0, 3}, "count"));
     REQUIRE(from_zero.size() == 1);
-    CHECK_FALSE(from_zero[0].members[0].move.change);
-    CHECK(from_zero[0].members[0].move.after == doctest::Approx(3));
+    CHECK_FALSE(from_zero[0].episodes[0].move.change);
+    CHECK(from_zero[0].episodes[0].move.after == doctest::Approx(3));
     CHECK(told_signals(lone_series({4e-3, 4e-3, 4e-3, 4e-3, 4e-3, 4e-3, 5e-3, 4e-3, 5e-3, 5e-3, 4e-3}, "s")).empty());
 }
 
@@ -184,12 +224,12 @@ TEST_CASE("a small move that breaks a budget is a signal, with its owners and th
     CHECK(all[0].environment.at(0).after == "2");
 }
 
-TEST_CASE("a nearly exact count fires on its own commit, and is measured against the commit before") {
+TEST_CASE("a nearly exact count fires on its own commit") {
     const auto all = told_signals(
         lone_series({1e6, 1.001e6, 0.9995e6, 1.0004e6, 0.9998e6, 1.0002e6, 1.007e6, 1.007e6 * 1.061}, "count"));
     REQUIRE(all.size() == 1);
     CHECK(all[0].onset_run == 7);
-    CHECK(all[0].members[0].move.change.value_or(0) == doctest::Approx(0.061));
+    CHECK(all[0].episodes[0].move.change.value_or(0) == doctest::Approx(1.007 * 1.061 / 1.0002 - 1));
 }
 
 TEST_CASE("a large step on the third run is told") {
@@ -198,7 +238,7 @@ TEST_CASE("a large step on the third run is told") {
         auto history = fleet(random, 20, 14);
         plant_step(history.series[0], 2, 1.5);
         CHECK(std::ranges::count_if(told_signals(history),
-                                    [](const Signal& signal) { return signal.members[0].key == key(0); }) == 1);
+                                    [](const Signal& signal) { return signal.episodes[0].key == key(0); }) == 1);
     }
 }
 
@@ -212,16 +252,17 @@ TEST_CASE("a count that blips is told once, and still fires when it stays") {
     CHECK(all[1].onset_run == 55);
 }
 
-TEST_CASE("a commit that moves half of the suite both ways is two signals, by its second run") {
-    auto history = quiet_fleet(44, 32);
+TEST_CASE("a commit that moves half of the suite both ways is two signals, by its third run") {
+    auto history = quiet_fleet(44, 33);
     for (std::size_t b = 0; b < 24; ++b) {
         plant_step(history.series[b], 30,
                    b < 10 ? 0.25 + 0.04 * static_cast<double>(b) : 0.3 * static_cast<double>(b - 5));
     }
-    const auto all = told_signals(history);
+    const auto all = analysis::judge(history, {}).signals;
     REQUIRE(all.size() == 2);
-    CHECK(all[0].members.size() + all[1].members.size() == 24);
-    CHECK(all[0].members[0].move.worse != all[1].members[0].move.worse);
+    CHECK((all[0].certain && all[1].certain));
+    CHECK(all[0].episodes.size() + all[1].episodes.size() == 24);
+    CHECK(all[0].episodes[0].move.worse != all[1].episodes[0].move.worse);
 }
 
 TEST_CASE("a level that keeps flipping falls silent, and a larger step in it is told") {

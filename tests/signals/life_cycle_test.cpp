@@ -1,9 +1,12 @@
 #include "signals/life_cycle.h"
 
 #include "signals/cause.h"
+#include "signals/grouping.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>
+
+#include <numeric>
 
 using namespace regress;
 using simulation::key;
@@ -18,103 +21,125 @@ std::vector<RunInfo> hundred_runs() {
     return runs;
 }
 
-Observation step(std::size_t onset, std::size_t benchmark, double before, double after, bool certain = true) {
-    return {.certain = certain,
-            .start_run = onset - 1,
-            .onset_run = onset,
-            .end_run = onset,
-            .members = {{key(benchmark), {before, after, after / before - 1, {}, after > before}, 0.01, 0.005}}};
+Finding step(std::size_t onset, Key key, double before, double after, std::size_t gap = 1) {
+    return {.episode = {.key = key,
+                        .start_run = onset - gap,
+                        .onset_run = onset,
+                        .end_run = onset,
+                        .base_run = onset - gap,
+                        .move = move_between(before, after, Better::lower),
+                        .noise = 0.01,
+                        .error = 0.005},
+            .certain = true,
+            .cause = Cause::code};
+}
+
+Finding suspicion(Finding finding) {
+    finding.certain = false;
+    return finding;
+}
+
+Key on(const std::string& machine, const std::string& benchmark) {
+    return intern({benchmark, "time", {{"machine", machine}}, "s"});
 }
 
 struct Story {
     Timeline timeline{hundred_runs()};
     signals::Context context{timeline};
     std::vector<Signal> all;
-    std::map<Key, Standing> standings;
 
-    void see(std::size_t run, std::vector<Observation> observations) {
-        for (const auto& observation : observations) {
-            for (const auto& member : observation.certain ? observation.members : std::vector<SignalMember>{}) {
-                standings[member.key] = {member.move.after, member.move.after, 0, observation.onset_run};
-            }
-        }
-        signals::apply(all,
-                       {run, false, std::move(observations), [&](Key one) { return std::optional(standings[one]); }},
-                       context);
+    void see(std::size_t run, std::vector<Finding> findings) {
+        signals::group(
+            all, std::move(findings), run, [](Key /*key*/) { return true; }, context);
     }
 };
 
 } // namespace
 
-TEST_CASE("a suspicion that comes back keeps its id, and one that does not is forgotten") {
-    Story story;
-    story.see(20, {step(20, 0, 1, 1.2, false), step(20, 1, 1, 1.2, false)});
-    const auto id = story.all.at(0).id;
-    story.see(21, {});
-    CHECK(story.all.at(0).stage() == Stage::withdrawn);
-    story.see(22, {step(20, 0, 1, 1.2)});
-    story.see(40, {});
-    REQUIRE(story.all.size() == 1);
-    CHECK(story.all[0].id == id);
-    CHECK(story.all[0].stage() == Stage::confirmed);
+TEST_CASE_FIXTURE(Story, "a suspicion that comes back keeps its id, and one that does not is forgotten") {
+    see(20,
+        {suspicion(step(20, key(0), 1, 1.2)), suspicion(step(20, key(1), 1, 1.2)), suspicion(step(15, key(2), 1, 2))});
+    const auto id = std::ranges::find(all, 20U, &Signal::onset_run)->id;
+    see(21, {});
+    CHECK(all.at(0).stage() == Stage::withdrawn);
+    see(22, {step(20, key(0), 1, 1.2)});
+    see(40, {});
+    REQUIRE(all.size() == 1);
+    CHECK(std::tuple(all[0].id, all[0].stage(), all[0].episodes.size()) == std::tuple(id, Stage::confirmed, 1U));
 }
 
-TEST_CASE("one onset is one signal for what got worse and one for what got better") {
-    Story story;
-    story.see(22, {step(20, 0, 1, 1.2), step(20, 1, 1, 0.4)});
-    story.see(24, {step(20, 2, 1, 1.05)});
-    REQUIRE(story.all.size() == 2);
-    CHECK(story.all[0].members.size() == 2);
-    CHECK(story.all[1].members.size() == 1);
+TEST_CASE_FIXTURE(Story, "one onset is one signal for what got worse and one for what got better") {
+    see(22, {step(20, key(0), 1, 1.2), step(20, key(1), 1, 0.4)});
+    see(24, {step(20, key(2), 1, 1.05), step(20, key(0), 1, 1.21)});
+    REQUIRE(all.size() == 2);
+    CHECK(all[0].episodes.size() == 2);
+    CHECK(all[0].episodes[0].move.after == 1.21);
+    CHECK(all[1].episodes.size() == 1);
 }
 
-TEST_CASE("a fix recovers a regression, and is news only for what it gains beyond that") {
-    for (const auto& [level, count] : {std::pair{1.0, 1U}, {0.8, 2U}}) {
+TEST_CASE("a fix is news only for what it gains beyond the regression") {
+    for (const auto& [level, count] : {std::pair{1.0, 1U}, {1.08, 1U}, {0.8, 2U}}) {
         Story story;
-        story.see(22, {step(20, 0, 1, 1.2)});
-        story.see(32, {step(30, 0, 1.2, level)});
+        story.see(22, {step(20, key(0), 1, 1.2)});
+        story.see(32, {step(30, key(0), 1.2, level)});
         CHECK(story.all.size() == count);
-        CHECK(story.all[0].stage() == Stage::recovered);
-        story.see(22, {step(20, 0, 1, 1.2)}); // as after a rebuild
+        story.see(22, {step(20, key(0), 1, 1.2)}); // as after a rebuild
         CHECK(story.all.size() == count);
     }
 }
 
-TEST_CASE("a regression hides neither in a young improvement that it overshoots nor in a drift") {
-    Story story;
-    auto drift = step(60, 1, 1, 1.05);
-    drift.kind = Kind::drift;
-    drift.gradual = true;
-    drift.start_run = 10;
-    story.see(60, {drift, step(58, 0, 1, 0.4)});
-    story.see(62, {step(61, 0, 0.4, 1.1), step(59, 1, 1.05, 1.5)});
-    REQUIRE(story.all.size() == 4);
-    CHECK(story.all[2].members[0].move.after == 1.1);
-    CHECK(story.all[3].members[0].move.after == 1.5);
+TEST_CASE_FIXTURE(Story, "a regression hides neither in a young improvement that it overshoots nor in a drift") {
+    auto drift = step(60, key(1), 1, 1.05, 50);
+    drift.episode.kind = Kind::drift;
+    drift.episode.is_slight = true;
+    see(60, {drift, step(58, key(0), 1, 0.4)});
+    see(62, {step(61, key(0), 0.4, 1.1), step(59, key(1), 1.05, 1.5)});
+    REQUIRE(all.size() == 4);
+    CHECK(all[2].episodes[0].move.after == 1.1);
+    CHECK(all[3].episodes[0].move.after == 1.5);
 }
 
-TEST_CASE("a faster machine mends no regression") {
+TEST_CASE_FIXTURE(Story, "machines narrow a range, and a seldom benchmark is not blamed on what moved meanwhile") {
+    see(30, {step(24, on("a", "x"), 1, 1.3, 6)});
+    see(31, {step(27, on("b", "x"), 1, 1.3, 6), step(25, on("a", "weekly"), 1, 1.3, 20)});
+    REQUIRE(all.size() == 2);
+    CHECK(all[0].episodes.size() == 2);
+    CHECK(all[0].start.commit + all[0].end.commit == "c21c24");
+    CHECK(all[1].start.commit + all[1].end.commit == "c5c25");
+}
+
+TEST_CASE("a machine that measures the same commits days later joins their signal") {
     auto runs = hundred_runs();
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-        runs[run].environment["cpu"] = run < 30 ? "old" : "new";
-    }
+    runs[25].commit = "c19";
+    runs[26].commit = "c20";
     Story story{Timeline(runs)};
-    story.see(22, {step(20, 0, 1, 1.2)});
-    story.see(32, {step(30, 0, 1.2, 0.9)});
-    story.see(33, {});
-    CHECK(story.all.at(1).cause == Cause::environment);
-    CHECK(story.all[0].stage() == Stage::confirmed);
+    story.see(22, {step(20, on("a", "x"), 1, 1.3)});
+    story.see(28, {step(26, on("b", "x"), 1, 1.3)});
+    REQUIRE(story.all.size() == 1);
+    CHECK(story.all[0].start.commit + story.all[0].end.commit == "c19c20");
 }
 
-TEST_CASE("what nobody acts on becomes the new normal") {
-    Story story;
-    story.see(22, {step(20, 0, 1, 1.2), step(20, 1, 1, 0.5)});
-    CHECK(signals::is_open(story.all[1], 24, story.context));
-    CHECK_FALSE(signals::is_open(story.all[1], 27, story.context));
-    CHECK(signals::is_open(story.all[0], 51, story.context));
-    CHECK_FALSE(signals::is_open(story.all[0], 52, story.context));
-    story.all[0].decision = {.verdict = "linked"};
-    CHECK(signals::is_open(story.all[0], 99, story.context));
+TEST_CASE_FIXTURE(Story, "a signal is open while any episode stands") {
+    see(22, {step(20, key(0), 1, 1.2), step(20, key(1), 1, 2)});
+    all[0].episodes[0].back_run = 30;
+    signals::review(all[0], timeline);
+    CHECK(signals::is_open(all[0], 35, context));
+    all[0].episodes[1].back_run = 40;
+    signals::review(all[0], timeline);
+    CHECK(std::pair(all[0].stage(), all[0].events.back().run) == std::pair(Stage::recovered, std::size_t{40}));
+}
+
+TEST_CASE_FIXTURE(Story, "what nobody acts on becomes the new normal, but not before it is told") {
+    see(22, {step(20, key(0), 1, 1.2), step(20, key(1), 1, 0.5)});
+    CHECK(signals::is_open(all[1], 24, context));
+    CHECK_FALSE(signals::is_open(all[1], 27, context));
+    CHECK(signals::is_news(all[0], 99));
+    CHECK(signals::is_open(all[0], 99, context));
+    signals::move_to(all[0], Stage::told, 30, timeline);
+    CHECK(signals::is_open(all[0], 59, context));
+    CHECK_FALSE(signals::is_open(all[0], 60, context));
+    all[0].decision = {.verdict = "linked"};
+    CHECK(signals::is_open(all[0], 99, context));
 }
 
 TEST_CASE("a cause is the environment's if the code stayed, or the hardware changed for good") {
@@ -126,7 +151,9 @@ TEST_CASE("a cause is the environment's if the code stayed, or the hardware chan
     }
     runs[10].commit = runs[9].commit;
     runs[80].commit = "";
-    const auto cause_at = [&](std::size_t run) { return signals::cause_between(runs, run - 1, run, run + 1); };
+    std::vector<std::size_t> own(runs.size());
+    std::iota(own.begin(), own.end(), 0);
+    const auto cause_at = [&](std::size_t run) { return signals::cause_between(runs, own, run - 1, run); };
     CHECK(cause_at(10) == Cause::environment);
     CHECK(cause_at(50) == Cause::environment);
     CHECK(cause_at(30) == Cause::code);

@@ -1,11 +1,13 @@
 #include "simulation.h"
 #include "stats/detect/advance.h"
 #include "stats/detect/level_path.h"
-#include "stats/detect/pooling.h"
 #include "stats/noise/kinds.h"
+#include "stats/robust.h"
 #include "support/packing.h"
 
 #include <doctest/doctest.h>
+
+#include <set>
 
 using namespace regress;
 using namespace regress::stats;
@@ -30,12 +32,6 @@ double marginal(std::span<const double> values, double scale, const NoiseDensity
     return sum;
 }
 
-Candidate candidate(std::size_t benchmark, std::size_t age, double bayes) {
-    auto steps = std::make_unique<Steps>();
-    (*steps)[age] = {bayes, 0, 0.1, 0.01, static_cast<unsigned>(age + 1)};
-    return {benchmark, std::move(steps)};
-}
-
 std::string saved(State& state) {
     std::string bytes;
     Packer packer([&](std::string_view piece) { bytes += piece; });
@@ -55,7 +51,7 @@ TEST_CASE("a tracker's Bayes factor is the integral that its model states") {
         values.push_back(0.01 * normal(random) + (run >= 40 ? 0.03 : 0));
         tracker.observe(run, values.back(), 1, 1e-4, prior);
     }
-    const auto steps = tracker.weigh(43, 0, prior);
+    const auto steps = tracker.weigh(0, prior);
     REQUIRE(steps);
     const double scale = tracker.noise().cautious_scale();
     auto density = shape_of(tracker.residuals(0, 40), tracker.noise().scale, prior);
@@ -77,47 +73,27 @@ TEST_CASE("a tracker forgets old runs, and keeps their numbers right past sixtee
     for (std::size_t run = 65'000; run < 66'000; run += 2) {
         tracker.observe(run, 0, 1, 1e-4, {});
     }
-    CHECK(tracker.points().size() <= run_memory);
+    CHECK(tracker.points().size() <= result_memory);
     CHECK(tracker.run_of(tracker.index_of(65'901)) == 65'902);
 }
 
-TEST_CASE("a detour makes the next one of its size and length doubtful, and no other step") {
-    Tracker tracker(0.01);
-    for (std::size_t run = 0; run < 30; ++run) {
-        tracker.observe(run, run == 20 || run == 21 ? 0.1 : 0, 1, 1e-3, {});
-        static_cast<void>(tracker.weigh(run, 2, {}));
-    }
-    CHECK(tracker.detour_odds({.size = 0.1, .runs = 2}) > 1 / telling_odds);
-    CHECK(tracker.detour_odds({.size = 0.1, .runs = 3}) == 0);
-    CHECK(tracker.detour_odds({.size = -0.1, .runs = 2}) == 0);
-    CHECK(tracker.detour_odds({.size = 0.6, .runs = 2}) < 0.01);
-}
-
-TEST_CASE("pooled odds are the sum over every set of benchmarks that a change could move") {
-    const std::array bayes{40.0, 25.0, 3.0};
-    std::vector<Candidate> candidates;
-    std::vector<const Candidate*> pointers;
-    candidates.reserve(bayes.size());
-    for (const double factor : bayes) {
-        pointers.push_back(&candidates.emplace_back(candidate(candidates.size(), 2, factor)));
-    }
-    constexpr unsigned suite = 10;
-    double exact = 0;
-    for (const auto& [expected, weight] : {std::pair{0.3, 0.5}, {3, 0.25}, {10, 0.15}, {40, 0.07}, {200, 0.03}}) {
-        const double share = std::min(0.4, expected / suite);
-        for (unsigned moved = 1; moved < 1U << suite; ++moved) {
-            double term = weight / (1 - std::pow(1 - share, suite));
-            for (unsigned b = 0; b < suite; ++b) {
-                // A step of known direction has twice the factor; an ordinary benchmark has a tenth.
-                term *= (moved >> b & 1U) == 0 ? 1 - share : share * (b < bayes.size() ? 2 * bayes[b] : 0.1);
-            }
-            exact += term;
+TEST_CASE("durations converge on the true survival, and keep sizes and series apart") {
+    Random random(1);
+    Durations durations;
+    // Shifts of 4% end with probability 0.3 at each of their first three results, and then last.
+    for (int shift = 0; shift < 4000; ++shift) {
+        bool has_ended = false;
+        for (std::size_t age = 1; age < shift_horizon && !has_ended; ++age) {
+            has_ended = age <= 3 && simulation::uniform(random, 0, 1) < 0.3;
+            durations.see(0.04, age, has_ended, 1);
         }
     }
-    const auto group = likeliest_group(pointers, suite).value_or(Group{});
-    CHECK(group.age == 2);
-    CHECK(group.log_odds == Approx(std::log(change_hazard / 2 * exact)).epsilon(1e-3));
-    CHECK(group.members == std::vector{pointers[0], pointers[1]});
+    CHECK(std::abs(durations.survival(0.04, 1, 9, {}) - 0.7 * 0.7 * 0.7) < 0.02);
+    CHECK(std::abs(durations.survival(0.04, 3, 9, {}) - 0.7) < 0.03);
+    CHECK(durations.survival(0.04, 4, 9, {}) > 0.99);
+    CHECK(durations.survival(1, 1, 9, {}) > 0.97);
+    const std::vector<Disturbance> restless(3, {0.04F, 3});
+    CHECK(durations.survival(0.04, 3, 9, restless) < 0.4);
 }
 
 TEST_CASE("jump probabilities are the sum over every segmentation") {
@@ -168,7 +144,7 @@ TEST_CASE("a state stops growing, and one that was saved goes on exactly as it w
     }
     State loaded;
     std::size_t early_size = 0;
-    std::size_t told = 0;
+    std::set<std::uint32_t> told;
     for (std::size_t run = 0; run < 400; ++run) {
         std::vector<Reading> readings;
         for (std::uint32_t b = 0; b < 10; ++b) {
@@ -178,14 +154,16 @@ TEST_CASE("a state stops growing, and one that was saved goes on exactly as it w
         early_size = run == 150 ? bytes.size() : early_size;
         CHECK((run < 150 || bytes.size() < early_size * 11 / 10));
         Unpacker([&] { return std::string_view(bytes); })(loaded);
-        auto one = advance(std::move(kept), readings, 0);
-        const auto other = advance(std::exchange(loaded, {}), readings, 0);
-        REQUIRE(one.changes.size() == other.changes.size());
-        for (std::size_t i = 0; i < one.changes.size(); ++i) {
-            CHECK(one.changes[i].probability == other.changes[i].probability);
-            told += one.changes[i].certain && one.changes[i].onset % 50 == 0 ? 1U : 0U;
+        const auto one = advance(kept, readings, 0);
+        const auto other = advance(loaded, readings, 0);
+        loaded = {};
+        REQUIRE(one.size() == other.size());
+        for (std::size_t i = 0; i < one.size(); ++i) {
+            CHECK(one[i].probability == other[i].probability);
+            if (one[i].certain && one[i].benchmark == 0) {
+                told.insert(one[i].place.onset);
+            }
         }
-        kept = std::move(one.state);
     }
-    CHECK(told == 7);
+    CHECK(told == std::set<std::uint32_t>{50, 100, 150, 200, 250, 300, 350});
 }

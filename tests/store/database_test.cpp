@@ -24,20 +24,27 @@ struct Stored {
 };
 
 Signal some_signal() {
-    return {{.kind = Kind::drift,
-             .certain = true,
-             .start_run = 0,
-             .onset_run = 1,
-             .end_run = 2,
-             .probability = 0.97,
-             .members = {{key(0), {0, 3, {}, {}, true}, 0.01, 0.02, Status::ok, true}}},
-            "abc",
-            {"old"},
-            Cause::environment,
-            {{Stage::confirmed, 2, 3, 5.0, "c"}},
-            2,
-            {.commit = "a", .environment = {{"cpu", "x"}}},
-            {.commit = "c"}};
+    return {.kind = Kind::drift,
+            .certain = true,
+            .start_run = 0,
+            .onset_run = 1,
+            .end_run = 2,
+            .episodes = {{.key = key(0),
+                          .kind = Kind::drift,
+                          .onset_run = 1,
+                          .end_run = 2,
+                          .move = {0, 3, {}, {}, true},
+                          .now = 0.5,
+                          .probability = 0.97,
+                          .back_run = 2}},
+            .id = "abc",
+            .former_ids = {"old"},
+            .cause = Cause::environment,
+            .events = {{Stage::confirmed, 2, 3, 5.0, "c"}},
+            .seen_run = 2,
+            .start = {.commit = "a", .environment = {{"cpu", "x"}}},
+            .end = {.commit = "c"},
+            .is_due = true};
 }
 
 } // namespace
@@ -56,14 +63,15 @@ TEST_CASE_FIXTURE(Stored, "a signal comes back whole, after a rename and without
     database.save_signals("", std::vector{some_signal()}, timeline);
     database.rename(key(0)->benchmark, "renamed");
     const auto signal = database.signals("main", Timeline({{}, {}}, {2, 3})).at(0);
-    CHECK(std::tuple(signal.id, signal.kind, signal.cause, signal.probability) ==
+    CHECK(std::tuple(signal.id, signal.kind, signal.cause, signal.probability()) ==
           std::tuple("abc", Kind::drift, Cause::environment, 0.97));
     CHECK(std::tuple(signal.onset_run, signal.end_run, signal.events.at(0).run) == std::tuple(0U, 1U, 1U));
     CHECK(signal.start.environment.at("cpu") == "x");
     CHECK(signal.former_ids == std::vector<std::string>{"old"});
-    const auto& member = signal.members.at(0);
-    CHECK(member.key->benchmark == "renamed");
-    CHECK((member.move.after == 3 && !member.move.change && !member.move.interval && member.is_back));
+    const auto& episode = signal.episodes.at(0);
+    CHECK(episode.key->benchmark == "renamed");
+    CHECK((episode.move.after == 3 && !episode.move.change && !episode.move.interval && episode.now == 0.5));
+    CHECK((signal.is_due && episode.onset_run == 0 && episode.end_run == 1 && episode.back_run == 1));
 }
 
 TEST_CASE_FIXTURE(Stored, "signals with no branch go to the first branch that follows, and to no other") {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <unordered_map>
 
 namespace regress::ingest {
 namespace {
@@ -82,6 +83,9 @@ private:
         std::vector<Measurement> measurements;
     };
 
+    /// A long table names each series again in every run. By the cells that name it, its key and its unit's factor.
+    using KnownSeries = std::unordered_map<std::string, std::pair<Key, double>>;
+
     static std::string_view cell(const Grid::Cells& cells, TableLayout::Column column) {
         return column ? cells[*column] : "";
     }
@@ -133,11 +137,36 @@ private:
                              row);
     }
 
-    [[nodiscard]] Parsed parse(const Grid::Row& row) const {
+    /// For a row whose one value is a bare number.
+    [[nodiscard]] Measurement measure_bare(const Grid::Cells& cells, double number, KnownSeries& known) const {
+        std::string name;
+        for (const auto column : {layout_.benchmark, layout_.metric, layout_.unit, layout_.better}) {
+            name.append(cell(cells, column)).push_back('\0');
+        }
+        for (const auto column : layout_.dimensions) {
+            name.append(cells[column]).push_back('\0');
+        }
+        const auto [series, is_new] = known.try_emplace(std::move(name));
+        if (is_new) {
+            const auto subject = subject_of(cells, 0, {});
+            series->second = {key_of(subject), subject.unit.factor};
+        }
+        return {series->second.first, number * series->second.second};
+    }
+
+    [[nodiscard]] Parsed parse(const Grid::Row& row, KnownSeries& known) const {
         const auto cells = grid_.cells(row);
         Parsed parsed{cell(cells, layout_.time), cell(cells, layout_.commit), cell(cells, layout_.branch),
                       cell(cells, layout_.run)};
         parsed.measurements.reserve(layout_.values.size());
+        if (const auto text =
+                layout_.is_long && layout_.values.size() == 1 && !layout_.status ? cells[layout_.values[0]] : "";
+            !Grid::is_blank(text) && text.find_first_not_of("0123456789.e+-") == std::string_view::npos) {
+            if (const auto number = grid_.number(text, row)) {
+                parsed.measurements.push_back(measure_bare(cells, *number, known));
+                return parsed;
+            }
+        }
         const bool plain = !column_keys_.empty() && !layout_.status;
         for (std::size_t value = 0; value < layout_.values.size(); ++value) {
             if (const auto number = plain ? grid_.number(cells[layout_.values[value]], row) : std::nullopt) {
@@ -156,8 +185,13 @@ private:
         std::deque<Parsed> parsed;
         for (std::size_t first = 0; first < rows.size(); first += block) {
             parsed.resize(std::min(rows.size(), first + block));
-            parallel_for(parsed.size() - first, 1 + 4096 / grid_.header().size(),
-                         [&](std::size_t i) { parsed[first + i] = parse(rows[first + i]); });
+            const auto share = layout_.is_long ? block / 4 : 1 + 4096 / grid_.header().size();
+            parallel_for((parsed.size() - first + share - 1) / share, 1, [&](std::size_t part) {
+                KnownSeries known;
+                for (auto i = first + part * share; i < std::min(parsed.size(), first + (part + 1) * share); ++i) {
+                    parsed[i] = parse(rows[i], known);
+                }
+            });
             for (auto i = first; i < parsed.size() && column_keys_.empty(); ++i) {
                 std::ranges::for_each(parsed[i].measurements, SeriesCount::see, &Measurement::key);
             }

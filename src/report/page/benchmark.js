@@ -33,7 +33,7 @@ function benchmarksView(view) {
   if (state("sort") === "change") shown.sort((a, b) => (lastChange(b)?.run ?? -1) - (lastChange(a)?.run ?? -1));
   view.append(element("p", { class: "controls" }, picker("Show", "only", [["", "all"], ["changed", "those that changed"]]),
     picker("Sort by", "sort", [["", "name"], ["change", "latest change"], ["noise", "noise"]])),
-  remark("A level is what a benchmark takes with the noise taken out. Noise is its standard deviation from run to run, less the machine's part."), seriesTable(shown));
+  remark("A level is the median of a benchmark's results between two of its changes. Noise is its standard deviation from run to run, less the machine's part."), seriesTable(shown));
 }
 
 /** The runs between `from` and `to` after a zoom and a shift, kept inside the history.

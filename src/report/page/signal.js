@@ -1,6 +1,12 @@
 // One signal's page.
 "use strict";
 
+/** @param {Signal} signal @param {string} name @param {string} outcome @returns {[string, string[]]} */
+function machineFact(signal, name, outcome) {
+  const machines = signal.machines.filter((one) => one.outcome === outcome).map((one) => one.machine + (one.change === null ? "" : ` (${percent(one.change)})`));
+  return [name, machines.length > 0 ? [machines.join(", ")] : []];
+}
+
 /** @param {Signal} signal */
 function signalFacts(signal) {
   const { start, end } = signal.runs;
@@ -13,6 +19,7 @@ function signalFacts(signal) {
     ["State", [statusOf(signal), ` ${signal.events.map(when).join(", ")}`]],
     ["Began", ["after ", runLink(start), " and by ", runLink(end), signal.commitCount > 0 ? ` (${counted(signal.commitCount, "commit")})` : "", ...diff]],
     ["Chance that it is real", ["step", "drift", "variance"].includes(signal.kind) ? [certainty(signal.probability)] : []],
+    ...[["Shows on", "moved"], ["Unchanged on", "unchanged"], ["Not yet clear on", "unclear"]].map(([name, outcome]) => machineFact(signal, name, outcome)),
     ["Likely cause", signal.cause === "environment" ? ["the environment, not the code"] : []],
     ["Decision", [verdict === "linked" ? "none yet" : [verdict.replace("-", " "), reason].filter(Boolean).join(": ")]],
     ["Issue", issueOf(signal)],
@@ -27,11 +34,12 @@ function signalFacts(signal) {
 function memberTable(signal) {
   const [from, to] = around(signal.runs).map(runKey);
   const run = runKey(signal.runs.onset);
-  return table(["Benchmark", signal.kind === "budget" ? ">Budget" : ">Before", ">After", ">Change", "95% interval", "Around the change"], signal.benchmarks, (member) => {
+  return table(["Benchmark", signal.kind === "budget" ? ">Budget" : ">Before", ">After", ">Change", "95% interval", ">Remaining", "Around the change"], signal.benchmarks, (member) => {
     const figure = (/** @type {number | null} */ value) => (signal.kind === "variance" ? `±${(100 * (value ?? 0)).toFixed(1)}%` : human(value, member.unit));
     const isMeasured = member.status === "ok";
     return [seriesLink(member.label, { from, to, run }), figure(member.before), isMeasured ? figure(member.after) : member.status,
-      isMeasured ? changeMark(member.change, member.worse) : "", element("span", { class: "whole faint" }, intervalText(member.interval)), stepPlot(signal, member)];
+      isMeasured ? changeMark(member.change, member.worse) : "", element("span", { class: "whole faint" }, intervalText(member.interval)),
+      !member.standing ? "back" : member.remaining === null ? "" : percent(member.remaining), stepPlot(signal, member)];
   });
 }
 

@@ -7,7 +7,8 @@ interface Series extends Named {
   machine: number; iterations: Record<string, [number, string][]>;
 }
 interface Moved extends Named { before: number; after: number | null; change: number | null; interval: [number, number] | null; worse: boolean }
-interface Member extends Moved { series: number | null; status: string }
+interface Member extends Moved { series: number | null; status: string; remaining: number | null; standing: boolean }
+interface MachineOutcome { machine: string; outcome: string; change: number | null }
 interface Difference { name: string; before: string; after: string }
 interface Suspect { commit: string; subject: string; author: string; score: number; touched: string[]; touched_count: number }
 interface SignalEvent { stage: string; commit: string | null; time: string | null }
@@ -15,7 +16,7 @@ interface SignalRuns { start: number; onset: number; end: number }
 interface Signal {
   id: string; state: string; kind: string; cause: string; open: boolean; regression: boolean; title: string; probability: number;
   start: string | null; end: string | null; runs: SignalRuns; commitCount: number; events: SignalEvent[]; owners: string[];
-  benchmarks: Member[]; suspects: Suspect[]; environment: Difference[]; repositories: Difference[]; issue?: string; bisection?: Bisection;
+  benchmarks: Member[]; machines: MachineOutcome[]; suspects: Suspect[]; environment: Difference[]; repositories: Difference[]; issue?: string; bisection?: Bisection;
   decision: { verdict: string; reason: string; issue: string | null; culprit: string | null } | null;
 }
 interface Dashboard {

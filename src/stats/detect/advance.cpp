@@ -9,16 +9,6 @@ namespace {
 // Threads pay only for at least this many benchmarks each.
 constexpr std::size_t grain = 128;
 
-// Enough benchmarks to learn a suite's noise from.
-constexpr std::size_t prior_sample = 400;
-
-/// In a larger suite each benchmark needs more
-/// evidence: z squared grows with the logarithm of the size.
-double ordinary_z(const State& state) {
-    constexpr double large_suite = 2000;
-    return std::sqrt(square(least_ordinary_z) + std::max(0.0, std::log(real(state.active + 1) / large_suite)));
-}
-
 /// Whether a benchmark feels the machine is settled in its first runs, and for good: a change of mind would look
 /// like a step.
 void meet_benchmarks(State& state, std::span<const Reading> readings) {
@@ -29,42 +19,39 @@ void meet_benchmarks(State& state, std::span<const Reading> readings) {
             one.origin = reading.value;
             one.feels_machine = one.traits.shares_machine;
         } else if (one.varies |= reading.value != one.origin;
-                   seen == 2 && !one.varies && std::abs(state.machine.level()) < one.traits.min_effect) {
+                   seen == 2 && !one.varies && std::abs(state.machine.tracker.level()) < one.traits.min_effect) {
             one.feels_machine = false;
         }
     }
 }
 
 /// Takes the machine out of a reading, and shows the rest to the benchmark's tracker.
-std::optional<Sequel> observe(State& state, const Reading& reading, MachineKind& kind, bool machine_is_calm) {
+void observe(State& state, const Reading& reading, MachineKind& kind) {
     auto& one = state.benchmarks[reading.benchmark];
     auto& tracker = one.tracker;
     const auto& effect = state.recent_runs.back().effect;
     const auto seen = tracker.points().size();
-    const double scale = tracker.noise().scale;
     double value = reading.value - one.origin;
-    one.last_value = static_cast<float>(value);
     double inflation = 1;
     if (one.feels_machine) {
-        value -= state.machine.level() + kind.shift + kind.offset(reading.benchmark) + effect.effect(one.share.value());
+        value -= state.machine.tracker.level() + kind.shift + kind.offset(reading.benchmark) +
+                 effect.effect(one.share.value());
         inflation = effect.inflation;
     }
     // A trial whose own iterations are far more scattered than usual is trusted less.
     if (const double excess = square(reading.error) - square(2 * one.usual_error); seen > 0 && excess > 0) {
-        inflation = std::sqrt(square(inflation) + excess / square(scale));
+        inflation = std::sqrt(square(inflation) + excess / square(tracker.noise().scale));
     }
     one.usual_error +=
         static_cast<float>((reading.error - one.usual_error) / real(std::min<std::size_t>(seen + 1, 16)));
 
-    std::optional<Sequel> sequel;
-    if (const auto last = std::exchange(one.excursion, excursion_of(one, value, inflation, reading));
-        last.huge || last.leap != Leap::none) {
-        sequel = {last, (value - tracker.points().back().value) / last.size > -0.5};
-    }
     const double miss = value - tracker.level();
+    const bool trials_agree = std::abs(miss) > 4 * reading.trial_spread;
+    one.reruns = trials_agree ? reading.trials - std::min(reading.trials, one.trials) : 0;
+    one.trials = reading.trials;
     const double noise = tracker.noise().cautious_scale() * inflation;
     // A move that is still standing may be a commit's, and says nothing about the machine.
-    if (one.feels_machine && seen > 0 && machine_is_calm && !one.is_candidate) {
+    if (one.feels_machine && seen > 0 && !state.machine.is_unusual && !one.is_unusual) {
         one.share.observe(effect.tilt, miss + one.share.value() * effect.tilt, noise);
     }
     if (one.feels_machine && seen > 0 && !kind.offsets.empty()) {
@@ -74,31 +61,11 @@ std::optional<Sequel> observe(State& state, const Reading& reading, MachineKind&
     // The noise between runs cannot be less than what the iterations leave open.
     tracker.observe(state.runs, value, inflation,
                     std::max(scale_floor(one.traits, reading.resolution), double{one.usual_error} / 2), state.prior);
-    if (one.excursion.huge || one.excursion.leap != Leap::none) {
-        tracker.note_departure(state.runs, value - one.excursion.size, one.excursion.size);
-    }
-    return sequel;
-}
-
-/// Calls `work` for each reading, on several threads, and gives what it returns in order.
-template <typename Result, typename Work>
-std::vector<Result> collect(std::span<const Reading> readings, Work work) {
-    std::vector<std::vector<Result>> shares((readings.size() + grain - 1) / grain);
-    parallel_for(shares.size(), 1, [&](std::size_t share) {
-        for (const auto& reading : readings.subspan(share * grain, std::min(grain, readings.size() - share * grain))) {
-            if (auto result = work(reading)) {
-                shares[share].push_back(std::move(*result));
-            }
-        }
-    });
-    std::vector<Result> all;
-    for (auto& share : shares) {
-        std::ranges::move(share, std::back_inserter(all));
-    }
-    return all;
 }
 
 void update_prior(State& state) {
+    // Enough benchmarks to learn a suite's noise from.
+    constexpr std::size_t prior_sample = 400;
     std::vector<NoisePrior::Sample> samples;
     std::size_t eligible = 0;
     for (const auto& one : state.benchmarks) {
@@ -112,49 +79,76 @@ void update_prior(State& state) {
     state.next_prior = state.runs + 1 + std::min(state.runs / 4, 15U);
 }
 
+/// Drifts join the shifts that are followed. Jumps in noise are given back.
+std::vector<Onset> find_slow_changes(State& state, std::span<SeriesState* const> series) {
+    std::vector<std::optional<Place>> jumps(series.size());
+    parallel_for(series.size(), grain, [&](std::size_t i) {
+        auto& one = *series[i];
+        if (one.tracker.results() % runs_between_looks != 0) {
+            return;
+        }
+        if (jumps[i] = &one == &state.machine ? std::nullopt : find_noise_jump(one.tracker); jumps[i]) {
+            one.tracker.forget_noise(jumps[i]->onset, state.prior);
+        } else if (const auto drift = find_drift(one); drift && is_worth_telling(state, one, *drift)) {
+            std::erase_if(one.shifts, [](const Shift& other) { return !other.has_level; });
+            one.shifts.push_back(*drift);
+        }
+    });
+    std::vector<Onset> onsets;
+    for (std::size_t i = 0; i < series.size(); ++i) {
+        if (jumps[i]) {
+            onsets.push_back({.benchmark = static_cast<std::size_t>(series[i] - state.benchmarks.data()),
+                              .kind = ChangeKind::variance,
+                              .place = *jumps[i],
+                              .size = 1,
+                              .probability = state.survival(*series[i], series[i]->tracker.noise().scale, step_window,
+                                                            shift_horizon),
+                              .certain = true});
+        }
+    }
+    return onsets;
+}
+
 } // namespace
 
 void add_benchmark(State& state, const Traits& traits) {
-    if (state.runs == 0) {
-        state.machine = Tracker(state.benchmarks.empty() ? traits.min_effect
-                                                         : std::min(traits.min_effect, state.machine.min_effect()));
+    if (auto& least = state.machine.traits.min_effect; state.runs == 0) {
+        least = state.benchmarks.empty() ? traits.min_effect : std::min(traits.min_effect, least);
+        state.machine.tracker = Tracker(least);
     }
     state.benchmarks.push_back({traits, Tracker(traits.min_effect)});
 }
 
-Advanced advance(State state, std::span<const Reading> readings, std::uint32_t cpu) {
+std::vector<Onset> advance(State& state, std::span<const Reading> readings, std::uint32_t cpu) {
     std::vector<Reading> values;
     std::ranges::copy_if(readings, std::back_inserter(values), &Reading::has_value);
     meet_benchmarks(state, values);
-    const double agreement = place_run(state, values, cpu);
+    place_run(state, values, cpu);
     auto& kind = *std::ranges::find(state.kinds, state.recent_runs.back().kind, &MachineKind::number);
-    learn_from_leaps(state, collect<Sequel>(values, [&](const Reading& reading) {
-                         return observe(state, reading, kind, !state.machine_is_candidate);
-                     }));
-    const auto& effect = state.recent_runs.back().effect;
-    state.machine.observe(state.runs, state.machine.level() + effect.shift, effect.inflation, machine_floor,
-                          machine_prior());
-    const bool is_look = state.runs % runs_between_looks == 0;
-    // One division may well leave another to be made.
-    for (bool again = is_look || state.recent_runs.back().may_be_other_hardware; again;) {
-        again = look_for_kinds(state) && state.kinds.size() < most_kinds;
+    parallel_for(values.size(), grain, [&](std::size_t i) { observe(state, values[i], kind); });
+    std::vector<SeriesState*> series;
+    for (const auto& reading : values) {
+        series.push_back(&state.benchmarks[reading.benchmark]);
     }
-    const std::size_t sweeping = accept_strange_runs(state, agreement) ? std::exchange(state.strange_runs, 0) : 0;
-
-    auto candidates = collect<Candidate>(values, [&, z = ordinary_z(state)](const Reading& reading) {
-        auto& one = state.benchmarks[reading.benchmark];
-        auto steps = one.tracker.weigh(state.runs, z, state.prior);
-        one.is_candidate = steps != nullptr;
-        return steps ? std::optional(Candidate(reading.benchmark, std::move(steps))) : std::nullopt;
-    });
+    // A run with too few timings says nothing of the machine.
+    if (auto& machine = state.machine;
+        std::ranges::count(series, true, &SeriesState::feels_machine) >= std::ptrdiff_t{least_for_machine}) {
+        const auto& effect = state.recent_runs.back().effect;
+        machine.tracker.observe(state.runs, machine.tracker.level() + effect.shift, effect.inflation, machine_floor,
+                                prior_of(state, machine));
+        series.push_back(&machine);
+        review_kinds(state);
+    }
+    follow_shifts(state, series);
+    find_steps(state, series);
     if (state.runs >= state.next_prior) {
         update_prior(state);
     }
-    auto changes = find_steps(state, std::move(candidates), sweeping);
-    std::ranges::move(is_look ? find_slow_changes(state) : std::vector<Change>{}, std::back_inserter(changes));
-    std::ranges::move(find_lapses(state, readings), std::back_inserter(changes));
+    auto onsets = find_slow_changes(state, series);
+    std::ranges::move(tell_shifts(state, series), std::back_inserter(onsets));
+    std::ranges::move(find_lapses(state, readings), std::back_inserter(onsets));
     ++state.runs;
-    return {std::move(state), std::move(changes)};
+    return onsets;
 }
 
 } // namespace regress::stats

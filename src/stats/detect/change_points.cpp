@@ -27,8 +27,27 @@ double difference_scale(std::span<const double> values, std::span<const double> 
         differences[t] = (values[t + lag] - values[t]) / std::max(inflations[t], inflations[t + lag]);
     }
     // A short series has too few differences for clipping to hide a step among them.
-    constexpr std::size_t few = 16;
-    return (differences.size() < few ? mad(differences, 0) : clipped_rms(differences)) / std::numbers::sqrt2;
+    return (differences.size() < few_points ? mad(differences, 0) : clipped_rms(differences)) / std::numbers::sqrt2;
+}
+
+/// In a few results of a count, as many as half of the differences may be steps, and their median is no noise. If the
+/// smaller third or more lie far below the rest, those are the noise, and the rest are likely steps.
+std::optional<double> quiet_scale(std::span<const double> values, std::span<double> hazards) {
+    // Among six normal differences, such a gap comes by chance about once in twenty.
+    constexpr double gap = 5;
+    std::vector<double> moves(values.size() - 1);
+    std::ranges::transform(values.subspan(1), values, moves.begin(),
+                           [](double next, double last) { return std::abs(next - last); });
+    std::ranges::sort(moves);
+    for (auto quiet = std::max<std::size_t>(2, (moves.size() + 2) / 3); quiet < moves.size(); ++quiet) {
+        if (moves[quiet] > gap * moves[quiet - 1]) {
+            for (std::size_t t = 1; t < values.size(); ++t) {
+                hazards[t] = std::abs(values[t] - values[t - 1]) >= moves[quiet] ? 0.5 : hazards[t];
+            }
+            return clipped_rms(std::span(moves).first(quiet)) / std::numbers::sqrt2;
+        }
+    }
+    return std::nullopt;
 }
 
 /// Turns jump probabilities into steps, strongest first.
@@ -84,7 +103,7 @@ std::size_t end_of(const std::vector<ChangePoint>& steps, std::size_t segment, s
     return segment < steps.size() ? steps[segment].index : count;
 }
 
-void fit_levels(std::span<const double> values, double rho, Segmentation& fit) {
+void fit_levels(std::span<const double> values, Segmentation& fit) {
     auto& steps = fit.changes;
     fit.levels.resize(values.size());
     for (std::size_t segment = 0; segment <= steps.size(); ++segment) {
@@ -92,14 +111,13 @@ void fit_levels(std::span<const double> values, double rho, Segmentation& fit) {
         const auto size = end_of(steps, segment, values.size()) - first;
         const double level = huber_mean(values.subspan(first, size), fit.scale);
         std::ranges::fill(std::span(fit.levels).subspan(first, size), level);
-        const double error = fit.scale * std::sqrt((1 + rho) / (1 - rho) / real(size));
         if (segment > 0) {
             steps[segment - 1].after = level;
-            steps[segment - 1].error = std::hypot(steps[segment - 1].error, error);
+            steps[segment - 1].later = {first, first + size - 1};
         }
         if (segment < steps.size()) {
             steps[segment].before = level;
-            steps[segment].error = error;
+            steps[segment].earlier = {first, first + size - 1};
         }
     }
 }
@@ -125,14 +143,17 @@ std::optional<ChangePoint> as_drift(std::span<const double> values, double rho, 
     for (std::size_t i = 0; i < levels.size(); ++i) {
         levels[i] = line.at(i);
     }
+    // Its two ends are measured on the levels beside it, and on this many more of its own points.
+    const auto ramp_end = std::max<std::size_t>(2, part.size() / 20);
     // The ramp begins half a tread before its first step, if the series reaches back so far.
     return ChangePoint{.index = steps[first].index - std::min(tread / 2, steps[first].index - from - 1),
                        .range = {from + 1, to - 1},
                        .kind = ChangeKind::drift,
                        .before = from == low ? levels.front() : steps[first].before,
                        .after = to == high ? levels.back() : steps[last].after,
-                       .error = fit.scale * std::sqrt(12 * (1 + rho) / (1 - rho) / real(part.size())),
-                       .probability = 1};
+                       .probability = steps[first].probability,
+                       .earlier = {low, from + ramp_end},
+                       .later = {to - 1 - ramp_end, high - 1}};
 }
 
 void merge_drifts(std::span<const double> values, double rho, Segmentation& fit) {
@@ -178,7 +199,9 @@ Segmentation find_change_points(const SeriesPoints& series, const NoisePrior& pr
 
     // Differences at lag k have variance 2 s^2 (1 - rho^k), and few of them straddle a step.
     constexpr std::size_t far_lag = 3;
-    const double near = std::max(series.scale_floor, difference_scale(values, inflations, 1));
+    auto hazards = series.hazards;
+    const auto quiet = series.countable && count <= few_points ? quiet_scale(values, hazards) : std::nullopt;
+    const double near = std::max(series.scale_floor, quiet.value_or(difference_scale(values, inflations, 1)));
     const double far = count < 40 ? near : std::max(near, difference_scale(values, inflations, far_lag));
     Noise noise{.rho = prior.correlation.expected(1 - square(near / far), count / 2), .degrees = count - 1};
     noise.scale = near / std::sqrt(1 - noise.rho);
@@ -200,18 +223,11 @@ Segmentation find_change_points(const SeriesPoints& series, const NoisePrior& pr
         fit.scale = noise.scale;
         std::ranges::transform(inflations, scales.begin(),
                                [cautious = noise.cautious_scale()](double inflation) { return inflation * cautious; });
-        fit.changes = pick_steps(jump_probabilities(values, scales, series.hazards, shape));
-        fit_levels(values, noise.rho, fit);
+        fit.changes = pick_steps(jump_probabilities(values, scales, hazards, shape));
+        fit_levels(values, fit);
     }
     merge_drifts(values, noise.rho, fit);
-    std::erase_if(fit.changes, [&](const ChangePoint& change) {
-        return std::abs(change.after - change.before) < series.min_effect;
-    });
-    for (const auto& change : noise_changes) {
-        if (std::max(change.before, change.after) >= series.min_effect) {
-            fit.changes.push_back(change);
-        }
-    }
+    fit.changes.insert(fit.changes.end(), noise_changes.begin(), noise_changes.end());
     std::ranges::stable_sort(fit.changes, {}, &ChangePoint::index);
     return fit;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stats/detect/advance.h"
+#include "stats/robust.h"
 
 #include <span>
 #include <vector>
@@ -13,8 +14,9 @@ struct ChangePoint {
     ChangeKind kind = ChangeKind::step;
     double before = 0; ///< the level; for a change of variance, the standard deviation
     double after = 0;
-    double error = 0; ///< the standard error of `after - before`
     double probability = 0;
+    Stretch earlier; ///< the points of the level before it, and after it
+    Stretch later;
 };
 
 /// One series, in the form that `find_change_points` judges.
@@ -23,7 +25,7 @@ struct SeriesPoints {
     std::vector<double> inflations; ///< how many times noisier than usual each point is known to be
     std::vector<double> hazards;    ///< the prior probability of a change just before each point
     double scale_floor = 0;         ///< the least noise to assume, such as that of rounding; above zero
-    double min_effect = 0;
+    bool countable = false;         ///< a count changes often, and has little noise between its changes
 };
 
 struct Segmentation {

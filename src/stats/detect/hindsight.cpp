@@ -1,5 +1,6 @@
 #include "stats/detect/hindsight.h"
 
+#include "stats/noise/kinds.h"
 #include "support/parallel.h"
 
 #include <numbers>
@@ -10,28 +11,25 @@ namespace {
 // Enough benchmarks to pin down a run's median to a tenth of one benchmark's noise.
 constexpr std::size_t sample_size = 256;
 
-// The prior probability of a step where the forward detector told of one.
+// The prior probability of a step where a signal has one.
 constexpr double expected_hazard = 0.5;
 
 // A running median over this many runs on each side follows steps and ignores a bad week's worth of spikes.
 constexpr std::size_t half_window = 7;
 
-/// The median of the calm runs around each point, so that a stretch on other hardware does not bend it.
-std::vector<double> running_median(const std::vector<Reading>& readings, const std::vector<bool>& calm) {
-    std::vector<double> kept;
-    std::vector<std::size_t> places;
-    const bool any_calm = std::ranges::any_of(readings, [&](const Reading& reading) { return calm[reading.run]; });
-    for (const auto& reading : readings) {
-        places.push_back(kept.size());
-        if (calm[reading.run] || !any_calm) {
-            kept.push_back(reading.value);
+std::vector<double> running_median(const std::vector<Reading>& readings) {
+    std::vector<double> window; // sorted
+    std::vector<double> levels(readings.size());
+    for (std::size_t t = 0; t < readings.size() + half_window; ++t) {
+        if (t < readings.size()) {
+            window.insert(std::ranges::lower_bound(window, readings[t].value), readings[t].value);
         }
-    }
-    std::vector<double> levels;
-    for (const std::size_t place : places) {
-        const auto first = place - std::min(place, half_window);
-        const auto window = std::span(kept).subspan(first, std::min(kept.size(), place + half_window + 1) - first);
-        levels.push_back(median({window.begin(), window.end()}));
+        if (t > 2 * half_window) {
+            window.erase(std::ranges::lower_bound(window, readings[t - 2 * half_window - 1].value));
+        }
+        if (t >= half_window) {
+            levels[t - half_window] = (window[window.size() / 2] + window[(window.size() - 1) / 2]) / 2;
+        }
     }
     return levels;
 }
@@ -54,72 +52,77 @@ Hindsight::Hindsight(const Suite& suite)
         const auto b = i * suite.benchmarks.size() / sample.size();
         sample[i] = {b, suite.benchmarks[b], suite.readings(b)};
     }
-    // One series' level is found as well without the detector, and it may be very long.
-    if (sample.size() < 2) {
-        return;
-    }
-    const auto calm = replay(sample, suite.cpus);
-    std::erase_if(sample, [](const Sampled& one) { return !one.traits.shares_machine; });
+    std::erase_if(sample, [](const Sampled& one) { return !one.traits.shares_machine || one.readings.empty(); });
     if (sample.size() < least_for_machine) {
         return;
     }
+    guess_levels(sample);
+    if (looks_like_pool(sample, suite.cpus)) {
+        find_kinds(sample, suite.cpus);
+        guess_levels(sample);
+    }
+    learn_machine(sample);
+    learn_changes(sample);
+    learn_machine(sample);
+}
+
+void Hindsight::guess_levels(std::vector<Sampled>& sample) const {
     parallel_for(sample.size(), 8, [&](std::size_t i) {
         auto& one = sample[i];
         const auto offsets = kind_offsets(one.readings);
         for (std::size_t t = 0; t < offsets.size(); ++t) {
             one.readings[t].value -= offsets[t];
         }
-        one.levels = running_median(one.readings, calm);
+        one.levels = running_median(one.readings);
         std::vector<double> residuals(one.levels.size());
         for (std::size_t t = 0; t < residuals.size(); ++t) {
             residuals[t] = one.readings[t].value - one.levels[t];
         }
-        one.scale = std::max(mad(residuals, 0),
-                             scale_floor(one.traits, one.readings.empty() ? 0 : one.readings.back().resolution));
+        one.scale = std::max(mad(residuals, 0), scale_floor(one.traits, one.readings.back().resolution));
     });
-    learn_machine(sample);
-    learn_changes(sample);
-    learn_machine(sample);
 }
 
-std::vector<bool> Hindsight::replay(const std::vector<Sampled>& sample, std::span<const std::uint32_t> cpus) {
+/// A look at each stretch of runs, which costs far less than following the kinds run by run.
+bool Hindsight::looks_like_pool(std::span<const Sampled> sample, std::span<const std::uint32_t> cpus) const {
+    if (std::ranges::adjacent_find(cpus, std::not_equal_to{}) != cpus.end()) {
+        return true;
+    }
+    const auto stride = 1 + sample.size() / kind_sample;
+    Deviations table(runs_.size(), std::vector<double>((sample.size() + stride - 1) / stride, NAN));
+    std::vector<double> scales;
+    for (std::size_t i = 0; i < sample.size(); i += stride) {
+        const auto& one = sample[i];
+        for (std::size_t t = 0; t < one.readings.size(); ++t) {
+            table[one.readings[t].run][scales.size()] = (one.readings[t].value - one.levels[t]) / one.scale;
+        }
+        scales.push_back(one.scale);
+    }
+    for (auto end = table.end(); end != table.begin();) {
+        const auto first = end - std::min<std::ptrdiff_t>(end - table.begin(), kind_memory);
+        if (takes_turns_plainly({first, std::exchange(end, first)}, scales)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void Hindsight::find_kinds(std::span<const Sampled> sample, std::span<const std::uint32_t> cpus) {
     State state;
     std::vector<std::vector<Reading>> by_run(cpus.size());
-    for (const auto& one : sample) {
-        for (auto reading : one.readings) {
+    for (std::size_t i = 0; i < sample.size(); i += 1 + sample.size() / (2 * kind_sample)) {
+        for (auto reading : sample[i].readings) {
             reading.benchmark = static_cast<std::uint32_t>(state.benchmarks.size());
             by_run[reading.run].push_back(reading);
         }
-        add_benchmark(state, one.traits);
+        add_benchmark(state, sample[i].traits);
     }
-    std::vector<bool> calm(cpus.size());
-    std::vector<double> last_sizes(sample.size());
     for (std::size_t run = 0; run < cpus.size(); ++run) {
-        auto [next, changes] = advance(std::move(state), by_run[run], cpus[run]);
-        state = std::move(next);
+        static_cast<void>(advance(state, by_run[run], cpus[run]));
         // What is known of a run improves while it is recent.
-        for (std::size_t age = 0; age < state.recent_runs.size(); ++age) {
-            const auto& recent = state.recent_runs[state.recent_runs.size() - 1 - age];
-            kinds_[run - age] = recent.kind;
-            calm[run - age] = recent.effect.inflation < strange_inflation;
-        }
-        for (const auto& change : changes) {
-            for (const auto& member :
-                 std::span(change.members)
-                     .first(change.certain && change.kind == ChangeKind::step ? change.members.size() : 0)) {
-                auto& own = expected_[sample[member.benchmark].benchmark];
-                // A detour may have been a new kind of machine, and is left for the whole history to judge.
-                if (auto& last = last_sizes[member.benchmark]; std::exchange(last, member.size()) * member.size() < 0 &&
-                                                               !own.empty() &&
-                                                               own.back().last + longest_detour >= change.onset) {
-                    own.pop_back();
-                } else {
-                    own.push_back(change.range);
-                }
-            }
-        }
+        std::ranges::transform(state.recent_runs,
+                               kinds_.begin() + static_cast<std::ptrdiff_t>(run + 1 - state.recent_runs.size()),
+                               &MachineRun::kind);
     }
-    return calm;
 }
 
 void Hindsight::expect_step(std::size_t benchmark, Stretch range) {
@@ -128,13 +131,13 @@ void Hindsight::expect_step(std::size_t benchmark, Stretch range) {
 
 /// Works on the differences between neighbouring runs of two kinds, which need no levels. The commonest kind has none.
 std::vector<double> Hindsight::kind_offsets(const std::vector<Reading>& readings) const {
+    std::vector<double> offsets(readings.size());
+    if (std::ranges::adjacent_find(kinds_, std::not_equal_to{}) == kinds_.end()) {
+        return offsets;
+    }
     std::map<std::uint32_t, std::vector<std::size_t>> places;
     for (std::size_t t = 0; t < readings.size(); ++t) {
         places[kinds_[readings[t].run]].push_back(t);
-    }
-    std::vector<double> offsets(readings.size());
-    if (places.size() < 2) {
-        return offsets;
     }
     std::vector<bool> is_known(readings.size());
     const auto settle = [&](const std::vector<std::size_t>& own, double offset) {
@@ -231,7 +234,7 @@ Hindsight::Fit Hindsight::fit(std::size_t benchmark, std::vector<Reading> readin
                         .inflations = std::vector<double>(count, 1),
                         .hazards = std::vector<double>(count),
                         .scale_floor = scale_floor(traits, readings.back().resolution),
-                        .min_effect = traits.min_effect};
+                        .countable = traits.countable};
     Fit result{.machine = std::vector<double>(count)};
     std::size_t repeats = 0;
     for (std::size_t t = 1; t < count; ++t) {

@@ -16,8 +16,8 @@ struct Suite {
 
 /// What a suite's whole history says about its machine and its noise. With it, each benchmark can be judged alone.
 ///
-/// The detector is run forward over a sample of the benchmarks, and gives each run's kind of machine and the steps
-/// that it would have told. Residuals from running medians then give each run's machine effect; segmenting the
+/// If the runs look like a pool's, the detector goes forward over a sample of the benchmarks, and gives each run's
+/// kind of machine. Residuals from running medians then give each run's machine effect; segmenting the
 /// corrected series gives better residuals, the suite's noise, and the runs on which many benchmarks changed. Those
 /// get a higher prior for the rest. A lasting suite-wide shift is part of every benchmark's level.
 class Hindsight {
@@ -39,8 +39,9 @@ public:
 
 private:
     struct Sampled;
-    /// Gives which runs were like others of their kind.
-    std::vector<bool> replay(const std::vector<Sampled>& sample, std::span<const std::uint32_t> cpus);
+    [[nodiscard]] bool looks_like_pool(std::span<const Sampled> sample, std::span<const std::uint32_t> cpus) const;
+    void find_kinds(std::span<const Sampled> sample, std::span<const std::uint32_t> cpus);
+    void guess_levels(std::vector<Sampled>& sample) const;
     void learn_machine(const std::vector<Sampled>& sample);
     void learn_changes(std::vector<Sampled>& sample);
     [[nodiscard]] std::vector<double> kind_offsets(const std::vector<Reading>& readings) const;

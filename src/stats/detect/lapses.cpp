@@ -1,82 +1,88 @@
 #include "stats/detect/stages.h"
 
-#include <map>
-
 namespace regress::stats {
 namespace {
 
-// A benchmark that fails for two runs for no lasting reason is as likely as this, even in a suite that never has.
-constexpr double least_rate = 0.005;
+// The chance a run, over the whole suite, of taking a passing lapse for a lasting one. Benchmarks are retired on
+// purpose far more often than they break in silence, so a gap is held to the stricter figure.
+constexpr double failure_budget = 2e-3;
+constexpr double gap_budget = 1e-5;
 
-std::size_t runs_needed(double rate, std::size_t suite_size, double budget, std::size_t least) {
-    const double runs = rate <= 0 ? 0 : std::log(budget / real(suite_size)) / std::log(std::min(rate, 0.9));
-    return std::max(least, static_cast<std::size_t>(std::ceil(runs)));
-}
+// Until a benchmark has reported this often, nobody knows how often it is meant to.
+constexpr std::uint32_t results_for_a_habit = 3;
 
-void note_result(State& state, Lapses& own, const Reading& reading) {
+void note_result(State& state, Attendance& own, const Reading& reading) {
     if (!reading.has_value()) {
-        // The first run of a lapse says what kind it is.
-        own.failed |= reading.health == Health::failed && own.results > 0 && own.last_result + 1 == state.runs;
+        own.failures += reading.health == Health::failed ? 1 : 0;
         return;
     }
-    const std::uint32_t lapsed = own.results > 0 && own.last_result + 1 < state.runs ? 1 : 0;
-    state.lapses += lapsed;
-    state.results += 1;
+    const auto gap = own.results == 0 ? 0 : state.runs - own.last_result;
     const bool is_over = reading.health == Health::over_budget;
-    own = {own.results + 1,
-           own.lapses + lapsed,
-           state.runs,
-           is_over && own.results > 0 ? own.last_within : state.runs,
-           is_over ? own.overruns + 1 : 0,
-           is_over ? 0 : own.within + 1};
+    // A gap that the benchmark keeps making is its schedule, and no lapse.
+    const bool has_lapsed = own.failures > 0 || gap > std::max(1U, own.usual_gap);
+    state.lapses.events += has_lapsed ? 1 : 0;
+    own = {.results = own.results + 1,
+           .lapses = own.lapses + (has_lapsed ? 1 : 0),
+           .last_result = state.runs,
+           .usual_gap = own.failures > 0 ? own.usual_gap : std::max(gap, own.usual_gap * 9 / 10),
+           .last_within = is_over && own.results > 0 ? own.last_within : state.runs,
+           .overruns = is_over ? own.overruns + 1 : 0};
 }
 
 } // namespace
 
-std::vector<Change> find_lapses(State& state, std::span<const Reading> readings) {
-    const double suite_rate = state.lapses / (state.results + 1);
+std::vector<Onset> find_lapses(State& state, std::span<const Reading> readings) {
+    const double suite_rate = state.lapses.events / (state.lapses.occasions + 1);
+    state.lapses.add(0, real(readings.size()));
     for (const auto& reading : readings) {
-        note_result(state, state.benchmarks[reading.benchmark].lapses, reading);
+        note_result(state, state.benchmarks[reading.benchmark].attendance, reading);
     }
-    std::map<std::tuple<bool, ChangeKind, std::size_t>, Change> found;
-    const auto add = [&](std::size_t benchmark, ChangeKind kind, std::size_t onset, bool certain, double by_chance) {
-        auto& change = found[{!certain, kind, onset}];
+    std::vector<Onset> onsets;
+    const auto add = [&](std::size_t benchmark, ChangeKind kind, std::uint32_t start, bool certain, double by_chance) {
         // One benchmark in the suite breaks for good about once in a hundred runs.
-        const double probability = 1 / (1 + by_chance * real(state.active) / suite_hazard);
-        change = {kind,
-                  certain,
-                  false,
-                  false,
-                  onset,
-                  {onset, onset},
-                  std::max(change.probability, probability),
-                  std::move(change.members)};
-        const double last = state.benchmarks[benchmark].origin + state.benchmarks[benchmark].last_value;
-        change.members.push_back({benchmark, last, last});
+        const double probability = 1 / (1 + 100 * by_chance * real(state.active));
+        const auto onset = std::min(start + 1, state.runs);
+        onsets.push_back({benchmark, kind, {0, start, onset, onset}, 1, probability, certain});
     };
     for (std::size_t b = 0; b < state.benchmarks.size(); ++b) {
-        auto& own = state.benchmarks[b].lapses;
+        auto& own = state.benchmarks[b].attendance;
+        // The suite's rate counts as thirty of a benchmark's own results. Even a suite that has never lapsed may.
+        const double rate = std::min(0.9, (own.lapses + 30 * suite_rate) / (own.results + 30));
+        const auto by_chance = [&](double times) { return std::pow(std::max(0.005, rate), times); };
+        const auto is_unlikely = [&](double times, double budget) {
+            return std::pow(rate, times) * real(state.active) <= budget;
+        };
         // Two results in a row are needed, so that one spike is not enough.
         if (own.last_result == state.runs && own.overruns > 0 && own.overruns <= 2) {
-            add(b, ChangeKind::budget, std::min(own.last_within + 1, state.runs), own.overruns == 2,
-                std::pow(std::max(least_rate, suite_rate), own.overruns));
+            add(b, ChangeKind::budget, own.last_within, own.overruns == 2, by_chance(own.overruns));
         }
-        const std::size_t length = state.runs - own.last_result;
-        if (own.results == 0 || length == 0 || own.told) {
+        if (own.results == 0 || own.is_told || own.last_result == state.runs) {
             continue;
         }
-        const double rate = (own.lapses + suite_lapse_weight * suite_rate) / (own.results + suite_lapse_weight);
-        const bool is_plain = own.failed && state.benchmarks[b].traits.never_flaky && own.lapses == 0;
-        own.told = is_plain || length >= (own.failed ? runs_needed(rate, state.active, failure_budget, 2)
-                                                     : runs_needed(rate, state.active, gap_budget, rate > 0 ? 4 : 3));
-        if (own.told || own.failed) {
-            add(b, own.failed ? ChangeKind::failure : ChangeKind::missing, own.last_result + 1, own.told,
-                is_plain ? 0 : std::pow(std::max(least_rate, rate), real(length)));
+        const double missed = real(state.runs - own.last_result) / std::max(1U, own.usual_gap);
+        if (own.failures > 0) {
+            const bool is_plain = state.benchmarks[b].traits.never_flaky && own.lapses == 0;
+            const double times = std::max<double>(own.failures, missed);
+            own.is_told = is_plain || (times >= 2 && is_unlikely(times, failure_budget));
+            add(b, ChangeKind::failure, own.last_result, own.is_told, is_plain ? 0 : by_chance(times));
+        } else if (own.results >= results_for_a_habit && missed >= (rate > 0 ? 4 : 3) &&
+                   is_unlikely(missed, gap_budget)) {
+            own.is_told = true;
+            add(b, ChangeKind::missing, own.last_result, true, by_chance(missed));
         }
     }
-    std::vector<Change> changes;
-    std::ranges::transform(found, std::back_inserter(changes), [](auto& entry) { return std::move(entry.second); });
-    return changes;
+    return onsets;
+}
+
+std::vector<Onset> fall_silent(State& state) {
+    std::vector<Onset> onsets;
+    const auto last = state.runs - 1;
+    for (std::size_t b = 0; b < state.benchmarks.size(); ++b) {
+        if (auto& own = state.benchmarks[b].attendance; own.results > 0 && !std::exchange(own.is_told, true)) {
+            onsets.push_back({b, ChangeKind::missing, {0, own.last_result, last, last}, 1, 1, true});
+        }
+    }
+    return onsets;
 }
 
 } // namespace regress::stats

@@ -32,14 +32,17 @@ double median_of_three(double a, double b, double c) {
     return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }
 
-/// Blocks of levels around the medians of successive triples, which pass over a lone spike.
+/// Blocks of levels around the medians of successive triples, which pass over a lone spike. A short series has room for
+/// all of its values.
 Grid make_grid(std::span<const double> values, double scale) {
     for (Grid grid{{}, scale / levels_per_sigma};; grid.step *= 2) {
         const double width = grid.step * block_size;
         grid.starts.clear();
         double previous = std::numeric_limits<double>::quiet_NaN();
         for (std::size_t t = 0; t < values.size() && grid.starts.size() <= most_blocks; ++t) {
-            const double level = t < 2 ? values[t] : median_of_three(values[t - 2], values[t - 1], values[t]);
+            const double level = t < 2 || values.size() <= few_points
+                                     ? values[t]
+                                     : median_of_three(values[t - 2], values[t - 1], values[t]);
             const double start = std::floor(level / width) * width;
             if (start != std::exchange(previous, start) && std::ranges::find(grid.starts, start) == grid.starts.end()) {
                 grid.starts.push_back(start);

@@ -7,6 +7,9 @@
 
 namespace regress::stats {
 
+// A series is short up to this many points.
+constexpr std::size_t few_points = 16;
+
 /// For each point, the posterior probability that the series' level jumped just before it.
 ///
 /// Model: a hidden level on a grid stays put or, with the prior probability `hazards[t]`, jumps anywhere. Point t

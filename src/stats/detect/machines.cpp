@@ -9,9 +9,11 @@
 namespace regress::stats {
 namespace {
 
-// Enough benchmarks to tell kinds of machine apart, and to pin down a run's medians.
-constexpr std::size_t kind_sample = 48;
+// Enough benchmarks to pin down a run's medians.
 constexpr std::size_t run_sample = 512;
+
+// More kinds than this would each come too seldom to be learnt.
+constexpr std::size_t most_kinds = 8;
 
 // A kind's offsets follow about its last sixteen runs, since a commit may suit one CPU better than another.
 constexpr double offset_memory = 16;
@@ -56,7 +58,9 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
         return at != runs.end() && *at == run ? std::optional(static_cast<std::size_t>(at - runs.begin()))
                                               : std::nullopt;
     };
-    const auto separate = [&](Tracker& tracker, const NoisePrior& prior) {
+    const auto separate = [&](SeriesState& series) {
+        auto& tracker = series.tracker;
+        series.disturbances.clear(); // most were this kind's runs
         std::array<std::vector<double>, 2> sides;
         const auto deviations = tracker.deviations(0, tracker.points().size());
         for (std::size_t i = 0; i < deviations.size(); ++i) {
@@ -65,7 +69,6 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
             }
         }
         const std::array offsets{median(sides[0]), median(sides[1])};
-        tracker.forget_detours(); // most were this kind's runs
         tracker.amend(
             [&](std::size_t run, Tracker::Point& point) {
                 if (const auto place = place_of(run)) {
@@ -73,14 +76,14 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
                     point.set_inflation(split.inflations[*place]);
                 }
             },
-            prior);
+            prior_of(state, series));
         return offsets;
     };
     parent.offsets.resize(state.benchmarks.size());
     MachineKind kind = parent;
-    kind.number = state.kinds.back().number + 1;
+    kind.number = ++state.kinds_found;
     const std::array both{&parent, &kind};
-    const auto shifts = separate(state.machine, machine_prior());
+    const auto shifts = separate(state.machine);
     std::array<std::vector<double>, 2> tilts;
     for (std::size_t i = 0; i < runs.size(); ++i) {
         auto& recent = state.recent_runs[runs[i] - first_recent(state)];
@@ -96,7 +99,7 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
     }
     parallel_for(state.benchmarks.size(), 256, [&, tilt = std::array{mean(tilts[0]), mean(tilts[1])}](std::size_t b) {
         if (auto& one = state.benchmarks[b]; one.feels_machine) {
-            const auto offsets = separate(one.tracker, state.prior);
+            const auto offsets = separate(one);
             for (std::size_t side = 0; side < both.size(); ++side) {
                 both[side]->offsets[b] += static_cast<float>(offsets[side] + (one.share.value() - 1) * tilt[side]);
             }
@@ -107,12 +110,109 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
                                                    [&](const MachineKind& one) { return recent_runs_of(state, one); }));
     }
     state.kinds.push_back(std::move(kind));
-    state.strange_runs = 0;
+}
+
+bool split_a_kind(State& state) {
+    for (auto& kind : state.kinds) {
+        std::vector<std::size_t> runs;
+        std::vector<std::uint32_t> cpus;
+        std::size_t seeds = 0;
+        for (std::size_t i = 0; i < state.recent_runs.size(); ++i) {
+            if (state.recent_runs[i].kind == kind.number) {
+                runs.push_back(first_recent(state) + i);
+                cpus.push_back(state.recent_runs[i].cpu);
+                seeds += i + runs_between_looks >= state.recent_runs.size() ? 1U : 0U;
+            }
+        }
+        std::vector<std::vector<bool>> hints;
+        for (const auto cpu : std::set(cpus.end() - static_cast<std::ptrdiff_t>(seeds), cpus.end())) {
+            std::ranges::transform(cpus, std::back_inserter(hints.emplace_back()),
+                                   [&](std::uint32_t other) { return other == cpu; });
+        }
+        if (const auto split = seeds == 0 ? std::nullopt : split_runs(state, runs, hints, seeds)) {
+            found_kind(state, kind, runs, *split);
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A rare kind that keeps coming is no longer the luck of the pool: a commit looks like it, or the hardware has
+/// changed. Its latest runs go to the usual kind, against which they show as a step.
+void end_stuck_kind(State& state) {
+    // So long a streak comes by chance once in a thousand.
+    constexpr double by_chance = 1e-3;
+    auto& runs = state.recent_runs;
+    const auto stuck = std::ranges::find(state.kinds, runs.back().kind, &MachineKind::number);
+    const auto streak = std::span(runs).last(static_cast<std::size_t>(
+        std::find_if(runs.rbegin(), runs.rend(), [&](const auto& run) { return run.kind != stuck->number; }) -
+        runs.rbegin()));
+    const auto earlier = [&](const MachineKind& kind) {
+        return recent_runs_of(state, kind) - (&kind == &*stuck ? real(streak.size()) : 0);
+    };
+    const auto& usual = *std::ranges::max_element(state.kinds, {}, earlier);
+    const double share = (earlier(*stuck) + 1) / real(runs.size() - streak.size() + 2);
+    if (&usual == &*stuck || std::pow(share, real(streak.size() - 1)) > by_chance) {
+        return;
+    }
+    const auto give_back = [&](SeriesState& series, double offset) {
+        series.tracker.amend(
+            [&](std::size_t run, Tracker::Point& point) {
+                point.value += run + streak.size() > state.runs ? static_cast<float>(offset) : 0;
+            },
+            prior_of(state, series));
+    };
+    give_back(state.machine, stuck->shift - usual.shift);
+    for (std::size_t b = 0; b < state.benchmarks.size(); ++b) {
+        give_back(state.benchmarks[b], stuck->offset(b) - usual.offset(b));
+    }
+    std::ranges::for_each(streak, [&](MachineRun& run) { run.kind = usual.number; });
+    state.kinds.erase(stuck);
+}
+
+/// The largest move that the machine may be blamed for: one that it has made before, or that its noise could make.
+double largest_excuse(const State& state) {
+    const auto& tracker = state.machine.tracker;
+    double largest =
+        4 * (tracker.points().empty() ? prior_of(state, state.machine).scale : tracker.noise().cautious_scale());
+    // The newest runs may be the start of this very move.
+    for (const auto& run :
+         std::span(state.recent_runs)
+             .first(state.recent_runs.size() - std::min(state.recent_runs.size(), settling_results))) {
+        largest = std::max(largest, std::abs(run.seen_shift));
+    }
+    return largest;
+}
+
+/// A run that is unlike the levels but like the results just before it is not noisy, and nor were they: a commit has
+/// moved many benchmarks, each by its own amount.
+std::uint32_t trust_if_repeated(State& state, std::span<const Reading* const> sample,
+                                std::span<const MachineReading> misses, MachineEffect& effect) {
+    std::vector<double> moves;
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+        const auto& tracker = state.benchmarks[sample[i]->benchmark].tracker;
+        const double own = misses[i].residual - effect.effect(misses[i].share);
+        moves.push_back((own - (tracker.points().back().value - tracker.level())) / misses[i].scale);
+    }
+    const double spread = mad(moves, median(moves));
+    if (effect.inflation == 1 || spread >= effect.inflation) {
+        return 0;
+    }
+    // In a pool, a new kind of machine may well come three times in a row.
+    const auto repeats = state.recent_runs.back().repeats + 1;
+    if (repeats >= (state.kinds.size() > 1 ? 3U : 1U)) {
+        effect.inflation = std::max(1.0, spread / std::numbers::sqrt2);
+        for (auto& one : state.benchmarks) {
+            one.tracker.trust_last(one.feels_machine ? repeats : 0, effect.inflation);
+        }
+        state.machine.tracker.trust_last(repeats, effect.inflation);
+    }
+    return repeats;
 }
 
 } // namespace
 
-double place_run(State& state, std::span<const Reading> readings, std::uint32_t cpu) {
+void place_run(State& state, std::span<const Reading> readings, std::uint32_t cpu) {
     std::vector<const Reading*> sample;
     for (std::size_t i = 0, eligible = 0; i < readings.size(); ++i) {
         const auto& one = state.benchmarks[readings[i].benchmark];
@@ -140,7 +240,7 @@ double place_run(State& state, std::span<const Reading> readings, std::uint32_t 
             state.kinds.size() == 1
                 ? 0
                 : kind_likelihood(own, fitted) + std::log(recent_runs_of(state, kind) + 0.5) +
-                      std::log(NoiseDensity::generic()(fitted.shift / state.machine.noise().scale)) +
+                      std::log(NoiseDensity::generic()(fitted.shift / state.machine.tracker.noise().scale)) +
                       (cpu == 0 || kind.cpu == 0 ? 0
                        : cpu == kind.cpu         ? cpu_log_odds
                                                  : -cpu_log_odds);
@@ -152,93 +252,31 @@ double place_run(State& state, std::span<const Reading> readings, std::uint32_t 
         }
     }
     chosen->runs = std::min(offset_memory, chosen->runs + 1);
-    chosen->offsets.resize(state.kinds.size() > 1 ? state.benchmarks.size() : 0);
-
-    std::vector<double> moves;
-    for (std::size_t i = 0; state.strange_runs > 0 && i < sample.size(); ++i) {
-        const auto& tracker = state.benchmarks[sample[i]->benchmark].tracker;
-        const double last_tilt = (misses[i].share - 1) * state.recent_runs.back().effect.tilt;
-        moves.push_back(
-            (misses[i].residual - effect.shift - (tracker.points().back().value + last_tilt - tracker.level())) /
-            misses[i].scale / std::numbers::sqrt2);
+    if (state.kinds.size() > 1 || !chosen->offsets.empty()) {
+        chosen->offsets.resize(state.benchmarks.size());
     }
-    const double agreement = std::max(1.0, mad(moves, median(moves)));
-    const bool agrees =
-        state.strange_runs > 0 && agreement < std::min(loosest_agreement, effect.inflation / strange_inflation);
-    state.strange_runs = effect.inflation < strange_inflation ? 0 : agrees ? state.strange_runs + 1 : 1;
-    std::vector<double> distances(misses.size());
-    std::ranges::transform(misses, distances.begin(), &MachineReading::residual);
+    const double seen_shift = effect.shift;
+    const double excuse = largest_excuse(state);
+    effect.shift = std::clamp(effect.shift, -excuse, excuse);
+    effect.tilt = std::clamp(effect.tilt, -excuse, excuse);
+    const auto repeats = trust_if_repeated(state, sample, misses, effect);
     if (state.recent_runs.size() == kind_memory) {
         state.recent_runs.erase(state.recent_runs.begin());
     }
-    state.recent_runs.push_back(
-        {chosen->number, cpu, effect, state.strange_runs > 0 && mad(distances, effect.shift) > 2 * least_kind_offset});
-    return agreement;
+    state.recent_runs.push_back({chosen->number, cpu, effect, repeats, seen_shift});
 }
 
-bool accept_strange_runs(State& state, double agreement) {
-    const auto earlier =
-        std::span(state.recent_runs)
-            .first(state.recent_runs.size() - std::min<std::size_t>(state.recent_runs.size(), state.strange_runs));
-    const auto unusual = std::ranges::count_if(
-        earlier, [&](const MachineRun& run) { return run.may_be_other_hardware || run.kind != earlier.back().kind; });
-    // A short history cannot show that it is no pool, and a change that came and went may be the start of one.
-    const auto sweeps =
-        std::ranges::count(earlier.last(std::min(earlier.size(), step_window)), true, &MachineRun::ends_sweep);
-    const bool may_be_pool =
-        sweeps >= 2 || static_cast<double>(unusual) + 0.5 > common_strangeness * real(earlier.size());
-    if (state.strange_runs < (may_be_pool ? strange_runs_in_pool : strange_runs_to_change)) {
-        return false;
+void review_kinds(State& state) {
+    // A run this much noisier than usual may be of other hardware.
+    constexpr double strange_inflation = 1.7;
+    std::erase_if(state.kinds, [&](const MachineKind& kind) { return recent_runs_of(state, kind) == 0; });
+    end_stuck_kind(state);
+    // One division may well leave another to be made.
+    for (bool again = state.runs % runs_between_looks == 0 ||
+                      state.recent_runs.back().effect.inflation > strange_inflation;
+         again;) {
+        again = split_a_kind(state) && state.kinds.size() < most_kinds;
     }
-    // When so many have moved, their median is no machine's effect, so it is given back to them.
-    const auto calm = [&](Tracker& tracker, const NoisePrior& prior, const auto& part_of) {
-        tracker.amend(
-            [&](std::size_t run, Tracker::Point& point) {
-                if (run + state.strange_runs > state.runs) {
-                    point.value += static_cast<float>(part_of(state.recent_runs[run - first_recent(state)].effect));
-                    point.set_inflation(agreement);
-                }
-            },
-            prior);
-    };
-    calm(state.machine, machine_prior(), [](const MachineEffect& effect) { return -effect.shift; });
-    parallel_for(state.benchmarks.size(), 256, [&](std::size_t b) {
-        if (auto& one = state.benchmarks[b]; one.feels_machine) {
-            calm(one.tracker, state.prior,
-                 [&](const MachineEffect& effect) { return effect.effect(one.share.value()); });
-        }
-    });
-    for (auto& run : std::span(state.recent_runs).last(state.strange_runs)) {
-        run.effect = {.inflation = agreement};
-        run.may_be_other_hardware = false;
-    }
-    state.recent_runs.back().ends_sweep = true;
-    return true;
-}
-
-bool look_for_kinds(State& state) {
-    for (auto& kind : state.kinds) {
-        std::vector<std::size_t> runs;
-        std::vector<std::uint32_t> cpus;
-        std::size_t seeds = 0;
-        for (std::size_t i = 0; i < state.recent_runs.size(); ++i) {
-            if (state.recent_runs[i].kind == kind.number) {
-                runs.push_back(first_recent(state) + i);
-                cpus.push_back(state.recent_runs[i].cpu);
-                seeds += i + runs_between_looks >= state.recent_runs.size() ? 1U : 0U;
-            }
-        }
-        std::vector<std::vector<bool>> hints;
-        for (const auto cpu : std::set(cpus.end() - static_cast<std::ptrdiff_t>(seeds), cpus.end())) {
-            std::ranges::transform(cpus, std::back_inserter(hints.emplace_back()),
-                                   [&](std::uint32_t other) { return other == cpu; });
-        }
-        if (const auto split = seeds == 0 ? std::nullopt : split_runs(state, runs, hints, seeds)) {
-            found_kind(state, kind, runs, *split);
-            return true;
-        }
-    }
-    return false;
 }
 
 } // namespace regress::stats

@@ -1,71 +1,79 @@
 #pragma once
 
+#include "stats/detect/durations.h"
 #include "stats/detect/reading.h"
 #include "stats/detect/tracker.h"
 #include "stats/noise/machine.h"
 
-#include <string>
-
 /// All that the detector remembers of one machine's runs. Its size does not grow with their number.
 namespace regress::stats {
 
-/// Why one run alone may be believed.
-enum class Leap : std::uint8_t {
-    counted,      ///< a count, far outside what little it has varied
-    confirmed,    ///< each of several trials shows it
-    overwhelming, ///< near a doubling, and beyond anything that the benchmark did before
-    crowded,      ///< huge, and one of many
-    none
+enum class ChangeKind : std::uint8_t { step, drift, variance, failure, missing, budget };
+
+/// Where a series changed, in runs of its machine.
+struct Place {
+    std::uint32_t baseline = 0; ///< where the level before it began
+    std::uint32_t start = 0;    ///< the last run known to be before it
+    std::uint32_t onset = 0;    ///< the likeliest first run after it
+    std::uint32_t end = 0;      ///< the first run known to be after it
 };
 
-/// How a benchmark's newest value stands out from its level.
-struct Excursion {
+/// A series has left its level. Whether for good is for its next results to show.
+struct Shift {
+    ChangeKind kind = ChangeKind::step;
+    Place place;
+    float before = 0;
     float size = 0;
-    bool huge = false;
-    Leap leap = Leap::none;
+    float log_odds = 0;     ///< that it is no ordinary noise
+    std::uint32_t age = 0;  ///< in results
+    bool has_level = false; ///< whether the tracker has begun a level for it
+    bool is_told = false;
+    bool is_news = false;    ///< by itself, and not only beside another's shift
+    bool is_return = false;  ///< from a shift that was never told
+    bool seems_over = false; ///< by its newest result
 };
 
-/// A stretch of runs in which a benchmark is not well, and how often it has had one.
-struct Lapses {
+/// The shift that began a series' present level. Its size is 0 if people know of it.
+struct Untold {
+    std::uint32_t onset = 0;
+    float before = 0;
+    float size = 0;
+};
+
+/// How regularly a benchmark reports.
+struct Attendance {
     std::uint32_t results = 0;
-    std::uint32_t lapses = 0;
+    std::uint32_t lapses = 0;      ///< stretches of runs without a result
     std::uint32_t last_result = 0; ///< a run
+    std::uint32_t usual_gap = 0;   ///< in runs: about the longest of late
+    std::uint32_t failures = 0;    ///< since the last result
     std::uint32_t last_within = 0; ///< the last run within the budget
     std::uint32_t overruns = 0;    ///< results in a row past the budget
-    std::uint32_t within = 0;      ///< results in a row within it
-    bool failed = false;           ///< whether the lapse began with a reported failure
-    bool told = false;
+    bool is_told = false;
 };
 
-/// A fading count of small shifts of level, by size: from a half of a percent, in steps of a factor of 1.4.
-struct ShiftCounts {
-    std::array<float, 12> counts{};
-    std::uint32_t run = 0; ///< as of which they hold
-
-    void add(double size, double weight, std::uint32_t now);
-    [[nodiscard]] double similar(double size, std::uint32_t now) const;
-    [[nodiscard]] double total(std::uint32_t now) const;
-};
-
-struct BenchmarkState {
+/// One benchmark, or the machine's effect on all of them.
+struct SeriesState {
     Traits traits;
     Tracker tracker;
+    std::vector<Shift> shifts;             ///< that are being followed, oldest first
+    std::vector<Disturbance> disturbances; ///< the latest few
+    Untold untold;
     MachineShare share;
-    Lapses lapses;
-    ShiftCounts shifts;
-    Excursion excursion;
-    double origin = 0; ///< the tracker's values are relative to the first, so that single precision is enough
-    float last_value = 0;
+    Attendance attendance;
+    double origin = 0;        ///< the tracker's values are relative to the first, so that single precision is enough
     float usual_error = 0;    ///< a running mean of the iterations' standard error
     std::uint32_t anchor = 0; ///< the first run since its last change that was told
+    std::uint16_t trials = 1;
+    std::uint16_t reruns = 0; ///< trials that the newest result has beyond the usual, if all bear it out
     bool varies = false;      ///< whether it has ever had two values
     bool feels_machine = false;
-    bool is_candidate = false; ///< whether its last runs were anything but ordinary
+    bool is_unusual = false; ///< whether its last results were anything but ordinary
 
     template <typename Archive>
     void serialize(Archive& archive) {
-        archive(traits, tracker, share, lapses, shifts, excursion, origin, last_value, usual_error, anchor, varies,
-                feels_machine, is_candidate);
+        archive(traits, tracker, shifts, disturbances, untold, share, attendance, origin, usual_error, anchor, trials,
+                reruns, varies, feels_machine, is_unusual);
     }
 };
 
@@ -90,59 +98,55 @@ struct MachineRun {
     std::uint32_t kind = 0;
     std::uint32_t cpu = 0;
     MachineEffect effect;
-    bool may_be_other_hardware = false; ///< strange, and by as much as another CPU would be
-    bool ends_sweep = false;            ///< the last of some strange runs that were taken for a change
+    std::uint32_t repeats = 0; ///< how many runs just before it were unlike the levels in the same way
+    double seen_shift = 0;     ///< of the typical benchmark, which may be more than the machine is trusted with
 };
 
-/// A step that has been told, which more benchmarks may yet join.
-struct RecentStep {
-    std::uint32_t onset = 0;
-    std::uint32_t first = 0; ///< its range
-    std::uint32_t last = 0;
-    double probability = 0;
-    std::array<std::uint32_t, 2> members{}; ///< that got better, and worse
-};
+/// A count of events and of their occasions, in which old ones fade.
+struct Rate {
+    double events = 0;
+    double occasions = 0;
 
-/// How often leaps of one sort have lasted to the next run.
-struct LeapRecord {
-    double held = 0;
-    double passed = 0;
-    [[nodiscard]] double odds() const { return (leaps_held + held) / (leaps_passed + passed); }
+    void add(double new_events, double new_occasions) {
+        *this = {experience_kept * events + new_events, experience_kept * occasions + new_occasions};
+    }
 };
 
 struct State {
     std::uint32_t runs = 0;
     std::uint32_t active = 0; ///< benchmarks that have had a value
-    std::vector<BenchmarkState> benchmarks;
+    std::vector<SeriesState> benchmarks;
     NoisePrior prior;
     std::uint32_t next_prior = 2;
 
-    Tracker machine; ///< its lasting steps are the suite's
-    std::uint32_t machine_anchor = 0;
-    bool machine_is_candidate = false;
+    SeriesState machine; ///< its lasting shifts are the suite's
     std::vector<MachineKind> kinds{{}};
-    std::vector<MachineRun> recent_runs; ///< the last `kind_memory`
-    std::uint32_t strange_runs = 0;      ///< in a row, and alike
+    std::uint32_t kinds_found = 0;
+    std::vector<MachineRun> recent_runs;
 
-    std::vector<RecentStep> recent_steps;
-    std::array<LeapRecord, static_cast<std::size_t>(Leap::none)> leaps;
-    ShiftCounts shifts;         ///< of the average benchmark
-    double largest_cluster = 0; ///< of huge excursions that passed
-    double largest_spike = 0;   ///< among them
-    double lapses = 0;
-    double results = 0;
+    std::array<Durations, 3> durations; ///< for timings, counts and the machine, which are disturbed in different ways
+    Rate changes;                       ///< a run, with benchmarks that move together as one
+    Rate lapses;                        ///< a result
 
     template <typename Archive>
     void serialize(Archive& archive) {
-        archive(runs, active, benchmarks, prior, next_prior, machine, machine_anchor, machine_is_candidate, kinds,
-                recent_runs, strange_runs, recent_steps, leaps, shifts, largest_cluster, largest_spike, lapses,
-                results);
+        archive(runs, active, benchmarks, prior, next_prior, machine, kinds, kinds_found, recent_runs, durations,
+                changes, lapses);
+    }
+
+    [[nodiscard]] std::size_t sort_of(const SeriesState& series) const {
+        return &series == &machine ? 2 : (series.traits.countable ? 1 : 0);
+    }
+
+    /// The chance that a shift of a series which has lasted `from` results lasts `to`.
+    [[nodiscard]] double survival(const SeriesState& series, double size, std::size_t from, std::size_t to) const {
+        return durations[sort_of(series)].survival(size, from, to, series.disturbances);
     }
 
     /// A tracked value on the scale of the readings, with the suite's lasting shifts put back.
     [[nodiscard]] double absolute(std::size_t benchmark, double value) const {
         const auto& one = benchmarks[benchmark];
-        return one.origin + value + (one.feels_machine ? machine.level() : 0);
+        return one.origin + value + (one.feels_machine ? machine.tracker.level() : 0);
     }
 };
 

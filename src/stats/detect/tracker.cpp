@@ -68,15 +68,15 @@ void Tracker::forget_oldest() {
 }
 
 void Tracker::observe(std::size_t run, double value, double inflation, double floor, const NoisePrior& prior) {
-    if (points_.size() == run_memory) {
+    if (points_.size() == result_memory) {
         forget_oldest();
     } else if (points_.size() == points_.capacity()) {
-        points_.reserve(std::min(run_memory, 2 * points_.size() + 8));
+        points_.reserve(std::min(result_memory, 2 * points_.size() + 8));
     }
-    last_run_ = run;
+    last_run_ = static_cast<std::uint32_t>(run);
+    ++results_;
     points_.push_back({static_cast<float>(value), static_cast<std::uint16_t>(run)});
     points_.back().set_inflation(inflation);
-    follow_departure(value);
     const bool finer = floor < floor_ / 2;
     floor_ = floor;
     if (points_.size() >= next_refit_ || finer) {
@@ -84,40 +84,16 @@ void Tracker::observe(std::size_t run, double value, double inflation, double fl
     }
 }
 
-void Tracker::note_departure(std::size_t run, double before, double size) {
-    if (departure_.runs == 0) {
-        departure_ = {static_cast<float>(before), static_cast<float>(size), static_cast<std::uint32_t>(run),
-                      static_cast<std::uint32_t>(points_.size() - index_of(run))};
+void Tracker::trust_last(std::size_t count, double inflation) {
+    for (auto& point : std::span(points_).last(std::min(count, points_.size()))) {
+        point.set_inflation(std::min(inflation, point.inflation()));
     }
 }
 
-void Tracker::follow_departure(double value) {
-    constexpr std::size_t most_detours = 4;
-    if (departure_.runs == 0) {
-        return;
-    }
-    if (const double away = (value - departure_.before) / departure_.size; std::abs(away) < 1.0 / 3) {
-        if (detours_.size() == most_detours) {
-            detours_.erase(detours_.begin());
-        }
-        detours_.push_back(departure_);
-        departure_ = {};
-    } else if (++departure_.runs > longest_detour) {
-        departure_ = {};
-    }
-}
-
-double Tracker::detour_odds(const StepEvidence& step) const {
-    double similar = 0;
-    for (const auto& detour : detours_) {
-        // It counts if it was as long, of about that size, and over before this step began. It fades over months.
-        if (detour.runs >= step.runs && detour.size * step.size > 0 &&
-            detour.onset + detour.runs + step.runs <= last_run_) {
-            similar += std::exp(-2 * square(std::log(step.size / detour.size)) -
-                                real(last_run_ - detour.onset) / real(run_memory));
-        }
-    }
-    return similar / staying_weight;
+std::uint32_t Tracker::level_run(std::size_t run) const {
+    const auto level =
+        std::find_if(levels_.rbegin(), levels_.rend() - 1, [&](const Level& one) { return run_of(one.start) <= run; });
+    return level->start == 0 ? 0 : run_of(level->start);
 }
 
 void Tracker::cut(std::size_t run, const NoisePrior& prior) {
@@ -147,37 +123,39 @@ void Tracker::amend(const std::function<void(std::size_t run, Point&)>& correct,
     refit(prior);
 }
 
-void Tracker::forget_detours() {
-    detours_.clear();
-    departure_ = {};
-}
-
-std::optional<StepEvidence> Tracker::step_at(std::size_t run) const {
-    const auto split = index_of(run);
-    if (split <= level_start() || split == points_.size()) {
-        return std::nullopt;
+/// A step that was never found would pass for noise, and hide the next. It leaves all but one of the differences
+/// between neighbours alone, so those bound the noise.
+double Tracker::noise_ceiling() const {
+    std::vector<double> moves;
+    // Enough to measure by, and few enough to be today's noise.
+    constexpr std::size_t recent = 20;
+    const auto end = points_.size();
+    for (auto i = std::max(noise_start_, end - std::min(end, recent)) + 1; i < end; ++i) {
+        moves.push_back(std::abs(points_[i].value - points_[i - 1].value) /
+                        std::max(points_[i].inflation(), points_[i - 1].inflation()));
     }
-    const auto before = mean_of(std::max(level_start(), split - std::min(split, level_memory)), split, noise_.scale);
-    const auto after = mean_of(split, points_.size(), noise_.scale);
-    return StepEvidence{1, before.value, after.value - before.value,
-                        noise_.cautious_scale() * std::sqrt(noise_.dependence() * (1 / before.runs + 1 / after.runs)),
-                        static_cast<unsigned>(points_.size() - split)};
+    if (moves.size() < 4) {
+        return INFINITY;
+    }
+    // The smaller four fifths of normal differences are on average this many standard deviations.
+    constexpr double trimmed_mean = 0.79;
+    const auto kept = moves.size() * 4 / 5;
+    std::ranges::nth_element(moves, moves.begin() + static_cast<std::ptrdiff_t>(kept));
+    // The margin is for a little autocorrelation, and for the error of so few.
+    return mean(std::span(moves).first(kept)) / trimmed_mean * (1.05 + 1.2 / std::sqrt(real(moves.size())));
 }
 
 void Tracker::refit(const NoisePrior& prior) {
     const std::size_t count = points_.size();
     const std::size_t length = count - level_start();
     // A young level cannot wait for its runs to settle; it leaves out the newer half.
-    settled_ = count - std::min(settling_runs, length / 2);
-    // What may be a step is no noise until it has passed.
-    if (const auto departed = departure_.runs > 0 ? index_of(departure_.onset) : 0; departed > level_start()) {
-        settled_ = std::min(settled_, departed);
-    }
+    settled_ = count - std::min(settling_results, length / 2);
     const auto first = std::max(level_start(), settled_ - std::min(settled_, level_memory));
-    const bool young = length <= settling_runs && level_start() > 0;
+    const bool young = length <= settling_results && level_start() > 0;
     levels_.back().value = static_cast<float>(
         mean_of(first, young ? count : settled_, noise_.scale > 0 ? noise_.scale : prior.scale).value);
-    noise_ = fit_noise(residuals(std::min(noise_start_, settled_), settled_), levels_.size(), floor_, prior);
+    noise_ = fit_noise(residuals(std::min(noise_start_, settled_), settled_), levels_.size(), floor_, prior,
+                       noise_ceiling());
     next_refit_ = count + 1 + std::min<std::size_t>(length / 8, 7);
 }
 

@@ -10,17 +10,15 @@
 
 namespace regress::stats {
 
-/// The evidence that a step began some number of runs ago.
+/// The evidence that a step began some number of results ago.
 struct StepEvidence {
-    double bayes = 1; ///< the Bayes factor against no step in the window
+    double bayes = 0; ///< the Bayes factor against no step in the window; 0 where the level is too young to have one
     double before = 0;
     double size = 0;
-    double error = 0;
-    unsigned runs = 0; ///< with a result since then
 };
-using Steps = std::array<StepEvidence, step_window>; ///< by age: 0 is the latest run
+using Steps = std::array<StepEvidence, step_window>; ///< by age: 0 is the latest result
 
-/// Follows one series run by run: its level, its noise, and the evidence for a recent step.
+/// Follows one series result by result: its level, its noise, and the evidence for a recent step.
 ///
 /// Model: values are a level plus `Noise`. For each onset in the window, the Bayes factor integrates the old level
 /// over the baseline's posterior and the new level over `size_density`, both on grids.
@@ -42,16 +40,7 @@ public:
     void observe(std::size_t run, double value, double inflation, double floor, const NoisePrior& prior);
 
     /// Null on the many runs when no recent stretch strays by `ordinary_z` standard errors.
-    [[nodiscard]] std::unique_ptr<Steps> weigh(std::size_t run, double ordinary_z, const NoisePrior& prior);
-
-    /// The two levels on either side of a run, without their Bayes factor. Nothing if either side is empty.
-    [[nodiscard]] std::optional<StepEvidence> step_at(std::size_t run) const;
-
-    /// Notes that the series seems to have left its level, to see whether it stays away.
-    void note_departure(std::size_t run, double before, double size);
-
-    /// The odds, from this series' own detours, that a step of this size and age is one more.
-    [[nodiscard]] double detour_odds(const StepEvidence& step) const;
+    [[nodiscard]] std::unique_ptr<Steps> weigh(double ordinary_z, const NoisePrior& prior) const;
 
     /// Starts a new level at `run`.
     void cut(std::size_t run, const NoisePrior& prior);
@@ -59,20 +48,24 @@ public:
     /// Forgets the noise before `run`.
     void forget_noise(std::size_t run, const NoisePrior& prior);
 
-    void forget_detours();
+    /// Takes the newest points to be no noisier than this.
+    void trust_last(std::size_t count, double inflation);
 
     /// Corrects past points in the light of what is known now.
     void amend(const std::function<void(std::size_t run, Point&)>& correct, const NoisePrior& prior);
 
     [[nodiscard]] const std::vector<Point>& points() const { return points_; }
-    [[nodiscard]] std::size_t run_of(std::size_t index) const {
+    [[nodiscard]] std::size_t results() const { return results_; } ///< with those that are forgotten
+    [[nodiscard]] std::uint32_t run_of(std::size_t index) const {
         return last_run_ - static_cast<std::uint16_t>(last_run_ - points_[index].run);
     }
-    [[nodiscard]] std::size_t index_of(std::size_t run) const; ///< of the first point on or after it
+    [[nodiscard]] std::uint32_t level_run(std::size_t run) const; ///< where the level that holds a run began
+    [[nodiscard]] std::size_t index_of(std::size_t run) const;    ///< of the first point on or after it
     [[nodiscard]] std::size_t level_start() const { return levels_.back().start; }
     [[nodiscard]] std::size_t noise_start() const { return noise_start_; }
     [[nodiscard]] double level() const { return levels_.back().value; }
     [[nodiscard]] const Noise& noise() const { return noise_; }
+    [[nodiscard]] double floor() const { return floor_; }
     [[nodiscard]] double min_effect() const { return min_effect_; }
 
     /// The distances of points `first` up to `end` from their levels; `residuals` divides them by their inflation.
@@ -81,7 +74,7 @@ public:
 
     template <typename Archive>
     void serialize(Archive& archive) {
-        archive(points_, levels_, detours_, departure_, noise_, min_effect_, floor_, last_run_, noise_start_, settled_,
+        archive(points_, levels_, noise_, min_effect_, floor_, last_run_, results_, noise_start_, settled_,
                 next_refit_);
     }
 
@@ -89,12 +82,6 @@ private:
     struct Level {
         std::uint32_t start = 0;
         float value = 0;
-    };
-    struct Detour {
-        float before = 0;
-        float size = 0;
-        std::uint32_t onset = 0;
-        std::uint32_t runs = 0; ///< 0 for none
     };
     struct Mean {
         double value = 0;
@@ -104,25 +91,24 @@ private:
     struct Baseline {
         std::array<double, step_window + 1> mass{};
         std::array<double, step_window + 1> level{};
-        double runs = 0;
     };
 
     [[nodiscard]] Mean mean_of(std::size_t first, std::size_t end, double scale) const;
-    [[nodiscard]] double unseen_mode(std::size_t split, const StepEvidence& step) const;
+    [[nodiscard]] double unseen_mode(std::size_t split, double size) const;
+    [[nodiscard]] double rank_evidence(std::size_t split, double size) const;
     [[nodiscard]] Baseline weigh_baseline(std::size_t first, double scale, const NoiseDensity& density) const;
     [[nodiscard]] bool looks_ordinary(std::size_t first, double ordinary_z) const;
-    void follow_departure(double value);
+    [[nodiscard]] double noise_ceiling() const;
     void forget_oldest();
     void refit(const NoisePrior& prior);
 
     std::vector<Point> points_;
     std::vector<Level> levels_{{}};
-    std::vector<Detour> detours_; ///< the latest few
-    Detour departure_;            ///< a shift that may yet prove to be a detour
     Noise noise_;
     double min_effect_ = 0;
     double floor_ = 0;
-    std::size_t last_run_ = 0;
+    std::uint32_t last_run_ = 0;
+    std::uint32_t results_ = 0;
     std::size_t noise_start_ = 0;
     std::size_t settled_ = 0; ///< noise is learnt from the points before this one
     std::size_t next_refit_ = 0;

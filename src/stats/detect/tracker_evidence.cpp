@@ -38,15 +38,31 @@ struct Grid {
 /// The reciprocal Bayes factor of a step against a second mode that has not shown before. One benchmark in five
 /// has one, of any share and seldom far away; n runs in one mode and then k in the other have probability
 /// n! k! / (n + k + 1)!.
-double Tracker::unseen_mode(std::size_t split, const StepEvidence& step) const {
+double Tracker::unseen_mode(std::size_t split, double size) const {
     constexpr double mode_prior = 0.2;
     constexpr double far_mode = 0.2;
     const double seen = real(std::max(noise_.degrees, split - level_start()));
-    double reciprocal = mode_prior / (1 + square(step.size / far_mode)) / (seen + 1);
-    for (unsigned k = 1; k <= step.runs; ++k) {
-        reciprocal *= k / (seen + 1 + k);
+    double reciprocal = mode_prior / (1 + square(size / far_mode)) / (seen + 1);
+    for (std::size_t k = 1; k <= points_.size() - split; ++k) {
+        reciprocal *= real(k) / (seen + 1 + real(k));
     }
     return reciprocal;
+}
+
+/// The same evidence with no model of the noise, whose shape may have changed. If the k results from `split` on all lie
+/// half a step beyond the m before, that is one of (m + k)! / (m! k!) orders.
+double Tracker::rank_evidence(std::size_t split, double size) const {
+    const auto along = [&](const Point& point) { return point.value / size; };
+    const auto after = std::span(points_).subspan(split);
+    const double nearest = along(std::ranges::min(after, {}, along));
+    double orders = 1;
+    for (std::size_t m = 1;
+         m <= std::min(step_window, split - level_start()) && along(points_[split - m]) < nearest - 0.5; ++m) {
+        orders *= real(m + after.size()) / real(m);
+    }
+    // Runs of values are common in real noise, so this counts fully only for a step too large to risk losing.
+    constexpr double large_step = 0.2;
+    return after.size() < patient_results ? 0 : (orders - 1) * std::min(1.0, square(size / large_step));
 }
 
 Tracker::Baseline Tracker::weigh_baseline(std::size_t first, double scale, const NoiseDensity& density) const {
@@ -72,7 +88,6 @@ Tracker::Baseline Tracker::weigh_baseline(std::size_t first, double scale, const
         }
     };
     const auto base = mean_of(std::max(level_start(), first - std::min(first, level_memory)), first, scale);
-    baseline.runs = base.runs;
     add_grid(base);
     // A long baseline is summed up by a normal posterior. A short one may itself be the odd part, so its points
     // are weighed one by one, also against the levels of the runs after it.
@@ -99,9 +114,9 @@ bool Tracker::looks_ordinary(std::size_t first, double ordinary_z) const {
     return ordinary;
 }
 
-std::unique_ptr<Steps> Tracker::weigh(std::size_t run, double ordinary_z, const NoisePrior& prior) {
+std::unique_ptr<Steps> Tracker::weigh(double ordinary_z, const NoisePrior& prior) const {
     const std::size_t count = points_.size();
-    const auto first = std::max(level_start() + 1, index_of(run + 1 - std::min(run + 1, step_window)));
+    const auto first = std::max(level_start() + 1, count - std::min(count, step_window));
     // While the level rests mostly on runs in the window, a step among them would drag it along unseen.
     const bool level_is_firm = 2 * first >= level_start() + settled_ + 2 || count <= level_start() + 3;
     if (first >= count || (level_is_firm && looks_ordinary(first, ordinary_z))) {
@@ -136,27 +151,22 @@ std::unique_ptr<Steps> Tracker::weigh(std::size_t run, double ordinary_z, const 
         grid->update(points_[i], scale, density);
         const double before = base.level[i - first];
         const double size = grid->mean() - before;
-        const StepEvidence step{
-            base.mass[i - first] / base.mass[count - first] * grid->total() * spacing * size_density(size, smallest),
-            before, size,
-            1.1 * scale * std::sqrt(noise_.dependence() * (1 / worth + 1 / (base.runs + real(i - first)))),
-            static_cast<unsigned>(after)};
+        const auto& step =
+            (*steps)[after - 1] = {std::max(1e-30, base.mass[i - first] / base.mass[count - first] * grid->total() *
+                                                       spacing * size_density(size, smallest)),
+                                   before, size};
         if (step.bayes > best.bayes) {
             best = step;
             best_split = i;
         }
-        // The onset may be any run since the last result.
-        for (auto onset = run_of(i); onset > run_of(i - 1) && run - onset < step_window; --onset) {
-            (*steps)[run - onset] = step;
-        }
     }
-    if (best.runs > 0) {
-        // A rival explanation lowers the odds of a step, and leaves its place as sharp as it was.
-        const double discount = 1 / (1 + best.bayes * unseen_mode(best_split, best));
-        std::ranges::for_each(*steps, [&](StepEvidence& step) { step.bayes *= discount; });
-        if (best.bayes > plain_bayes && best.runs <= longest_detour) {
-            note_departure(run_of(best_split), best.before, best.size);
-        }
+    // A scale from a few residuals may be far too small, so with four of them only half of the evidence counts.
+    const double doubt = std::pow(std::max(1.0, best.bayes), -1 / (1 + (square(real(noise_.degrees)) + 1) / 16));
+    // A rival explanation lowers the odds of a step, and leaves its place as sharp as it was.
+    const double discount = doubt / (1 + doubt * best.bayes * unseen_mode(best_split, best.size));
+    for (auto i = first; i < count; ++i) {
+        auto& step = (*steps)[count - 1 - i];
+        step.bayes = std::max(step.bayes * discount, rank_evidence(i, step.size));
     }
     return steps;
 }

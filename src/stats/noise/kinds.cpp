@@ -8,12 +8,14 @@
 namespace regress::stats {
 namespace {
 
-// Each half must have come this many separate times. A commit that is reverted and lands again comes twice.
-constexpr std::size_t least_visits = 3;
+// Each half must have come this many separate times. A commit that is reverted and lands again comes twice, and three
+// bad nights may look alike.
+constexpr std::size_t least_visits = 4;
 
-// A kind is plain, by this many nats, in at least this share of the benchmarks, and in no fewer than three.
+// A kind is plain, by this many nats, in at least this share of the benchmarks, and in no fewer than three. Another
+// CPU moves most benchmarks, while a mode that comes and goes on one GPU moves a family of them.
 constexpr double plain_gain = 2;
-constexpr double least_share = 0.25;
+constexpr double least_share = 0.4;
 constexpr double least_plain = 3;
 
 using Division = std::vector<bool>;
@@ -55,7 +57,10 @@ bool takes_turns(const Division& division) {
     for (std::size_t run = 1; run < division.size(); ++run) {
         switches += division[run] != division[run - 1] ? 1U : 0U;
     }
-    return switches + 1 >= 2 * least_visits;
+    // A pool hands its machines out at random, while a commit stays until it is reverted.
+    const double inside = static_cast<double>(std::count(division.begin(), division.end(), true));
+    const double at_random = 2 * inside * (1 - inside / real(division.size()));
+    return switches + 1 >= 2 * least_visits && real(switches) >= at_random / 2;
 }
 
 /// What a division gains over none, in nats, for Laplace noise and less the cost of its parameters. It is judged on
@@ -148,6 +153,21 @@ std::optional<Split> split_kind(const Deviations& runs, std::span<const double> 
         }
     }
     return best ? std::optional(Split{*best, inflations_of(runs, *best)}) : std::nullopt;
+}
+
+bool takes_turns_plainly(const Deviations& runs, std::span<const double> scales) {
+    const std::vector<double> centre(scales.size());
+    std::vector<std::pair<double, std::size_t>> oddest;
+    for (const auto& run : runs) {
+        oddest.emplace_back(-distance(run, centre), oddest.size());
+    }
+    std::ranges::sort(oddest);
+    // The very oddest may be a bad night. A kind that is common enough to matter has one of these.
+    std::vector<Division> hints;
+    for (const auto rank : {runs.size() / 16, runs.size() / 5}) {
+        hints.push_back(nearer_to(runs, runs[oddest[rank].second], centre));
+    }
+    return split_kind(runs, scales, hints, 0).has_value();
 }
 
 } // namespace regress::stats

@@ -14,6 +14,10 @@ namespace regress::stats {
 // Another model of CPU moves benchmarks by at least this much. Smaller patterns come from commits and the weather.
 constexpr double least_kind_offset = 0.01;
 
+// Enough benchmarks to tell kinds apart, and the recent runs among which they are looked for.
+constexpr std::size_t kind_sample = 48;
+constexpr std::size_t kind_memory = 64;
+
 /// How well a kind explains a run, as a log likelihood. `readings` have the kind's offsets taken out, and `effect` is
 /// fitted to them. A few benchmarks may have changed, and count for little.
 [[nodiscard]] double kind_likelihood(std::span<const MachineReading> readings, const MachineEffect& effect);
@@ -32,5 +36,8 @@ struct Split {
 /// runs that resemble it.
 [[nodiscard]] std::optional<Split> split_kind(const Deviations& runs, std::span<const double> scales,
                                               std::span<const std::vector<bool>> hints, std::size_t seeds);
+
+/// Whether some of the runs are of another kind, by a quick try with the run that is least like the rest.
+[[nodiscard]] bool takes_turns_plainly(const Deviations& runs, std::span<const double> scales);
 
 } // namespace regress::stats

@@ -38,11 +38,13 @@ double Noise::cautious_scale() const {
     return scale * std::sqrt(1 + 6 / (real(degrees) + 2));
 }
 
-Noise fit_noise(std::span<const double> residuals, std::size_t levels, double floor, const NoisePrior& prior) {
+Noise fit_noise(std::span<const double> residuals, std::size_t levels, double floor, const NoisePrior& prior,
+                double ceiling) {
     Noise noise{.degrees = residuals.size() - std::min(residuals.size(), levels)};
     const double degrees = real(noise.degrees);
-    const double own =
-        std::max(floor, degrees == 0 ? 1 : clipped_rms(residuals) * std::sqrt(real(residuals.size()) / degrees));
+    const double own = std::max(
+        floor,
+        degrees == 0 ? 1 : std::min(ceiling, clipped_rms(residuals) * std::sqrt(real(residuals.size()) / degrees)));
     // The mean of logarithms keeps a quiet benchmark quiet in a noisy suite.
     noise.scale = std::max(floor, own * std::pow(prior.scale / own, scale_weight / (scale_weight + degrees)));
     noise.rho = prior.correlation.expected(lag_one_correlation(residuals, noise.scale), residuals.size());

@@ -38,7 +38,7 @@ struct Noise {
 
 /// `residuals` are about `levels` fitted levels, and divided by their inflation.
 [[nodiscard]] Noise fit_noise(std::span<const double> residuals, std::size_t levels, double floor,
-                              const NoisePrior& prior);
+                              const NoisePrior& prior, double ceiling = INFINITY);
 
 /// The shape of the same residuals, in units of `scale`.
 [[nodiscard]] NoiseDensity shape_of(std::vector<double> residuals, double scale, const NoisePrior& prior);

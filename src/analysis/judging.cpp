@@ -1,0 +1,204 @@
+#include "analysis/judging.h"
+
+#include "analysis/versions.h"
+#include "signals/cause.h"
+#include "signals/grouping.h"
+#include "signals/matching.h"
+
+#include <unordered_map>
+
+namespace regress::analysis {
+namespace {
+
+/// A benchmark that has stopped, or is past its budget, has only its last result to show.
+void measure_lapse(Episode& episode, const Gauging& gauging) {
+    const auto last = gauging.results(episode.key, episode.start_run, gauging.run, 1);
+    const double value = last.empty() ? 0 : last[0].value;
+    if (episode.kind == Kind::budget) {
+        episode.move = move_between(gauging.policy.budget.value_or(0), value, gauging.policy.better);
+        episode.now = value;
+    } else {
+        episode.move = {.before = value, .worse = true};
+    }
+}
+
+class RunJudge {
+public:
+    RunJudge(const Monitor& monitor, std::size_t run, const Evidence& evidence)
+        : monitor_(monitor), run_(run), evidence_(evidence) {}
+
+    /// Keeps the sightings that the results show, and of one change in one series only the surest.
+    std::vector<Finding> findings_of(std::vector<Sighting> sightings) {
+        keep_shown(sightings);
+        std::ranges::stable_sort(sightings, {}, [](const Sighting& one) {
+            return std::tuple(!one.finding.certain, one.finding.only_joins, one.finding.suite_wide);
+        });
+        std::vector<Finding> findings;
+        std::unordered_multimap<Key, std::size_t> places;
+        for (auto& sighting : sightings) {
+            auto& finding = sighting.finding;
+            const auto& episode = finding.episode;
+            const auto [first, last] = places.equal_range(episode.key);
+            if (std::none_of(first, last, [&](const auto& entry) {
+                    return signals::is_same_episode(findings[entry.second].episode, episode);
+                })) {
+                finding.version = episode.is_of_level() ? version_between(evidence_.successions, episode.key,
+                                                                          episode.start_run, episode.end_run)
+                                                        : std::nullopt;
+                finding.cause = finding.version ? Cause::environment : cause_of(episode);
+                places.emplace(episode.key, findings.size());
+                findings.push_back(std::move(finding));
+            }
+        }
+        return findings;
+    }
+
+    void follow_all(std::vector<Signal>& signals, const std::function<bool(Key)>& reported) const {
+        std::unordered_multimap<Key, const Episode*> of_environment;
+        for (const auto& signal : signals) {
+            for (const auto& episode : signal.episodes) {
+                if (signal.certain && signal.cause == Cause::environment && episode.is_of_level() && episode.stands()) {
+                    of_environment.emplace(episode.key, &episode);
+                }
+            }
+        }
+        for (auto& signal : signals) {
+            if (!signal.certain || signal.stage() == Stage::recovered) {
+                continue;
+            }
+            const bool is_open = signals::is_open(signal, run_, evidence_.context);
+            for (auto& episode : signal.episodes) {
+                if (episode.stands() && run_ >= episode.end_run && reported(episode.key)) {
+                    const auto old = episode.now;
+                    follow(episode, gauging_of(episode.key),
+                           signal.cause == Cause::environment ? 1 : excuse_for(episode, of_environment));
+                    // A history has ever more settled signals, which are not stored again for mere noise.
+                    if (!is_open && episode.stands() && old && episode.now &&
+                        std::abs(distance(*old, *episode.now)) <= 3 * episode.noise) {
+                        episode.now = old;
+                    }
+                    signal.is_changed |= episode.now != old || !episode.stands();
+                }
+            }
+            signals::review(signal, evidence_.context.timeline);
+        }
+    }
+
+    /// A release before history format 3 stored its model's figures. They are measured when the runs are judged again,
+    /// and the benchmarks that never moved are dropped.
+    void measure_unmeasured(Signal& signal) const {
+        constexpr std::size_t runs_after = 3;
+        const auto is_unmeasured = [](const Episode& episode) { return episode.is_of_level() && !episode.now; };
+        if (run_ < signal.end_run + runs_after || std::ranges::none_of(signal.episodes, is_unmeasured)) {
+            return;
+        }
+        std::vector<Episode> kept;
+        for (auto& episode : signal.episodes) {
+            auto measured = episode;
+            const auto gauging = gauging_of(episode.key);
+            if (!is_unmeasured(episode) || !measure_young(measured, 0, gauging)) {
+                episode.now = episode.now.value_or(episode.move.after);
+                kept.push_back(episode);
+            } else if (is_shown(measured,
+                                distance(episode.move.before, episode.move.after) *
+                                    (gauging.policy.better == Better::lower ? 1 : -1),
+                                gauging.policy)) {
+                kept.push_back(measured);
+            } else {
+                episode.now = measured.now;
+                episode.back_run = run_;
+            }
+        }
+        signal.episodes = kept.empty() ? std::move(signal.episodes) : std::move(kept);
+        signal.is_changed = true;
+    }
+
+private:
+    bool measure(Sighting& sighting) const {
+        auto& [finding, expected] = sighting;
+        auto& episode = finding.episode;
+        const auto gauging = gauging_of(episode.key);
+        if (episode.kind > Kind::variance) {
+            measure_lapse(episode, gauging);
+            return true;
+        }
+        // What the suite did is no evidence for one benchmark, whose own move must be beyond its noise.
+        return measure_young(episode, finding.baseline_run, gauging) && is_shown(episode, expected, gauging.policy) &&
+               (!finding.suite_wide ||
+                std::abs(distance(episode.move.before, episode.move.after)) >= 2 * episode.error);
+    }
+
+    void keep_shown(std::vector<Sighting>& sightings) const {
+        // A move of the suite that fewer than this share of its benchmarks show is shown only by chance.
+        constexpr double least_share = 0.25;
+        const auto suite_move = [](const Sighting& one) { return std::pair(one.finding.suite_size, one.expected); };
+        std::map<std::pair<std::size_t, double>, double> margins;
+        std::vector<Sighting> shown;
+        for (auto& one : sightings) {
+            const bool shows = measure(one);
+            if (one.finding.suite_wide) {
+                margins[suite_move(one)] += (shows ? 1 : 0) - least_share;
+            }
+            if (shows) {
+                shown.push_back(std::move(one));
+            }
+        }
+        std::erase_if(shown,
+                      [&](const Sighting& one) { return one.finding.suite_wide && margins[suite_move(one)] < 0; });
+        sightings = std::move(shown);
+    }
+
+    [[nodiscard]] Gauging gauging_of(Key key) const {
+        return {evidence_.results, run_, evidence_.settings.policy(*key),
+                monitor_.kinds_of(key, evidence_.context.timeline)};
+    }
+
+    /// A faster machine mends no regression.
+    static double excuse_for(const Episode& episode,
+                             const std::unordered_multimap<Key, const Episode*>& of_environment) {
+        double factor = 1;
+        for (auto [at, end] = of_environment.equal_range(episode.key); at != end; ++at) {
+            const auto& later = *at->second;
+            factor *=
+                later.onset_run > episode.onset_run && later.move.after > 0 ? 1 + later.move.change.value_or(0) : 1;
+        }
+        return factor;
+    }
+
+    Cause cause_of(const Episode& episode) {
+        const auto& timeline = evidence_.context.timeline;
+        const auto [known, is_new] =
+            causes_.try_emplace({hardware_of(*episode.key), episode.start_run, episode.end_run});
+        if (is_new) {
+            known->second = signals::cause_between(timeline.runs(), monitor_.runs_of(episode.key, timeline),
+                                                   episode.start_run, episode.end_run);
+        }
+        return known->second;
+    }
+
+    const Monitor& monitor_;
+    std::size_t run_;
+    const Evidence& evidence_;
+    std::map<std::tuple<std::string, std::size_t, std::size_t>, Cause> causes_;
+};
+
+} // namespace
+
+void judge_run(std::vector<Signal>& signals, Monitor& monitor, std::size_t run, std::span<const Result> results,
+               const Evidence& evidence) {
+    auto sightings = monitor.advance(evidence.context.timeline, run, results);
+    std::vector<bool> has_reported; // by a key's serial
+    for (const auto& result : results) {
+        has_reported.resize(std::max(has_reported.size(), result.key->serial + 1));
+        has_reported[result.key->serial] = true;
+    }
+    const auto reported = [&](Key key) { return key->serial < has_reported.size() && has_reported[key->serial]; };
+    RunJudge judge(monitor, run, evidence);
+    for (auto& signal : signals) {
+        judge.measure_unmeasured(signal);
+    }
+    signals::group(signals, judge.findings_of(std::move(sightings)), run, reported, evidence.context);
+    judge.follow_all(signals, [&](Key key) { return reported(key) && monitor.watches(key); });
+}
+
+} // namespace regress::analysis

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/history.h"
+
+#include <span>
+
+/// A new version of a phone's system, or a new hash of a benchmark's source, gives its results another key. If the old
+/// key stops where the new one begins, they are one series, which goes on under the newest. Versions that run side by
+/// side stay apart.
+namespace regress::analysis {
+
+/// The first and last run in which a key has a result.
+struct Lifetime {
+    Key key = nullptr;
+    std::size_t first = 0;
+    std::size_t last = 0;
+};
+
+/// The keys that differ from another only in a version.
+[[nodiscard]] std::vector<Key> versioned_keys(std::span<const Key> keys);
+
+[[nodiscard]] std::vector<Succession> successions_of(std::vector<Lifetime> lifetimes);
+
+/// Joins each series to its successors, and notes where in `History::successions`.
+[[nodiscard]] History join_versions(History history);
+
+/// The change of version, if any, that a series had after run `start` and by run `end`.
+[[nodiscard]] std::optional<Difference> version_between(std::span<const Succession> successions, Key key,
+                                                        std::size_t start, std::size_t end);
+
+/// What changed in the environment across one of a series' changes, its version included.
+[[nodiscard]] std::vector<Difference> environment_changes(const History& history, Key key, const Change& change);
+
+} // namespace regress::analysis

@@ -1,0 +1,85 @@
+#include "app/stored_results.h"
+
+#include "analysis/versions.h"
+
+namespace regress::app {
+namespace {
+
+std::size_t serial_of(const Result& result) {
+    return result.key->serial;
+}
+
+} // namespace
+
+StoredResults::StoredResults(store::Database& database, const Timeline& timeline)
+    : database_(database), timeline_(timeline) {
+    const auto versioned = analysis::versioned_keys(database.keys());
+    std::vector<analysis::Lifetime> lifetimes;
+    std::vector<std::size_t>
+        places; // by a key's serial: 0 if it is not wanted, 1 if not met, and then 2 + its lifetime
+    for (const auto* key : versioned) {
+        places.resize(std::max(places.size(), key->serial + 1));
+        places[key->serial] = 1;
+    }
+    for (std::size_t run = 0; run < timeline.runs().size() && !versioned.empty(); ++run) {
+        for (const auto& result : database.results(timeline.number(run))) {
+            if (const auto serial = serial_of(result); serial < places.size() && places[serial] > 0) {
+                if (places[serial] == 1) {
+                    places[serial] = 2 + lifetimes.size();
+                    lifetimes.push_back({result.key, run});
+                }
+                lifetimes[places[serial] - 2].last = run;
+            }
+        }
+    }
+    successions_ = analysis::successions_of(std::move(lifetimes));
+    for (const auto& succession : successions_) {
+        newest_[succession.former] = succession.key;
+    }
+}
+
+Key StoredResults::newest(Key key) const {
+    const auto found = newest_.find(key);
+    return found == newest_.end() ? key : found->second;
+}
+
+const std::vector<Result>& StoredResults::read(std::size_t run) {
+    const auto [place, is_new] = runs_.try_emplace(run);
+    if (auto& results = place->second; is_new) {
+        results = database_.results(timeline_.number(run));
+        for (auto& result : results) {
+            result = {newest(result.key), result.point};
+            result.point.run = static_cast<std::uint32_t>(run);
+        }
+        if (!std::ranges::is_sorted(results, {}, serial_of)) {
+            std::ranges::stable_sort(results, {}, serial_of);
+        }
+    }
+    return place->second;
+}
+
+std::span<const Result> StoredResults::of_run(std::size_t run) {
+    // Most questions are about the newest few dozen runs. This many results are 80 MB.
+    constexpr std::size_t most_results = 2'500'000;
+    while (!runs_.empty() && runs_.size() * runs_.rbegin()->second.size() > most_results) {
+        runs_.erase(runs_.begin());
+    }
+    return read(run);
+}
+
+analysis::Results StoredResults::of_series() {
+    return [this](Key key, std::size_t first, std::size_t last, std::size_t most) {
+        std::vector<Point> points;
+        for (auto run = std::min(last, timeline_.runs().size() - 1) + 1; run-- > first && points.size() < most;) {
+            const auto& results = read(run);
+            const auto found = std::ranges::lower_bound(results, key->serial, {}, serial_of);
+            if (found != results.end() && found->key == key && found->point.status == Status::ok) {
+                points.push_back(found->point);
+            }
+        }
+        std::ranges::reverse(points);
+        return points;
+    };
+}
+
+} // namespace regress::app

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "analysis/episodes.h"
+#include "model/timeline.h"
+#include "store/database.h"
+
+namespace regress::app {
+
+/// A branch's results, with each series' versions joined. A run is read from the database only when it is asked for.
+class StoredResults {
+public:
+    StoredResults(store::Database& database, const Timeline& timeline);
+
+    [[nodiscard]] std::span<const Succession> successions() const { return successions_; }
+
+    /// The key under which a series goes on.
+    [[nodiscard]] Key newest(Key key) const;
+
+    /// All of a run's results. They stay valid until this is called again.
+    [[nodiscard]] std::span<const Result> of_run(std::size_t run);
+
+    [[nodiscard]] analysis::Results of_series();
+
+private:
+    const std::vector<Result>& read(std::size_t run);
+
+    store::Database& database_;
+    const Timeline& timeline_;
+    std::vector<Succession> successions_;
+    std::unordered_map<Key, Key> newest_;
+    std::map<std::size_t, std::vector<Result>> runs_; ///< each in the order of its keys' serials
+};
+
+} // namespace regress::app

@@ -1,0 +1,35 @@
+#include "model/episode.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace regress {
+
+std::optional<double> Episode::remaining() const {
+    return now ? move_between(move.before, *now, Better::lower).change : std::nullopt;
+}
+
+double distance(double from, double to) {
+    if (from == to) {
+        return 0;
+    }
+    return from > 0 && to > 0 ? std::log(to / from) : (to - from) / std::max(std::abs(from), std::abs(to));
+}
+
+double share_kept(const Move& move, double value) {
+    return std::min({move.before, move.after, value}) > 0
+               ? distance(move.before, value) / distance(move.before, move.after)
+               : (value - move.before) / (move.after - move.before);
+}
+
+Move move_between(double before, double after, Better better) {
+    Move move{.before = before, .after = after, .worse = better == Better::lower ? after > before : after < before};
+    if (before == after) {
+        move.change = 0;
+    } else if (before > 0 && after >= 0) {
+        move.change = after / before - 1;
+    }
+    return move;
+}
+
+} // namespace regress

@@ -1,0 +1,192 @@
+// What becomes of a shift once it is found: it is followed until it ends or has plainly lasted, which teaches the
+// machine's `Durations`, and it is told as soon as that is worth a reader's time.
+#include "stats/detect/stages.h"
+
+#include <map>
+#include <set>
+
+namespace regress::stats {
+namespace {
+
+using OnsetAndWay = std::pair<std::uint32_t, bool>;
+
+OnsetAndWay onset_and_way(const Shift& shift) {
+    return {shift.place.onset, shift.size > 0};
+}
+
+/// That a shift is no ordinary noise.
+double chance_of(const Shift& shift) {
+    return 1 / (1 + std::exp(-double{shift.log_odds}));
+}
+
+/// Trials that were added to settle a suspicion count as results.
+std::size_t results_of(const SeriesState& series, const Shift& shift) {
+    return std::max<std::size_t>(shift.age, std::min<std::size_t>(patient_results, shift.age + series.reruns));
+}
+
+/// The chance that a shift is no ordinary noise, and lasts `results` in all.
+double chance_to_last(const State& state, const SeriesState& series, const Shift& shift, std::size_t results) {
+    return state.survival(series, shift.size, results_of(series, shift), results) * chance_of(shift);
+}
+
+bool is_sure(const Shift& shift) {
+    // At about a dozen to one, a suite's noise makes one false shift in a hundred runs.
+    constexpr double sure_odds = 12;
+    return shift.log_odds >= std::log(sure_odds) && !shift.seems_over;
+}
+
+/// Takes in the newest result, and says whether it ends the shift. One that is near both levels may be noise.
+bool ends_now(const Tracker& tracker, Shift& shift) {
+    const auto& point = tracker.points().back();
+    const double noise = tracker.noise().cautious_scale() * point.inflation();
+    const double from_old = point.value - shift.before;
+    const double from_new = from_old - shift.size;
+    const bool is_back = from_old / shift.size < 0.5;
+    if (shift.has_level) {
+        const auto& density = NoiseDensity::generic();
+        const double news = std::log(density(from_new / noise) / density(from_old / noise));
+        shift.log_odds += static_cast<float>((is_back ? news : std::max(news, 0.0)) / tracker.noise().dependence());
+    }
+    return std::exchange(shift.seems_over, is_back) ? is_back : is_back && std::abs(from_new) > 3 * noise;
+}
+
+/// Gives a shift a level of its own, so that the next is measured from there.
+void begin_level(const State& state, SeriesState& series, Shift& shift) {
+    if (shift.kind == ChangeKind::step && shift.age > 1 && widen_to_ramp(series.tracker, shift.place)) {
+        shift.kind = ChangeKind::drift;
+    }
+    series.tracker.cut(series.tracker.run_of(series.tracker.points().size() - shift.age), prior_of(state, series));
+    shift.has_level = true;
+}
+
+Onset onset_of(const State& state, const SeriesState& series, const Shift& shift, std::size_t benchmark) {
+    Onset onset{.benchmark = benchmark,
+                .kind = shift.kind,
+                .place = shift.place,
+                .size = shift.size,
+                .probability = chance_to_last(state, series, shift, lasting_results),
+                .certain = shift.is_told,
+                .only_joins = shift.is_told && !shift.is_news,
+                .is_return = shift.is_return,
+                .suite_wide = &series == &state.machine};
+    // The level before a change is the later of the benchmark's own and the suite's.
+    for (const auto* one : {&state.benchmarks[benchmark], &state.machine}) {
+        onset.place.baseline = std::max(onset.place.baseline, one->tracker.level_run(shift.place.start));
+    }
+    return onset;
+}
+
+/// Whether a shift only takes back one that nobody was told of.
+bool is_return(const SeriesState& series, const Shift& shift) {
+    const auto& left = series.untold;
+    return left.size * shift.size < 0 && shift.place.baseline == left.onset &&
+           std::abs(shift.before + shift.size - left.before) < std::min(std::abs(shift.size), std::abs(left.size)) / 2;
+}
+
+} // namespace
+
+void follow_shifts(State& state, std::span<SeriesState* const> series) {
+    constexpr std::size_t disturbances_kept = 12;
+    // Benchmarks that shift together are one piece of experience.
+    std::map<OnsetAndWay, double> together;
+    for (const auto* one : series) {
+        for (const auto& shift : one->shifts) {
+            together[onset_and_way(shift)] += 1;
+        }
+    }
+    for (auto* one : series) {
+        auto& durations = state.durations[state.sort_of(*one)];
+        for (auto& disturbance : one->disturbances) {
+            disturbance.weight *= static_cast<float>(experience_kept);
+        }
+        std::vector<Shift> kept;
+        for (auto shift : one->shifts) {
+            const double weight = chance_of(shift) / together[onset_and_way(shift)];
+            const bool has_ended = ends_now(one->tracker, shift);
+            durations.see(shift.size, shift.age, has_ended, weight);
+            if (has_ended) {
+                if (one->disturbances.size() == disturbances_kept) {
+                    one->disturbances.erase(one->disturbances.begin());
+                }
+                one->disturbances.push_back({shift.size, shift.age});
+                durations.count(one->disturbances.back(), one == &state.machine ? 1 : state.active);
+            } else if (++shift.age < (shift.has_level ? shift_horizon : step_window + 1)) {
+                kept.push_back(shift);
+            }
+        }
+        one->shifts = std::move(kept);
+    }
+    // A timing spikes about once in a hundred results, so fifteen of them do as often as a suite changes. A count is
+    // seldom disturbed at all.
+    state.durations[0].expect_spikes(std::max(2.0, real(state.active) / 15));
+    state.durations[1].expect_spikes(0.005);
+    std::ranges::for_each(state.durations, &Durations::fade);
+}
+
+bool is_worth_telling(const State& state, const SeriesState& series, const Shift& shift) {
+    // Before its third result, a shift is told only if that result is all but sure to agree.
+    constexpr double all_but_sure = 0.98;
+    // The harm of a change that goes untold grows with its size, and that of a needless signal does not. One of this
+    // size is worth telling at even odds that it stays for weeks; docs/figures.md has the trade. It shrinks with
+    // `min_effect`.
+    constexpr double even_size = 0.032;
+    constexpr double usual_min_effect = 0.01;
+
+    const double size = std::abs(shift.size);
+    const auto lasts = [&](std::size_t results) { return chance_to_last(state, series, shift, results); };
+    const double odds_needed = square(even_size * std::min(1.0, series.traits.min_effect / usual_min_effect) / size);
+    return size >= series.traits.min_effect && is_sure(shift) && lasts(lasting_results) >= 0.5 &&
+           lasts(shift.age + shift_horizon) >= odds_needed / (1 + odds_needed) &&
+           (results_of(series, shift) >= patient_results || lasts(patient_results) >= all_but_sure);
+}
+
+std::vector<Onset> tell_shifts(State& state, std::span<SeriesState* const> series) {
+    // A change that is told anyway costs nothing more for each benchmark that is sure to share it.
+    std::set<OnsetAndWay> told;
+    std::set<OnsetAndWay> known;
+    for (auto* one : series) {
+        for (auto& shift : one->shifts) {
+            shift.is_return = shift.has_level ? shift.is_return : is_return(*one, shift);
+            shift.is_news = shift.is_news || (shift.age <= step_window && is_worth_telling(state, *one, shift));
+            shift.is_told |= shift.is_news;
+            if (shift.is_news && !shift.is_return) {
+                told.insert(onset_and_way(shift));
+            }
+            if (shift.has_level) {
+                known.insert(onset_and_way(shift));
+            }
+        }
+    }
+    const auto known_before = known.size();
+    std::vector<Onset> onsets;
+    for (auto* one : series) {
+        for (auto& shift : one->shifts) {
+            const bool is_due = is_sure(shift) && results_of(*one, shift) >= patient_results;
+            shift.is_told |= is_due && told.contains(onset_and_way(shift));
+            if (!shift.has_level && (shift.is_told || is_due)) {
+                begin_level(state, *one, shift);
+                known.insert(onset_and_way(shift));
+            }
+            if (shift.is_told) {
+                one->anchor =
+                    std::max(one->anchor, shift.kind == ChangeKind::drift ? shift.place.end : shift.place.onset);
+            }
+            if (shift.has_level && shift.place.onset >= one->untold.onset) {
+                one->untold = {shift.place.onset, shift.before, shift.is_told || shift.is_return ? 0 : shift.size};
+            }
+            if (shift.age > step_window || (shift.has_level && !shift.is_told) || std::isinf(shift.log_odds)) {
+                continue;
+            }
+            for (const auto* other : one == &state.machine ? series : std::span(&one, 1)) {
+                if (other != &state.machine && (other == one || other->feels_machine)) {
+                    onsets.push_back(
+                        onset_of(state, *one, shift, static_cast<std::size_t>(other - state.benchmarks.data())));
+                }
+            }
+        }
+    }
+    state.changes.add(real(known.size() - known_before), 1);
+    return onsets;
+}
+
+} // namespace regress::stats
