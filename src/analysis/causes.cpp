@@ -29,6 +29,7 @@ std::vector<ListedSignal> causes_of(const History& history, std::span<const Seri
                                        .probability = change.probability,
                                        .is_slight = change.kind == Kind::drift},
                            .certain = true,
+                           .previous_run = change.previous_run,
                            .cause = version ? Cause::environment : cause->second,
                            .version = version});
         }

@@ -54,25 +54,30 @@ std::size_t first_level(std::span<const Point> after, double before, double nois
     return count;
 }
 
-/// Holds a step's place against the results beside it, and says whether they agree that it lies there. `before` has the
-/// results of every kind of machine.
-bool check_place(Episode& episode, std::span<const Point> before, const Sides& sides, const Point& newest) {
-    const auto kept = [&](const Point& point) { return share_kept(episode.move, point.value); };
-    // A third of the step is a part worth naming, if it is beyond the noise.
-    const double slack =
-        std::max(1.0 / 3, 3 * scatter_of(sides.before) / std::abs(distance(episode.move.before, episode.move.after)));
-    const bool began_later =
-        kept(sides.after[0]) < std::min(1.0 / 3, 1 - slack) && sides.after[0].run >= episode.end_run;
-    // A far larger step has followed, and may be all that the model saw.
-    const bool is_dwarfed = kept(newest) > 1 + std::max(slack, 1.5);
-    // A move that came in two parts began with the first, and ended with the second.
-    if (before.size() > 1 && sides.before.back().run == before.back().run && kept(before.back()) > slack) {
-        episode.start_run = std::min<std::size_t>(episode.start_run, before.rbegin()[1].run);
+/// The share of a step below which a result's part in it may be noise, or is not worth naming.
+double slack_of(const Episode& episode, std::span<const Point> before) {
+    return std::max(1.0 / 3, 3 * scatter_of(before) / std::abs(distance(episode.move.before, episode.move.after)));
+}
+
+// With less slack than this, each result lies plainly on one side of the step.
+constexpr double clear_slack = 0.5;
+
+/// However sure the model is of a step's range, one that stands clear of the noise shows its own. If it came in two
+/// parts, it began with the first and ended with the second. `all` has the results of every kind of machine.
+void fit_range(Episode& episode, const Sides& all, const Sides& alike) {
+    const double slack = slack_of(episode, alike.before);
+    const double early = share_kept(episode.move, all.before.back().value);
+    const double late = 1 - share_kept(episode.move, all.after[0].value);
+    if (slack < clear_slack && std::abs(early) < slack && late < slack) {
+        episode.start_run = all.before.back().run;
+        episode.end_run = episode.onset_run;
     }
-    if (sides.after.size() > 1 && sides.after[0].run == episode.onset_run && kept(sides.after[0]) < 1 - slack) {
-        episode.end_run = std::max<std::size_t>(episode.end_run, sides.after[1].run);
+    if (all.before.size() > 1 && alike.before.back().run == all.before.back().run && early > slack) {
+        episode.start_run = std::min<std::size_t>(episode.start_run, all.before.rbegin()[1].run);
     }
-    return !began_later && !is_dwarfed;
+    if (alike.after.size() > 1 && alike.after[0].run == all.after[0].run && late > slack) {
+        episode.end_run = std::max<std::size_t>(episode.end_run, alike.after[1].run);
+    }
 }
 
 void follow_level(Episode& episode, std::span<const Point> points, const Gauging& gauging, double excused) {
@@ -142,6 +147,7 @@ double median_of(std::span<const Point> points) {
 void measure(Episode& episode, const Sides& sides, Better better) {
     const auto& [before, after] = sides;
     episode.base_run = before.back().run;
+    episode.noise = episode.error = 0;
     if (episode.kind == Kind::variance) {
         episode.noise = scatter_of(before);
         episode.move = move_between(episode.noise, scatter_of(after), Better::lower);
@@ -212,7 +218,18 @@ bool measure_young(Episode& episode, std::size_t baseline_run, const Gauging& ga
     // The detector cuts a ramp into steps of about this size.
     episode.is_slight =
         is_drift || (episode.is_of_level() && size < std::max(4 * episode.noise, 2.5 * gauging.policy.min_effect));
-    return episode.kind != Kind::step || (size > 0 && check_place(episode, before, sides, newest));
+    if (episode.kind != Kind::step || size == 0) {
+        return size > 0;
+    }
+    const double slack = slack_of(episode, sides.before);
+    if (const auto& first = sides.after[0]; slack < clear_slack && share_kept(episode.move, first.value) < 0.5) {
+        // Most of the move came a result later, so it is measured from there, once that has been borne out.
+        episode.onset_run = first.run + 1;
+        return sides.after.size() >= newest_results && measure_young(episode, baseline_run, gauging);
+    }
+    fit_range(episode, {std::move(before), std::move(after)}, sides);
+    // If a far larger step has followed, that may be all that the model saw.
+    return share_kept(episode.move, newest.value) <= 1 + std::max(slack, 1.5);
 }
 
 void follow(Episode& episode, const Gauging& gauging, double excused) {

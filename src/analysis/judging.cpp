@@ -22,6 +22,14 @@ void measure_lapse(Episode& episode, const Gauging& gauging) {
     }
 }
 
+bool is_unmeasured(const Episode& episode) {
+    return episode.is_of_level() && !episode.now;
+}
+
+bool is_beyond_noise(const Episode& episode) {
+    return std::abs(distance(episode.move.before, episode.move.after)) > 2 * episode.error;
+}
+
 class RunJudge {
 public:
     RunJudge(const Monitor& monitor, std::size_t run, const Evidence& evidence)
@@ -68,7 +76,7 @@ public:
             }
             const bool is_open = signals::is_open(signal, run_, evidence_.context);
             for (auto& episode : signal.episodes) {
-                if (episode.stands() && run_ >= episode.end_run && reported(episode.key)) {
+                if (episode.stands() && !is_unmeasured(episode) && run_ >= episode.end_run && reported(episode.key)) {
                     const auto old = episode.now;
                     follow(episode, gauging_of(episode.key),
                            signal.cause == Cause::environment ? 1 : excuse_for(episode, of_environment));
@@ -87,29 +95,28 @@ public:
     /// A release before history format 3 stored its model's figures. They are measured when the runs are judged again,
     /// and the benchmarks that never moved are dropped.
     void measure_unmeasured(Signal& signal) const {
-        constexpr std::size_t runs_after = 3;
-        const auto is_unmeasured = [](const Episode& episode) { return episode.is_of_level() && !episode.now; };
-        if (run_ < signal.end_run + runs_after || std::ranges::none_of(signal.episodes, is_unmeasured)) {
+        constexpr std::size_t runs_after = 5;
+        if (run_ < std::min(signal.end_run + runs_after, evidence_.context.timeline.runs().size() - 1) ||
+            std::ranges::none_of(signal.episodes, is_unmeasured)) {
             return;
         }
-        std::vector<Episode> kept;
+        std::vector<Episode> moved;
         for (auto& episode : signal.episodes) {
             auto measured = episode;
-            const auto gauging = gauging_of(episode.key);
-            if (!is_unmeasured(episode) || !measure_young(measured, 0, gauging)) {
-                episode.now = episode.now.value_or(episode.move.after);
-                kept.push_back(episode);
-            } else if (is_shown(measured,
-                                distance(episode.move.before, episode.move.after) *
-                                    (gauging.policy.better == Better::lower ? 1 : -1),
-                                gauging.policy)) {
-                kept.push_back(measured);
-            } else {
-                episode.now = measured.now;
-                episode.back_run = run_;
+            if (is_unmeasured(episode)) {
+                static_cast<void>(measure_young(measured, 0, gauging_of(episode.key)));
+            }
+            // One whose runs are gone cannot be checked, and stays as it is.
+            const bool is_checked = is_unmeasured(episode) && !is_unmeasured(measured);
+            const bool goes_its_way =
+                measured.move.worse == episode.move.worse && measured.move.before != measured.move.after;
+            episode = is_checked && goes_its_way ? measured : episode;
+            episode.now = is_unmeasured(episode) ? episode.move.after : episode.now;
+            if (!is_checked || (goes_its_way && is_beyond_noise(measured))) {
+                moved.push_back(episode);
             }
         }
-        signal.episodes = kept.empty() ? std::move(signal.episodes) : std::move(kept);
+        signal.episodes = moved.empty() ? std::move(signal.episodes) : std::move(moved);
         signal.is_changed = true;
     }
 
@@ -122,10 +129,12 @@ private:
             measure_lapse(episode, gauging);
             return true;
         }
+        if (!measure_young(episode, finding.baseline_run, gauging)) {
+            return false;
+        }
+        finding.previous_run = evidence_.results(episode.key, 0, episode.onset_run - 1, 1).at(0).run;
         // What the suite did is no evidence for one benchmark, whose own move must be beyond its noise.
-        return measure_young(episode, finding.baseline_run, gauging) && is_shown(episode, expected, gauging.policy) &&
-               (!finding.suite_wide ||
-                std::abs(distance(episode.move.before, episode.move.after)) >= 2 * episode.error);
+        return is_shown(episode, expected, gauging.policy) && (!finding.suite_wide || is_beyond_noise(episode));
     }
 
     void keep_shown(std::vector<Sighting>& sightings) const {

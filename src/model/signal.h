@@ -18,6 +18,7 @@ struct Finding {
     bool only_joins = false;      ///< worth telling only as part of a signal that there is anyway
     bool suite_wide = false;      ///< found as part of a move of the whole suite
     bool is_return = false;       ///< to the level before a shift that the detector did not tell
+    std::size_t previous_run = 0; ///< of the series' last result before the onset
     std::size_t baseline_run = 0; ///< where the level before it began
     Cause cause = Cause::unknown;
     std::optional<Difference> version; ///< of the series' system or source, if that changed with it

@@ -71,7 +71,7 @@ bool is_same_cause(const Signal& signal, const Finding& finding, const Timeline&
     }
     // Where a plain step came in parts, its cause is that of the main part.
     const auto [same, main] =
-        ranges_of(signal, Episode{.start_run = episode.base_run, .end_run = episode.onset_run}, timeline);
+        ranges_of(signal, Episode{.start_run = finding.previous_run, .end_run = episode.onset_run}, timeline);
     if (episode.kind == Kind::step && !episode.is_slight && same.overlap(main) <= 0) {
         return false;
     }

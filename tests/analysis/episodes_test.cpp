@@ -56,6 +56,11 @@ TEST_CASE("a step that came in two parts has both in its range") {
     CHECK(std::pair(episode.start_run, episode.end_run) == std::pair(std::size_t{4}, std::size_t{6}));
 }
 
+TEST_CASE("a plain step is placed by the results, wherever the model put it") {
+    const auto episode = measured({10, 10.1, 10, 9.9, 10, 10.3, 20, 20.1, 19.9}, 5);
+    CHECK(std::tuple(episode.start_run, episode.onset_run, episode.end_run) == std::tuple(5U, 6U, 6U));
+}
+
 TEST_CASE("an episode stands while a part that matters remains") {
     const auto after_fix = [](double level, std::size_t results) {
         std::vector<double> values{10, 10.05, 10, 9.95, 12, 12.05, 11.95};

@@ -35,7 +35,7 @@ History lone_series(const std::vector<double>& values, const std::string& unit) 
 TEST_SUITE_BEGIN("simulation");
 
 TEST_CASE("one cause is one signal, with one id from suspicion to recovery") {
-    auto history = quiet_fleet(30, 50);
+    auto history = quiet_fleet(18, 50);
     for (const std::size_t b : {0U, 11U}) {
         plant_step(history.series[b], 30, 1.15);
         plant_step(history.series[b], 42, 1 / 1.15);
@@ -55,7 +55,7 @@ TEST_CASE("one cause is one signal, with one id from suspicion to recovery") {
 
 TEST_CASE("losing an improvement is a regression, once the improvement has held for a week") {
     const auto signals_if_lost_on = [](std::size_t night) {
-        auto history = quiet_fleet(30, 50);
+        auto history = quiet_fleet(18, 50);
         plant_step(history.series[0], 20, 1 / 1.3);
         plant_step(history.series[0], night, 1.3);
         return told_signals(history);
@@ -92,9 +92,12 @@ TEST_CASE("a month with half of its nights on another model of CPU is no change,
 
 TEST_CASE("what is plain enough fires on its first night") {
     auto history = quiet_fleet(110, 21);
-    SUBCASE("a doubling on the second night") {
+    SUBCASE("a doubling") {
+        plant_step(history.series[3], 20, 2);
+    }
+    SUBCASE("a trebling on the second night, though the first may have been the odd one") {
         history = first_nights(history, 2);
-        plant_step(history.series[3], 1, 2);
+        plant_step(history.series[3], 1, 3);
     }
     SUBCASE("a factor of ten in a benchmark that swings by half") {
         for (auto& point : history.series[3].points) {

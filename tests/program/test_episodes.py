@@ -118,9 +118,9 @@ def test_a_regression_is_new_however_many_runs_were_stored_meanwhile():
 def test_a_regression_is_new_when_its_mute_ends():
     run("history", "add", *DB, *[night(n, step) for n in range(1, 24)])
     run("triage", "mute", "b0", *DB, "--until", "2025-03-10")
-    assert ask("nightly", *DB)["signals"] == []
-    run("history", "add", *DB, *[night(n, step) for n in range(24, 67)])
-    assert ask("nightly", *DB)["signals"] == []
+    assert ask("nightly", night(24, step), *DB)["signals"] == []
+    run("history", "add", *DB, *[night(n, step) for n in range(25, 66)])
+    assert ask("nightly", night(66, step), *DB)["signals"] == []
     assert [s["state"] for s in ask("nightly", night(70, step), *DB)["signals"]] == ["new"]
 
 
@@ -131,9 +131,8 @@ def test_a_regression_that_comes_back_after_its_recovery_is_told_again():
 
 
 def test_backtest_lists_the_plain_steps_that_were_missed():
-    # A level that flips every third run teaches the detector to wait.
-    folders = [night(n, lambda b, n: 1.1 if (b == 0 and (n >= 60 or (n > 10 and n // 3 % 2 and n < 54))) or (b == 1 and n >= 30) else 1)
-               for n in range(1, 75)]
+    # A level that keeps shifting for four runs teaches the detector to wait.
+    folders = [night(n, lambda b, n: 1.06 if (b == 0 and (n >= 60 or n % 10 < 4)) or (b == 1 and n >= 12) else 1) for n in range(4, 75)]
     report = ask("backtest", *folders)
     assert report["plain_steps"] == 2
     assert [(step["benchmark"], step["end"]) for step in report["missed"]] == [("b0", "c60")]

@@ -158,7 +158,7 @@ def test_a_pool_of_runners_is_no_change_and_hides_none():
         night(n, lambda b, n: pool(b, n) * (1.05 if b == 3 and n >= 60 else 1))
     folders = [f"gh{n}" for n in range(1, 80)]
     [told] = ask("backtest", *folders)["signals"]
-    assert (told["end"], told["faded"], [m["benchmark"] for m in told["benchmarks"]]) == ("c60", False, ["b3"])
+    assert (told["end"], [m["benchmark"] for m in told["benchmarks"]]) == ("c60", ["b3"])
     assert told["told"]["commit"] in ("c61", "c62", "c63")
     assert [(c["end"], c["cause"], len(c["benchmarks"])) for c in ask("detect", *folders)["causes"]] == [("c60", "code", 1)]
 

@@ -31,6 +31,7 @@ Finding step(std::size_t onset, Key key, double before, double after, std::size_
                         .noise = 0.01,
                         .error = 0.005},
             .certain = true,
+            .previous_run = onset - gap,
             .cause = Cause::code};
 }
 

@@ -64,7 +64,8 @@ TEST_CASE("a tracker's Bayes factor is the integral that its model states") {
         marginal(all.last(4), scale, density, [&](double level) { return size_density(level - before, 2 * scale); }) /
         marginal(all, scale, density, flat);
     REQUIRE(exact > 20);
-    CHECK(std::abs(std::log((*steps)[3].bayes / exact)) < 0.7);
+    // With 39 residuals, one part in a hundred of the evidence is put down to the scale's own error.
+    CHECK(std::abs(std::log((*steps)[3].bayes) - 0.99 * std::log(exact)) < 0.7);
     CHECK((*steps)[3].size == Approx(mean(all.last(4)) - before).epsilon(0.005));
 }
 

@@ -62,13 +62,18 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
         auto& tracker = series.tracker;
         series.disturbances.clear(); // most were this kind's runs
         std::array<std::vector<double>, 2> sides;
+        std::size_t visits = 0;
+        std::optional<bool> last;
         const auto deviations = tracker.deviations(0, tracker.points().size());
         for (std::size_t i = 0; i < deviations.size(); ++i) {
             if (const auto place = place_of(tracker.run_of(i))) {
-                sides[split.is_other[*place] ? 1 : 0].push_back(deviations[i]);
+                const bool is_other = split.is_other[*place];
+                sides[is_other ? 1 : 0].push_back(deviations[i]);
+                visits += std::exchange(last, is_other) != is_other ? 1U : 0U;
             }
         }
-        const std::array offsets{median(sides[0]), median(sides[1])};
+        // Unless this series has met each kind three times, its difference may be a step that a commit has just made.
+        const auto offsets = visits >= 6 ? std::array{median(sides[0]), median(sides[1])} : std::array{0.0, 0.0};
         tracker.amend(
             [&](std::size_t run, Tracker::Point& point) {
                 if (const auto place = place_of(run)) {

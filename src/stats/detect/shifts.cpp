@@ -119,13 +119,13 @@ void follow_shifts(State& state, std::span<SeriesState* const> series) {
     // A timing spikes about once in a hundred results, so fifteen of them do as often as a suite changes. A count is
     // seldom disturbed at all.
     state.durations[0].expect_spikes(std::max(2.0, real(state.active) / 15));
-    state.durations[1].expect_spikes(0.005);
+    state.durations[1].expect_spikes(0.0035);
     std::ranges::for_each(state.durations, &Durations::fade);
 }
 
 bool is_worth_telling(const State& state, const SeriesState& series, const Shift& shift) {
     // Before its third result, a shift is told only if that result is all but sure to agree.
-    constexpr double all_but_sure = 0.98;
+    constexpr double all_but_sure = 0.99;
     // The harm of a change that goes untold grows with its size, and that of a needless signal does not. One of this
     // size is worth telling at even odds that it stays for weeks; docs/figures.md has the trade. It shrinks with
     // `min_effect`.

@@ -62,7 +62,9 @@ double Tracker::rank_evidence(std::size_t split, double size) const {
     }
     // Runs of values are common in real noise, so this counts fully only for a step too large to risk losing.
     constexpr double large_step = 0.2;
-    return after.size() < patient_results ? 0 : (orders - 1) * std::min(1.0, square(size / large_step));
+    // Results that only happen to be in order seldom leave so wide a gap.
+    constexpr double gap_rarity = 3;
+    return after.size() < patient_results ? 0 : gap_rarity * (orders - 1) * std::min(1.0, square(size / large_step));
 }
 
 Tracker::Baseline Tracker::weigh_baseline(std::size_t first, double scale, const NoiseDensity& density) const {

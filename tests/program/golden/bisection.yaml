@@ -10,7 +10,7 @@ timeout: 120
 tests:
   - "work"
 details:
-  "work": 0.200213
+  "work": 0.201499
 signal: "f6351cebad"
 repo: "HERE/repo"
 run: "printf \"benchmark,value\\nwork,$(cat level)\\n\" > \"$REGRESS_OUTPUT\""
