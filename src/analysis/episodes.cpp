@@ -80,11 +80,33 @@ void fit_range(Episode& episode, const Sides& all, const Sides& alike) {
     }
 }
 
+/// Keeps the results of the episode's own kind of machine, if there are any, and of kinds that have shown the same
+/// level. Many benchmarks do not feel the kind, and would otherwise be followed late.
+void keep_comparable(std::vector<Point>& points, const Episode& episode, const KindOf& kind_of) {
+    constexpr double same_level = 0.2;
+    std::map<std::uint32_t, std::vector<Point>> earlier;
+    for (std::size_t i = 0; episode.is_of_level() && i + newest_results < points.size(); ++i) {
+        earlier[kind_of(points[i].run)].push_back(points[i]);
+    }
+    std::erase_if(earlier, [&](const auto& entry) {
+        return std::abs(1 - share_kept(episode.move, median_of(entry.second))) > same_level;
+    });
+    const auto differs = [&](const Point& point) {
+        return kind_of(point.run) != kind_of(episode.base_run) && !earlier.contains(kind_of(point.run));
+    };
+    if (!std::ranges::all_of(points, differs)) {
+        std::erase_if(points, differs);
+    }
+}
+
 void follow_level(Episode& episode, std::span<const Point> points, const Gauging& gauging, double excused) {
-    // A faint change takes more results to tell its two levels apart: half of it must be 3.5 standard errors.
+    // A faint change takes more results to tell its two levels apart: half of it must be 3.5 standard errors. Noise as
+    // large as a large change is spikes, which three results pass over.
+    constexpr double largest_noise = 0.05;
     const double size = std::abs(distance(episode.move.before, episode.move.after));
-    const double wanted = std::clamp(std::ceil(stats::square(7 * median_error * episode.noise / size)),
-                                     real(newest_results), real(level_results));
+    const double wanted =
+        std::clamp(std::ceil(stats::square(7 * median_error * std::min(episode.noise, largest_noise) / size)),
+                   real(newest_results), real(level_results));
     const auto newest = last_of(points, static_cast<std::size_t>(wanted));
     episode.now = median_of(newest);
     const double left = std::abs(distance(episode.move.before, *episode.now / excused));
@@ -235,11 +257,8 @@ bool measure_young(Episode& episode, std::size_t baseline_run, const Gauging& ga
 void follow(Episode& episode, const Gauging& gauging, double excused) {
     auto points = gauging.results(episode.key, episode.kind == Kind::drift ? episode.start_run : episode.onset_run,
                                   gauging.run, results_wanted(gauging));
-    const auto is_other_kind = [&](const Point& point) {
-        return gauging.kind_of(point.run) != gauging.kind_of(episode.base_run);
-    };
-    if (gauging.kind_of && episode.kind <= Kind::variance && !std::ranges::all_of(points, is_other_kind)) {
-        std::erase_if(points, is_other_kind);
+    if (gauging.kind_of && episode.kind <= Kind::variance) {
+        keep_comparable(points, episode, gauging.kind_of);
     }
     if (points.empty()) {
         return;

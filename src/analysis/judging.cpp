@@ -4,6 +4,7 @@
 #include "signals/cause.h"
 #include "signals/grouping.h"
 #include "signals/matching.h"
+#include "stats/robust.h"
 
 #include <unordered_map>
 
@@ -26,8 +27,32 @@ bool is_unmeasured(const Episode& episode) {
     return episode.is_of_level() && !episode.now;
 }
 
+/// The size of an episode's move, signed as the detector's are.
+double worsening(const Episode& episode) {
+    return std::abs(distance(episode.move.before, episode.move.after)) * (episode.move.worse ? 1 : -1);
+}
+
 bool is_beyond_noise(const Episode& episode) {
-    return std::abs(distance(episode.move.before, episode.move.after)) > 2 * episode.error;
+    return std::abs(worsening(episode)) > 2 * episode.error;
+}
+
+/// Among many benchmarks that step together, a few will spike on the run before or after, and so seem to step then.
+/// One that moves as far as its suite, within a run of it, is taken to have moved with it.
+void leave_to_suite(Sighting& own, const Episode& suite, double suite_size) {
+    constexpr double likeness = 2;
+    auto& episode = own.finding.episode;
+    const double ratio = worsening(episode) / suite_size;
+    if (episode.kind != Kind::step || ratio > likeness || ratio < 1 / likeness) {
+        return;
+    }
+    if (episode.onset_run == suite.start_run) {
+        episode.onset_run = suite.onset_run;
+        episode.end_run = std::max(episode.end_run, suite.onset_run);
+        own.finding.only_joins = true;
+    } else if (own.finding.previous_run == suite.onset_run) {
+        own.finding.previous_run = episode.start_run = std::min(episode.start_run, suite.start_run);
+        own.finding.only_joins |= !own.finding.suite_wide;
+    }
 }
 
 class RunJudge {
@@ -141,19 +166,44 @@ private:
         // A move of the suite that fewer than this share of its benchmarks show is shown only by chance.
         constexpr double least_share = 0.25;
         const auto suite_move = [](const Sighting& one) { return std::pair(one.finding.suite_size, one.expected); };
-        std::map<std::pair<std::size_t, double>, double> margins;
+        struct SuiteMove {
+            Episode seen;
+            std::vector<double> sizes; ///< 0 in the benchmarks that do not show it
+            double margin = 0;
+            double size = 0; ///< if it moves most benchmarks alike
+        };
+        std::map<std::pair<std::size_t, double>, SuiteMove> moves;
+        std::unordered_multimap<Key, const SuiteMove*> moves_of;
         std::vector<Sighting> shown;
         for (auto& one : sightings) {
+            const auto seen = one.finding.episode;
             const bool shows = measure(one);
             if (one.finding.suite_wide) {
-                margins[suite_move(one)] += (shows ? 1 : 0) - least_share;
+                auto& move = moves.try_emplace(suite_move(one), seen).first->second;
+                move.margin += (shows ? 1 : 0) - least_share;
+                move.sizes.push_back(shows ? worsening(one.finding.episode) : 0);
+                moves_of.emplace(seen.key, &move);
             }
             if (shows) {
                 shown.push_back(std::move(one));
             }
         }
         std::erase_if(shown,
-                      [&](const Sighting& one) { return one.finding.suite_wide && margins[suite_move(one)] < 0; });
+                      [&](const Sighting& one) { return one.finding.suite_wide && moves[suite_move(one)].margin < 0; });
+        for (auto& [key, move] : moves) {
+            const double middle = stats::median(move.sizes);
+            const bool is_alike = stats::mad(move.sizes, middle) < std::abs(middle) / 2;
+            // A fainter suspicion of the suite is no reason to hold anything back.
+            constexpr double least_chance = 0.3;
+            move.size = is_alike && move.seen.kind == Kind::step && move.seen.probability > least_chance ? middle : 0;
+        }
+        for (auto& one : shown) {
+            for (auto [at, end] = moves_of.equal_range(one.finding.episode.key); at != end; ++at) {
+                if (at->second->size != 0) {
+                    leave_to_suite(one, at->second->seen, at->second->size);
+                }
+            }
+        }
         sightings = std::move(shown);
     }
 

@@ -183,10 +183,11 @@ void add_signal(Document& document, const ListedSignal& signal, const SignalCont
 /// What is left of a signal whose largest change has shrunk.
 std::string what_remains(const ListedSignal& signal) {
     const auto left = [](const Episode& one) {
-        return one.stands() ? std::abs(distance(one.move.before, one.now.value_or(one.move.after))) : -1;
+        const double now = one.now.value_or(one.move.after);
+        return one.stands() && share_kept(one.move, now) > 0 ? std::abs(distance(one.move.before, now)) : -1;
     };
     const auto& largest = *std::ranges::max_element(signal.episodes, {}, left);
-    return has_shrunk(signal.episodes[0]) && largest.stands() ? "; " + remaining_span(largest).text + " remains" : "";
+    return has_shrunk(signal.episodes[0]) && left(largest) > 0 ? "; " + remaining_span(largest).text + " remains" : "";
 }
 
 std::string what_happened(const ListedSignal& signal) {

@@ -40,6 +40,16 @@ bool are_alike(const Episode& one, const Episode& other) {
     return one.move.worse == other.move.worse && (one.kind == other.kind || (one.is_of_level() && other.is_of_level()));
 }
 
+/// One piece is too short to show the noise well. And in a series that is known to drift, a step's sides also differ by
+/// what the drift added between them.
+bool is_next_piece(const Episode& known, const Episode& episode) {
+    // However noisy the series, a step of this size is worth a signal of its own.
+    constexpr double large_step = 0.1;
+    const double slight = (known.kind == Kind::drift ? 6 : 4) * std::max(known.noise, episode.noise);
+    return episode.is_slight ||
+           std::abs(distance(episode.move.before, episode.move.after)) < std::min(slight, large_step);
+}
+
 } // namespace
 
 bool is_same_step(const Episode& known, const Episode& episode) {
@@ -52,7 +62,7 @@ bool is_same_episode(const Episode& known, const Episode& episode) {
         return false;
     }
     return is_same_step(known, episode) || known.onset_run == episode.onset_run ||
-           (known.is_slight && episode.is_slight && episode.start_run < known.end_run + drift_reach &&
+           (known.is_slight && is_next_piece(known, episode) && episode.start_run < known.end_run + drift_reach &&
             known.start_run < episode.end_run);
 }
 

@@ -291,3 +291,28 @@ TEST_CASE("a drift whose first step comes early begins within the series") {
         }
     }
 }
+
+TEST_CASE("a benchmark that seems to step a night after its suite is part of the suite's signal") {
+    auto history = quiet_fleet(40, 40);
+    for (std::size_t b = 0; b < history.series.size(); ++b) {
+        plant_step(history.series[b], b == 7 ? 26 : 25, 1.08);
+    }
+    const auto signals = told_signals(history);
+    REQUIRE(signals.size() == 1);
+    CHECK(signals[0].start_run == 24);
+    CHECK(signals[0].end_run == 25);
+}
+
+TEST_CASE("a spiky benchmark is back once three results are") {
+    std::vector<double> values(30, 6.0);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] += 0.05 * static_cast<double>(i * 7 % 5);
+    }
+    values[22] = 17.9;
+    values[25] = 11.2;
+    values.insert(values.end(), {16.3, 14.8, 17.1, 14.6, 14.5, 6.03, 6.35, 5.95});
+    const auto signals = analysis::judge(lone_series(values, "ms"), {}).signals;
+    REQUIRE(signals.size() == 1);
+    CHECK(signals[0].state == SignalState::recovered);
+    CHECK(signals[0].episodes[0].now == 6.03);
+}

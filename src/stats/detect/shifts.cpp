@@ -50,6 +50,32 @@ bool ends_now(const Tracker& tracker, Shift& shift) {
     return std::exchange(shift.seems_over, is_back) ? is_back : is_back && std::abs(from_new) > 3 * noise;
 }
 
+/// The machine takes only so much of a suite's step, and noisy benchmarks would find the rest late, each on a night
+/// of its own. So all that moved about as far as the suite begin a level with it.
+void share_level(const State& state, std::span<SeriesState* const> series, const Shift& shift) {
+    constexpr double likeness = 3;
+    const double seen =
+        state.recent_runs[state.recent_runs.size() - std::min<std::size_t>(shift.age, state.recent_runs.size())]
+            .seen_shift;
+    if (seen / shift.size < 1.5) {
+        return; // it took most
+    }
+    for (auto* one : series) {
+        auto& tracker = one->tracker;
+        const auto end = tracker.points().size();
+        if (one == &state.machine || !one->feels_machine || end <= tracker.level_start() + shift.age ||
+            tracker.run_of(end - shift.age) != shift.place.onset) {
+            continue;
+        }
+        const double own = median(tracker.deviations(end - shift.age, end)) -
+                           median(tracker.deviations(tracker.level_start(), end - shift.age));
+        if (own / seen > 1 / likeness && own / seen < likeness) {
+            tracker.cut(shift.place.onset, prior_of(state, *one));
+            std::erase_if(one->shifts, [](const Shift& other) { return !other.has_level; });
+        }
+    }
+}
+
 /// Gives a shift a level of its own, so that the next is measured from there.
 void begin_level(const State& state, SeriesState& series, Shift& shift) {
     if (shift.kind == ChangeKind::step && shift.age > 1 && widen_to_ramp(series.tracker, shift.place)) {
@@ -165,6 +191,9 @@ std::vector<Onset> tell_shifts(State& state, std::span<SeriesState* const> serie
             shift.is_told |= is_due && told.contains(onset_and_way(shift));
             if (!shift.has_level && (shift.is_told || is_due)) {
                 begin_level(state, *one, shift);
+                if (one == &state.machine && shift.kind == ChangeKind::step) {
+                    share_level(state, series, shift);
+                }
                 known.insert(onset_and_way(shift));
             }
             if (shift.is_told) {
