@@ -59,6 +59,9 @@ public:
         for (auto [at, end] = known_.equal_range(episode.key); at != end; ++at) {
             auto& signal = signals_[at->second.first];
             auto& known = signal.episodes[at->second.second];
+            if (is_misplaced(known, episode)) {
+                return true;
+            }
             // A suite shows far smaller steps than one benchmark does, so the pieces of its ramps are smaller too.
             constexpr double largest_suite_piece = 0.025;
             known.is_slight &= !signal.suite_wide || signal.kind != Kind::step || known.kind != Kind::step ||

@@ -56,6 +56,13 @@ bool is_same_step(const Episode& known, const Episode& episode) {
     return known.kind != Kind::drift && episode.kind != Kind::drift && runs_of(known).overlap(runs_of(episode)) > 0;
 }
 
+bool is_misplaced(const Episode& known, const Episode& episode) {
+    return known.kind == Kind::step && episode.kind == Kind::step && known.stands() &&
+           runs_of(known).overlap(runs_of(episode)) == 0 &&
+           std::abs(share_kept(known.move, episode.move.before)) < 0.5 &&
+           std::abs(share_kept(known.move, episode.move.after) - 1) < 0.5;
+}
+
 bool is_same_episode(const Episode& known, const Episode& episode) {
     if (known.key != episode.key || !are_alike(known, episode) ||
         (known.back_run && *known.back_run <= episode.onset_run)) {
