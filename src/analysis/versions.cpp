@@ -79,11 +79,11 @@ History join_versions(History history) {
         lifetimes.push_back({key, points_of(key).front().run, points_of(key).back().run});
     }
     history.successions = successions_of(std::move(lifetimes));
-    for (auto one = history.successions.rbegin(); one != history.successions.rend(); ++one) {
-        const auto former = std::exchange(points_of(one->former), {});
-        auto& points = points_of(one->key);
+    std::for_each(history.successions.rbegin(), history.successions.rend(), [&](const Succession& one) {
+        const auto former = std::exchange(points_of(one.former), {});
+        auto& points = points_of(one.key);
         points.insert(points.begin(), former.begin(), former.end());
-    }
+    });
     std::erase_if(history.series, [](const Series& series) { return series.points.empty(); });
     return history;
 }

@@ -64,7 +64,11 @@ double Tracker::rank_evidence(std::size_t split, double size) const {
     constexpr double large_step = 0.2;
     // Results that only happen to be in order seldom leave so wide a gap.
     constexpr double gap_rarity = 3;
-    return after.size() < patient_results ? 0 : gap_rarity * (orders - 1) * std::min(1.0, square(size / large_step));
+    // Fewer results than this, on either side, are no level. The first few of a pool often fall in order.
+    if (std::min(split, after.size()) < patient_results) {
+        return 0;
+    }
+    return gap_rarity * (orders - 1) * std::min(1.0, square(size / large_step));
 }
 
 Tracker::Baseline Tracker::weigh_baseline(std::size_t first, double scale, const NoiseDensity& density) const {
