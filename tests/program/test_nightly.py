@@ -57,7 +57,7 @@ def test_a_shallow_clone_costs_the_commit_list_but_not_the_verdict():
 def test_the_issue_fits_and_names_stay_text():
     names = [f"@all `x` | <b>\n# {i}: {'y' * 900}" for i in range(400)]
     result_file("results/gh1/run.json", dict.fromkeys(names, 1), "a" * 40)
-    result_file("results/gh2/run.json", dict.fromkeys(names, 3), "1234e56")
+    result_file("results/gh2/run.json", dict.fromkeys(names, 10), "1234e56")
     assert nightly("results/gh2")[0]["state"] == "new"
     issue = Path("results/gh2/gh-issue.md").read_text()
     assert len(issue) < 65536 and "\n# " not in issue
