@@ -179,7 +179,7 @@ private:
             const auto seen = one.finding.episode;
             const bool shows = measure(one);
             if (one.finding.suite_wide) {
-                auto& move = moves.try_emplace(suite_move(one), seen).first->second;
+                auto& move = moves.try_emplace(suite_move(one), SuiteMove{seen}).first->second;
                 move.margin += (shows ? 1 : 0) - least_share;
                 move.sizes.push_back(shows ? worsening(one.finding.episode) : 0);
                 moves_of.emplace(seen.key, &move);
