@@ -136,8 +136,9 @@ void check_history(unsigned seed) {
         CHECK(std::ranges::all_of(series.levels, [&](double level) { return lies_within(level, points); }));
     }
     for (const auto& cause : analysis::causes_of(history, findings)) {
-        std::ranges::for_each(
-            cause.episodes, [&](const Episode& episode) { check_figures(episode, history.runs.size() - 1, results); });
+        std::ranges::for_each(cause.episodes, [&, &history = history](const Episode& episode) {
+            check_figures(episode, history.runs.size() - 1, results);
+        });
     }
 }
 
