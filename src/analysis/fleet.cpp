@@ -43,10 +43,11 @@ void add_machines(Listing& listing, const Results& results, const Timeline& time
         }
         std::map<std::string, MachineOutcome> others;
         for (const auto& episode : std::span(signal.episodes).first(std::min(episodes_asked, signal.episodes.size()))) {
+            const auto workload = identity(without_machine(*episode.key));
             for (auto [at, end] = namesakes.equal_range(episode.key->benchmark); at != end; ++at) {
                 const auto* key = at->second;
                 if (std::ranges::count(signal.machines, machine_of(*key), &MachineOutcome::name) > 0 ||
-                    identity(without_machine(*key)) != identity(without_machine(*episode.key))) {
+                    identity(without_machine(*key)) != workload) {
                     continue;
                 }
                 if (const auto outcome = outcome_of(key, episode, signal, listing.runs.size() - 1, results, timeline)) {

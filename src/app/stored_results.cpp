@@ -13,22 +13,20 @@ std::size_t serial_of(const Result& result) {
 
 StoredResults::StoredResults(store::Database& database, const Timeline& timeline)
     : database_(database), timeline_(timeline) {
-    const auto versioned = analysis::versioned_keys(database.keys());
-    std::vector<analysis::Lifetime> lifetimes;
-    std::vector<std::size_t>
-        places; // by a key's serial: 0 if it is not wanted, 1 if not met, and then 2 + its lifetime
-    for (const auto* key : versioned) {
-        places.resize(std::max(places.size(), key->serial + 1));
-        places[key->serial] = 1;
+    std::unordered_map<Key, std::optional<std::size_t>> places; // of the versioned keys in `lifetimes`, once met
+    for (const auto* key : analysis::versioned_keys(database.keys())) {
+        places.try_emplace(key);
     }
-    for (std::size_t run = 0; run < timeline.runs().size() && !versioned.empty(); ++run) {
+    std::vector<analysis::Lifetime> lifetimes;
+    for (std::size_t run = 0; run < timeline.runs().size() && !places.empty(); ++run) {
         for (const auto& result : database.results(timeline.number(run))) {
-            if (const auto serial = serial_of(result); serial < places.size() && places[serial] > 0) {
-                if (places[serial] == 1) {
-                    places[serial] = 2 + lifetimes.size();
+            if (const auto found = places.find(result.key); found != places.end()) {
+                auto& place = found->second;
+                if (!place) {
+                    place = lifetimes.size();
                     lifetimes.push_back({result.key, run});
                 }
-                lifetimes[places[serial] - 2].last = run;
+                lifetimes[*place].last = run;
             }
         }
     }

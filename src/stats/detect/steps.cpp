@@ -8,7 +8,6 @@
 
 #include "support/parallel.h"
 
-#include <map>
 #include <numeric>
 
 namespace regress::stats {
