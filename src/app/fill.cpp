@@ -2,6 +2,7 @@
 
 #include "app/findings.h"
 #include "app/measuring.h"
+#include "bisect/ownership.h"
 #include "git/working_tree.h"
 #include "runner/this_machine.h"
 #include "support/console.h"
@@ -91,6 +92,7 @@ void measure(const FillRequest& request, const std::vector<RunInfo>& wanted, sto
 void refine(const FillRequest& request, const config::Settings& settings, Filled& filled) {
     const auto line = git::Repository(request.config.recipe.repo).line(request.config.start, request.config.end);
     const auto is_in_range = [&](const std::string& commit) { return std::ranges::find(line, commit) != line.end(); };
+    const auto lock = bisect::claim_folder(request.work.folder);
     auto causes = detect({.db = request.db, .reading = {.branch = request.branch}}, settings).causes;
     std::ranges::reverse(causes);
     for (const auto& cause : causes) {

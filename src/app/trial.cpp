@@ -2,6 +2,7 @@
 
 #include "app/measuring.h"
 #include "bisect/bisection.h"
+#include "bisect/ownership.h"
 #include "git/working_tree.h"
 #include "support/console.h"
 
@@ -16,8 +17,7 @@ using config::Measure;
 class Trial {
 public:
     Trial(const config::Recipe& recipe, const std::vector<ingest::Mapping>& mappings)
-        : work_{.folder = recipe.repo / ".regress" / "init", .restart = true, .reading = {.mappings = mappings}} {
-        write_file(work_.folder.parent_path() / ".gitignore", "*\n");
+        : work_{.folder = bisect::home_in(recipe.repo) / "init", .restart = true, .reading = {.mappings = mappings}} {
         config_.start = config_.end = git::snapshot(git::Repository(recipe.repo), {});
         config_.recipe = recipe;
         config_.recipe.duet = false;

@@ -1,5 +1,6 @@
 #include "bisect/work_folder.h"
 
+#include "bisect/ownership.h"
 #include "bisect/profiling.h"
 #include "bisect/shared_builds.h"
 #include "support/console.h"
@@ -13,20 +14,10 @@ namespace {
 
 constexpr std::size_t log_lines_shown = 15;
 
-// Says why kept builds were given up, so that a later process does not take them up again.
-constexpr const char* shared_builds_file = "shared-builds";
-
 FileDescriptor take_folder(const WorkOptions& options) {
-    auto lock = try_lock(options.folder / "lock");
-    if (lock.get() < 0) {
-        throw input_error(fmt::format("{}: is in use by another bisection", options.folder.string()),
-                          "Wait for it, or choose another --work-dir.");
-    }
-    // Only a folder with a journal is known to be this program's, and safe to clear.
-    if (options.restart && fs::exists(options.folder / "journal.jsonl")) {
-        for (const char* own : {"checkouts", "logs", "slurm", shared_builds_file, "journal.jsonl"}) {
-            fs::remove_all(options.folder / own);
-        }
+    auto lock = claim_folder(options.folder);
+    if (options.restart) {
+        clear_folder(options.folder);
     }
     return lock;
 }

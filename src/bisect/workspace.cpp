@@ -37,6 +37,10 @@ double size_of(const fs::path& folder) {
     return bytes;
 }
 
+bool is_within(const fs::path& path, const fs::path& folder) {
+    return *fs::canonical(path).lexically_relative(fs::canonical(folder)).begin() != "..";
+}
+
 /// The marks go first, so that half a checkout is never taken for a whole one.
 void remove_slot(const fs::path& slot) {
     fs::remove(slot / ".built");
@@ -79,10 +83,22 @@ std::string digest_of(const fs::path& root, const std::set<fs::path>& files) {
     return text::digest(digest);
 }
 
+/// Removes a symbolic link on the way to a file, unless it leads to a folder of the checkout.
+void remove_link_out(const fs::path& checkout, const fs::path& file) {
+    auto path = checkout;
+    for (const auto& part : file.parent_path()) {
+        path /= part;
+        if (fs::is_symlink(path) && !(fs::is_directory(path) && is_within(path, checkout))) {
+            fs::remove(path);
+        }
+    }
+}
+
 /// A file that is there already keeps its time, so that builds stay incremental.
 void carry_over(const fs::path& from, const fs::path& to, const std::vector<std::string>& paths) {
     for (const auto& file : files_in(from, paths, "path to carry")) {
-        if (digest_of(from, {file}) != digest_of(to, {file}) || !fs::exists(to / file)) {
+        remove_link_out(to, file);
+        if (!fs::is_regular_file(fs::symlink_status(to / file)) || digest_of(from, {file}) != digest_of(to, {file})) {
             fs::create_directories((to / file).parent_path());
             fs::remove(to / file);
             fs::copy_file(from / file, to / file);

@@ -30,7 +30,7 @@ std::string packed_tags(const Repository& source) {
 Handle<git_repository> open_or_make(const Repository& source, const fs::path& folder) {
     const auto own = folder / ".git";
     const auto ready = own / "regress-ready";
-    if (!fs::exists(ready)) {
+    if (fs::is_symlink(own) || !fs::exists(ready)) {
         fs::remove_all(own);
         fs::create_directories(folder);
         if (!acquire(git_repository_free, git_repository_init, folder.c_str(), 0U)) {
@@ -52,6 +52,30 @@ Handle<git_repository> open_or_make(const Repository& source, const fs::path& fo
         throw cannot_check_out(folder);
     }
     return repository;
+}
+
+/// Removes the symbolic links that stand where a commit has a folder or a file. An older commit or a build may have
+/// left them, and libgit2 would write and delete through them.
+void remove_stray_links(git_repository* repository, const std::string& commit, fs::path folder) {
+    const auto object = acquire(git_object_free, git_revparse_single, repository, (commit + "^{tree}").c_str());
+    const auto tree = object ? acquire(git_tree_free, git_tree_lookup, repository, git_object_id(object.get()))
+                             : Handle<git_tree>(nullptr, git_tree_free);
+    const auto visit = [](const char* parent, const git_tree_entry* entry, void* root) {
+        constexpr int go_in = 0;
+        constexpr int pass_over = 1;
+        constexpr int fail = -1;
+        const auto path = *static_cast<fs::path*>(root) / parent / git_tree_entry_name(entry);
+        std::error_code ignored;
+        const auto status = fs::symlink_status(path, ignored);
+        if (fs::is_symlink(status) && git_tree_entry_filemode(entry) != GIT_FILEMODE_LINK &&
+            !fs::remove(path, ignored)) {
+            return fail;
+        }
+        return fs::is_directory(status) ? go_in : pass_over;
+    };
+    if (tree && git_tree_walk(tree.get(), GIT_TREEWALK_PRE, visit, &folder) != 0) {
+        throw cannot_check_out(folder);
+    }
 }
 
 Labels submodules_in(git_repository* repository) {
@@ -82,6 +106,8 @@ void check_out(const Repository& source, const std::string& id, const fs::path& 
     git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
     options.checkout_strategy = GIT_CHECKOUT_FORCE;
     const std::ofstream mark(unfinished);
+    remove_stray_links(repository.get(), "HEAD", folder);
+    remove_stray_links(repository.get(), id_of(&oid), folder);
     if (!commit || git_checkout_tree(repository.get(), commit.get(), &options) != 0 ||
         git_repository_set_head_detached(repository.get(), &oid) != 0) {
         throw cannot_check_out(folder);

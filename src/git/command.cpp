@@ -6,14 +6,26 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 
 namespace regress::git {
 
+void forget_repository_variables() {
+    // Those of `git rev-parse --local-env-vars` and of a server's hooks. Settings passed by `git -c` stay, as they do
+    // for git's own submodules, since they may hold credentials.
+    for (const char* name : {"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_CONFIG", "GIT_DIR",
+                             "GIT_GRAFT_FILE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_INTERNAL_SUPER_PREFIX",
+                             "GIT_NAMESPACE", "GIT_NO_REPLACE_OBJECTS", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+                             "GIT_QUARANTINE_PATH", "GIT_REPLACE_REF_BASE", "GIT_SHALLOW_FILE", "GIT_WORK_TREE"}) {
+        ::unsetenv(name);
+    }
+}
+
 Reply ask_git(const fs::path& folder, const std::string& arguments) {
-    // A hook's variables would point git at another repository, and nobody is there to type a password.
-    const auto script = fmt::format("exec 2>&1 </dev/null; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE "
-                                    "GIT_LFS_SKIP_SMUDGE; GIT_TERMINAL_PROMPT=0 git -C {} {}",
-                                    text::shell_word(folder.string()), arguments);
+    // Nobody is there to type a password.
+    const auto script =
+        fmt::format("exec 2>&1 </dev/null; unset GIT_LFS_SKIP_SMUDGE; GIT_TERMINAL_PROMPT=0 git -C {} {}",
+                    text::shell_word(folder.string()), arguments);
     auto* pipe = ::popen(script.c_str(), "re");
     if (pipe == nullptr) {
         throw outside_error("cannot start git: " + std::generic_category().message(errno));

@@ -4,6 +4,11 @@
 
 namespace regress::git {
 
+/// Takes git's variables that point at a repository out of this program's environment, so that no command inherits
+/// them. A hook sets them, and a `git clone` in a build would then write to the user's own index. Call it before any
+/// thread starts.
+void forget_repository_variables();
+
 struct Reply {
     bool ok = false;
     std::string text; ///< what it printed, its errors too

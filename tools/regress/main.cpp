@@ -1,3 +1,4 @@
+#include "app/process.h"
 #include "cli.h"
 #include "support/console.h"
 #include "support/files.h"
@@ -41,7 +42,7 @@ int main(int count, char** arguments) {
     mallopt(M_MMAP_THRESHOLD, 32 * limits::mebibyte);
     mallopt(M_TRIM_THRESHOLD, 256 * limits::mebibyte);
 #endif
-    install_signal_handlers();
+    app::prepare_process();
     const auto exit = run(count, arguments);
     console::status("");
     return static_cast<int>(exit);

@@ -1,6 +1,7 @@
 #include "work_flags.h"
 
 #include "bisect/bisection.h"
+#include "bisect/ownership.h"
 #include "git/working_tree.h"
 #include "ingest/read_bytes.h"
 
@@ -102,8 +103,7 @@ bisect::WorkOptions WorkFlags::place(const config::Bisection& config, const conf
                                      const std::string& command) const {
     fs::path folder = work_dir;
     if (folder.empty()) {
-        const auto home = (config_file.empty() ? fs::path() : fs::path(config_file).parent_path()) / ".regress";
-        write_file(home / ".gitignore", "*\n");
+        const auto home = bisect::home_in(fs::path(config_file).parent_path());
         folder = home / fmt::format("{}-{}-{}", command, config.start.substr(0, 8), config.end.substr(0, 8));
     }
     return {fs::absolute(folder).lexically_normal(), restart, reading.options(settings)};
