@@ -10,6 +10,7 @@ set(REGRESS_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Layers.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools/regress)

@@ -71,7 +71,7 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
                 measurement.trials.push_back({.centre = point->value});
             }
             lacks_kind |= measurement.trials.empty();
-            measurement.value = stats::median(trial_centres(measurement));
+            measurement.value = median(trial_centres(measurement));
         }
     }
     baseline.note =

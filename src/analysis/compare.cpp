@@ -1,7 +1,7 @@
 #include "analysis/compare.h"
 
 #include "analysis/pairs.h"
-#include "ingest/lineage.h"
+#include "model/condense.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
 #include "support/text.h"
@@ -62,7 +62,7 @@ void judge(Pair& pair, double certainty) {
         row.runs_needed =
             std::max(static_cast<std::size_t>(std::min(needed, 1e6)), std::max(row.base_trials, row.next_trials) + 2);
     }
-    if (ingest::discord(*pair.base) || ingest::discord(*pair.next)) {
+    if (discord(*pair.base) || discord(*pair.next)) {
         row.verdict = row.verdict == Verdict::unchanged ? Verdict::inconclusive : row.verdict;
         row.note = "its trials differ severalfold";
     }
@@ -75,7 +75,7 @@ void judge(Pair& pair, double certainty) {
 /// The row for a series that at most one side measured.
 std::optional<Comparison> one_sided(const Measurement* base, const Measurement* next) {
     const auto value = [](const Measurement* side) {
-        return side != nullptr && side->status == Status::ok ? std::optional(stats::median(trial_centres(*side)))
+        return side != nullptr && side->status == Status::ok ? std::optional(median(trial_centres(*side)))
                                                              : std::nullopt;
     };
     Comparison row{.key = (base != nullptr ? base : next)->key, .base = value(base), .next = value(next)};

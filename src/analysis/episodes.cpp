@@ -163,7 +163,7 @@ Sides sides_of(std::vector<Point> before, std::vector<Point> after, const KindOf
 double median_of(std::span<const Point> points) {
     std::vector<double> values(points.size());
     std::ranges::transform(points, values.begin(), &Point::value);
-    return stats::median(std::move(values));
+    return median(std::move(values));
 }
 
 void measure(Episode& episode, const Sides& sides, Better better) {

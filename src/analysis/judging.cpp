@@ -191,7 +191,7 @@ private:
         std::erase_if(shown,
                       [&](const Sighting& one) { return one.finding.suite_wide && moves[suite_move(one)].margin < 0; });
         for (auto& [key, move] : moves) {
-            const double middle = stats::median(move.sizes);
+            const double middle = median(move.sizes);
             const bool is_alike = stats::mad(move.sizes, middle) < std::abs(middle) / 2;
             // A fainter suspicion of the suite is no reason to hold anything back.
             constexpr double least_chance = 0.3;

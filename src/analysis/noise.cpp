@@ -29,7 +29,7 @@ struct Within {
 
 void gather(const Measurement& measurement, Within& within) {
     const auto centres = trial_centres(measurement);
-    const double level = std::abs(stats::median(centres));
+    const double level = std::abs(median(centres));
     if (measurement.status != Status::ok || level == 0) {
         return;
     }
@@ -56,8 +56,8 @@ NoiseBudget::Plan cheapest_plan(double per_iteration, double per_run, const Nois
 
 NoiseBudget split(Key key, const Within& within, std::span<const stats::Reading> readings,
                   const stats::Hindsight::Fit& fit, const NoiseQuestion& question) {
-    NoiseBudget budget{key, readings.size(), std::max(1.0, stats::median(within.counts)),
-                       std::max(1.0, stats::median(within.trials))};
+    NoiseBudget budget{key, readings.size(), std::max(1.0, median(within.counts)),
+                       std::max(1.0, median(within.trials))};
     const double per_iteration = median_variance * stats::mean(within.iteration_variances);
     const double from_iterations = per_iteration / budget.iterations;
     const double per_trial = std::max(0.0, stats::mean(within.trial_variances) - from_iterations);

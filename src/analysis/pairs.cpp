@@ -50,7 +50,7 @@ double estimate_all(std::span<Pair* const> pairs, const History& history) {
             unrepeated.push_back(pair->difference);
         }
     }
-    const double common = unrepeated.size() >= stats::least_for_prior ? stats::median(unrepeated) : 0;
+    const double common = unrepeated.size() >= stats::least_for_prior ? median(unrepeated) : 0;
     std::vector<stats::TrialEvidence> suite;
     for (auto* pair : pairs) {
         pair->common = pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() && !is_countable(*pair->row.key)

@@ -17,7 +17,7 @@ std::map<std::string, double> medians_of(const Run& run) {
     std::map<std::string, double> medians;
     for (const auto& measurement : run.measurements) {
         const bool raw = !measurement.trials.empty() && !measurement.trials[0].iterations.empty();
-        const double median = stats::median(raw ? measurement.trials[0].iterations : trial_centres(measurement));
+        const double median = regress::median(raw ? measurement.trials[0].iterations : trial_centres(measurement));
         if (measurement.status == Status::ok && median > 0) {
             medians[measurement.key->benchmark] = median;
         }

@@ -1,6 +1,6 @@
 #include "analysis/validate.h"
 
-#include "ingest/runs.h"
+#include "model/runs.h"
 #include "stats/detect/change_points.h"
 #include "support/text.h"
 
@@ -52,7 +52,7 @@ void keep_current_level(Measurement& base) {
     }
     if (kept.size() >= least_nights) {
         base.trials = std::move(kept);
-        base.value = stats::median(trial_centres(base));
+        base.value = median(trial_centres(base));
     }
 }
 
@@ -62,7 +62,7 @@ ComparisonReport validate(std::vector<Run> window, Run tonight, const config::Se
                           std::optional<double> deviation) {
     const auto nights = window.size();
     // Each night is one trial of the base.
-    auto base = ingest::merge(std::move(window));
+    auto base = merge(std::move(window));
     keep_gated_metrics(base);
     keep_gated_metrics(tonight);
 

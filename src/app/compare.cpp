@@ -24,7 +24,7 @@ Run load_side(const std::string& path, const ingest::Options& reading) {
         console::warn(path + ": its " + text::count(commits.size(), "commit") +
                       " are taken as repeats of one; for a history, use `regress detect`");
     }
-    results.runs = ingest::only(ingest::merge(std::move(runs)));
+    results.runs = ingest::only(merge(std::move(runs)));
     auto run = std::move(accept(std::move(results), reading.environment).front());
     run.info.source = path;
     return run;

@@ -2,9 +2,9 @@
 
 #include "app/measuring.h"
 #include "app/stored_signals.h"
-#include "bisect/bisection.h"
-#include "bisect/ownership.h"
 #include "support/console.h"
+#include "workspace/bisection.h"
+#include "workspace/ownership.h"
 
 #include <fmt/core.h>
 
@@ -16,9 +16,9 @@ constexpr double alpha = 0.01;
 
 /// The rows for the signal's own series.
 std::vector<Comparison> test_ends(const ListedSignal& signal, const config::Settings& settings) {
-    const auto config = bisect::resolved(config_for(signal, settings.recipe), 1);
-    const auto folder = bisect::home_in({}) / fmt::format("confirm-{}-{}-{}", signal.id, config.end.substr(0, 8),
-                                                          text::digest(text::join(config.tests, " ")).substr(0, 4));
+    const auto config = workspace::resolved(config_for(signal, settings.recipe), 1);
+    const auto folder = workspace::home_in({}) / fmt::format("confirm-{}-{}-{}", signal.id, config.end.substr(0, 8),
+                                                             text::digest(text::join(config.tests, " ")).substr(0, 4));
     auto rows = ab(config, {.folder = folder, .reading = {.mappings = settings.mappings}}, {.alpha = alpha}, settings,
                    Explain::no)
                     .rows;

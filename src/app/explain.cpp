@@ -7,7 +7,8 @@
 
 namespace regress::app {
 
-Explanation explain_revisions(bisect::WorkFolder& folder, const bisect::Revision& base, const bisect::Revision& next) {
+Explanation explain_revisions(workspace::WorkFolder& folder, const bisect::Revision& base,
+                              const bisect::Revision& next) {
     console::activity("profiling both sides");
     const auto before = ingest::load_profile(folder.profile(base));
     const auto after = ingest::load_profile(folder.profile(next));

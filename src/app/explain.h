@@ -1,11 +1,11 @@
 #pragma once
 
-#include "bisect/work_folder.h"
+#include "workspace/work_folder.h"
 
 namespace regress::app {
 
 /// Profiles two revisions in a work folder, and says which functions account for their difference.
-[[nodiscard]] Explanation explain_revisions(bisect::WorkFolder& folder, const bisect::Revision& base,
+[[nodiscard]] Explanation explain_revisions(workspace::WorkFolder& folder, const bisect::Revision& base,
                                             const bisect::Revision& next);
 
 [[nodiscard]] Explanation explain_files(const fs::path& base, const fs::path& next);

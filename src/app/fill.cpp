@@ -2,10 +2,10 @@
 
 #include "app/findings.h"
 #include "app/measuring.h"
-#include "bisect/ownership.h"
 #include "git/working_tree.h"
 #include "runner/this_machine.h"
 #include "support/console.h"
+#include "workspace/ownership.h"
 
 #include <fmt/core.h>
 
@@ -56,7 +56,7 @@ void measure(const FillRequest& request, const std::vector<RunInfo>& wanted, sto
         revisions.push_back(bisect::ends_of(request.config)[1]);
         revisions.back()[""] = info.commit;
     }
-    bisect::WorkFolder folder(request.config, request.work);
+    workspace::WorkFolder folder(request.config, request.work);
     auto measurements = bisect::survey(folder, revisions, request.survey, [&](std::size_t done, std::size_t total) {
         const auto seconds = folder.records().times().total * static_cast<double>(total - done) /
                              static_cast<double>(std::max<std::size_t>(1, done));
@@ -92,7 +92,7 @@ void measure(const FillRequest& request, const std::vector<RunInfo>& wanted, sto
 void refine(const FillRequest& request, const config::Settings& settings, Filled& filled) {
     const auto line = git::Repository(request.config.recipe.repo).line(request.config.start, request.config.end);
     const auto is_in_range = [&](const std::string& commit) { return std::ranges::find(line, commit) != line.end(); };
-    const auto lock = bisect::claim_folder(request.work.folder);
+    const auto lock = workspace::claim_folder(request.work.folder);
     auto causes = detect({.db = request.db, .reading = {.branch = request.branch}}, settings).causes;
     std::ranges::reverse(causes);
     for (const auto& cause : causes) {
@@ -109,6 +109,10 @@ void refine(const FillRequest& request, const config::Settings& settings, Filled
 }
 
 } // namespace
+
+std::string first_commit(const config::Bisection& config) {
+    return git::first_parents(git::Repository(config.recipe.repo), config.end).front().id;
+}
 
 Filled fill(const FillRequest& request, const config::Settings& settings) {
     auto wanted = choose(request);

@@ -2,15 +2,15 @@
 
 #include "app/history_source.h"
 #include "bisect/survey.h"
-#include "bisect/work_folder.h"
 #include "model/culprit.h"
+#include "workspace/work_folder.h"
 
 /// `regress run`: measuring past commits into a history.
 namespace regress::app {
 
 struct FillRequest {
     config::Bisection config; ///< resolved; its ends are the range's
-    bisect::WorkOptions work;
+    workspace::WorkOptions work;
     bisect::SurveyOptions survey;
     std::string db;
     std::string branch;
@@ -27,6 +27,9 @@ struct Filled {
     Labels broken; ///< commits, and why
     std::vector<BisectionResult> bisections;
 };
+
+/// Where the first parents of the config's end stop.
+[[nodiscard]] std::string first_commit(const config::Bisection& config);
 
 [[nodiscard]] Filled fill(const FillRequest& request, const config::Settings& settings);
 

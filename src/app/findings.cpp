@@ -5,8 +5,8 @@
 #include "analysis/detect.h"
 #include "analysis/validate.h"
 #include "analysis/versions.h"
+#include "app/ring.h"
 #include "ingest/runs.h"
-#include "store/ring.h"
 #include "support/console.h"
 
 namespace regress::app {
@@ -17,7 +17,7 @@ void show_progress(std::size_t done, std::size_t total) {
 }
 
 Run load_whole(const fs::path& path, const config::Settings& settings) {
-    return ingest::merge(accept(ingest::load_files(path, {.mappings = settings.mappings})));
+    return merge(accept(ingest::load_files(path, {.mappings = settings.mappings})));
 }
 
 } // namespace
@@ -76,7 +76,7 @@ std::vector<NoiseBudget> noise(const HistorySource& source, const config::Settin
     }
     // Too few runs for a history still show how trials differ.
     if (runs.size() < 4) {
-        runs = ingest::only(ingest::merge(std::move(runs)));
+        runs = ingest::only(merge(std::move(runs)));
     }
     auto budgets = analysis::noise_budgets(std::move(runs), settings, question);
     warn_if_filtered_away(settings, budgets.empty());
@@ -110,7 +110,7 @@ Validation validate(const std::string& ring, const std::string& report, std::opt
                     const config::Settings& settings) {
     auto tonight = load_whole(report, settings);
     std::vector<Run> window;
-    for (const auto& night : store::ring_nights(ring)) {
+    for (const auto& night : ring_nights(ring)) {
         try {
             window.push_back(load_whole(night, settings));
         } catch (const Error& error) {
@@ -125,7 +125,7 @@ Validation validate(const std::string& ring, const std::string& report, std::opt
         findings.notes = {"No history yet: there is no earlier night to judge tonight against."};
     }
     if (update) {
-        store::add_to_ring(ring, report);
+        add_to_ring(ring, report);
     }
     return {std::move(findings), has_history};
 }

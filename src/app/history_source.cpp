@@ -2,7 +2,6 @@
 
 #include "analysis/history.h"
 #include "git/repository.h"
-#include "ingest/lineage.h"
 #include "ingest/runs.h"
 #include "support/console.h"
 
@@ -84,7 +83,7 @@ std::vector<Run> accept(ingest::Results results) {
     // Earlier runs were warned of in their time.
     if (!results.runs.empty()) {
         for (const auto& measurement : results.runs.back().measurements) {
-            if (const auto ratio = ingest::discord(measurement)) {
+            if (const auto ratio = discord(measurement)) {
                 results.warnings.push_back(fmt::format(
                     "{}: the trials of {} differ {:.0f}-fold, and may be different benchmarks under one name",
                     results.runs.back().info.source, label(*measurement.key), *ratio));
@@ -113,7 +112,7 @@ void name_tonight(std::vector<Run>& runs, const std::string& name) {
     auto& info = runs.back().info;
     if (!name.empty()) {
         info.id = name;
-    } else if (runs.size() == 1 && !number.empty() && !ingest::run_number(info.id)) {
+    } else if (runs.size() == 1 && !number.empty() && !run_number(info.id)) {
         info.id = "gh" + number;
         info.time = info.time.value_or(now());
     }

@@ -38,9 +38,9 @@ std::vector<SeriesKey> benchmarks_of(const MatrixRequest& request, const config:
         listing = report::signals_json(found.signals, {found}, nullptr);
     }
     std::vector<SeriesKey> keys;
-    for (const auto& signal : ingest::Json::parse(listing)["signals"].items()) {
+    for (const auto& signal : Json::parse(listing)["signals"].items()) {
         for (const auto& benchmark :
-             signal["id"].text() == request.signal ? signal["benchmarks"].items() : std::vector<ingest::Json>{}) {
+             signal["id"].text() == request.signal ? signal["benchmarks"].items() : std::vector<Json>{}) {
             keys.push_back({benchmark["benchmark"].text(), benchmark["metric"].text()});
             for (const auto& [name, value] : benchmark["dimensions"].members()) {
                 keys.back().dimensions[name] = value.text();

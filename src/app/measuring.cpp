@@ -3,10 +3,9 @@
 #include "app/explain.h"
 #include "app/findings.h"
 #include "app/history.h"
-#include "bisect/bisection.h"
-#include "bisect/profiling.h"
 #include "bisect/progress.h"
 #include "bisect/search.h"
+#include "git/working_tree.h"
 #include "github/actions.h"
 #include "model/names.h"
 #include "report/bisection.h"
@@ -14,6 +13,9 @@
 #include "report/page.h"
 #include "support/console.h"
 #include "support/interrupt.h"
+#include "workspace/bisection.h"
+#include "workspace/ownership.h"
+#include "workspace/profiling.h"
 
 #include <fmt/core.h>
 
@@ -23,7 +25,7 @@ namespace regress::app {
 namespace {
 
 /// A profiler that fails costs a warning, and not the answer that took hours.
-std::optional<Explanation> try_to_explain(bisect::WorkFolder& folder, const std::array<bisect::Revision, 2>& sides) {
+std::optional<Explanation> try_to_explain(workspace::WorkFolder& folder, const std::array<bisect::Revision, 2>& sides) {
     try {
         return explain_revisions(folder, sides[0], sides[1]);
     } catch (const Error& error) {
@@ -35,7 +37,7 @@ std::optional<Explanation> try_to_explain(bisect::WorkFolder& folder, const std:
 /// A missing profiler is better found now than at the end.
 void check_profiler(const config::Recipe& recipe, Explain explain) {
     if (explain == Explain::yes) {
-        static_cast<void>(bisect::profile_script(recipe));
+        static_cast<void>(workspace::profile_script(recipe));
     }
 }
 
@@ -43,10 +45,10 @@ BisectionResult search_in_time(const BisectRequest& request) {
     const Deadline deadline(request.stop_after);
     const auto& config = request.config;
     BisectionResult result{.is_paused = true, .start = config.start, .end = config.end, .signal = config.signal};
-    std::optional<bisect::WorkFolder> folder;
+    std::optional<workspace::WorkFolder> folder;
     try {
         auto& opened = folder.emplace(config, request.work);
-        result = bisect::bisect(opened, request.search, [&](const bisect::Progress& progress) {
+        result = workspace::bisect(opened, request.search, [&](const bisect::Progress& progress) {
             console::activity(bisect::describe(progress, opened.records(), request.search));
         });
         result.warnings = opened.warnings();
@@ -90,15 +92,29 @@ config::Bisection config_for(const ListedSignal& signal, const config::Recipe& r
                                   recipe);
 }
 
-Explanation explain(const config::Bisection& config, bisect::WorkOptions work) {
+Explanation explain(const config::Bisection& config, workspace::WorkOptions work) {
     work.only_profiles = true;
     Explanation explanation;
     interruptible([&] {
-        bisect::WorkFolder folder(config, work);
+        workspace::WorkFolder folder(config, work);
         const auto ends = bisect::ends_of(config);
         explanation = explain_revisions(folder, ends[0], ends[1]);
     });
     return explanation;
+}
+
+config::Bisection resolve(config::Bisection config, const fs::path& work_dir, std::size_t jobs) {
+    for (auto* side : {&config.start, &config.end}) {
+        if (*side == ".") {
+            *side = git::snapshot(git::Repository(config.recipe.repo.empty() ? "." : config.recipe.repo), work_dir);
+        }
+    }
+    return workspace::resolved(std::move(config), jobs);
+}
+
+fs::path default_folder(const std::string& command, const config::Bisection& config, const fs::path& config_file) {
+    return workspace::home_in(config_file.parent_path()) /
+           fmt::format("{}-{}-{}", command, config.start.substr(0, 8), config.end.substr(0, 8));
 }
 
 void check(const BisectRequest& request) {
@@ -122,7 +138,7 @@ Labels plan(const BisectRequest& request) {
     constexpr double confirming_visits = 12;
     const auto& config = request.config;
     const auto commits =
-        bisect::line_between(git::Repository(config.recipe.repo), config.start, config.end).commits.size() - 1;
+        workspace::line_between(git::Repository(config.recipe.repo), config.start, config.end).commits.size() - 1;
     const auto clear = bisect::outlook(commits, 4, request.search.confidence);
     const auto faint = bisect::outlook(commits, 2, request.search.confidence);
     const auto number = [](double value) { return fmt::format("{:.0f}", value); };
@@ -166,12 +182,12 @@ BisectionResult bisect(const BisectRequest& request) {
     return result;
 }
 
-ComparisonReport ab(const config::Bisection& config, const bisect::WorkOptions& work, const bisect::AbOptions& options,
-                    const config::Settings& settings, Explain explain) {
+ComparisonReport ab(const config::Bisection& config, const workspace::WorkOptions& work,
+                    const bisect::AbOptions& options, const config::Settings& settings, Explain explain) {
     check_profiler(config.recipe, explain);
     ComparisonReport report;
     interruptible([&] {
-        bisect::WorkFolder folder(config, work);
+        workspace::WorkFolder folder(config, work);
         report = bisect::compare_revisions(folder, settings, options, [&](std::size_t undecided) {
             console::activity(fmt::format("run {}: {} undecided", folder.records().runs.size() + 1,
                                           undecided == 0 ? "all" : text::count(undecided, "benchmark")));

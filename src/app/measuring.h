@@ -2,7 +2,7 @@
 
 #include "bisect/ab.h"
 #include "bisect/range.h"
-#include "bisect/work_folder.h"
+#include "workspace/work_folder.h"
 
 /// The commands that build and run revisions.
 namespace regress::app {
@@ -12,7 +12,7 @@ enum class Explain { no, yes };
 
 struct BisectRequest {
     config::Bisection config; ///< resolved
-    bisect::WorkOptions work;
+    workspace::WorkOptions work;
     bisect::SearchOptions search;
     std::string html;
     std::string db; ///< in which to record the signal's culprit
@@ -21,6 +21,13 @@ struct BisectRequest {
     std::optional<double> stop_after; ///< seconds
     std::string config_file;
 };
+
+/// The config with full ids for its ends, of which `.` is the working tree less `work_dir`.
+[[nodiscard]] config::Bisection resolve(config::Bisection config, const fs::path& work_dir, std::size_t jobs);
+
+/// Each question has a folder of its own, beside its config, so that the same command finds its journal again.
+[[nodiscard]] fs::path default_folder(const std::string& command, const config::Bisection& config,
+                                      const fs::path& config_file);
 
 /// Throws if there is nothing to search, or if the database is not there.
 void check(const BisectRequest& request);
@@ -31,11 +38,11 @@ void check(const BisectRequest& request);
 /// Searches, leaves the result in the work folder, and tells GitHub Actions.
 [[nodiscard]] BisectionResult bisect(const BisectRequest& request);
 
-[[nodiscard]] ComparisonReport ab(const config::Bisection& config, const bisect::WorkOptions& work,
+[[nodiscard]] ComparisonReport ab(const config::Bisection& config, const workspace::WorkOptions& work,
                                   const bisect::AbOptions& options, const config::Settings& settings, Explain explain);
 
 /// Profiles the config's two ends.
-[[nodiscard]] Explanation explain(const config::Bisection& config, bisect::WorkOptions work);
+[[nodiscard]] Explanation explain(const config::Bisection& config, workspace::WorkOptions work);
 
 /// The config that `nightly --out` would write for a signal.
 [[nodiscard]] config::Bisection config_for(const ListedSignal& signal, const config::Recipe& recipe);

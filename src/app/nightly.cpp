@@ -129,7 +129,10 @@ Listing nightly(NightlyRequest request, config::Settings settings) {
         write_file(request.regression_out, config::regression_yaml(fresh[0]));
     }
     if (!request.save.empty()) {
-        write_file(request.save, report::signals_json(signals, context, &settings.recipe));
+        write_file(request.save, report::signals_json(signals, context, [&](const ListedSignal& signal) {
+                       return std::array{config::bisection_yaml(signal, settings.recipe),
+                                         config::portable_bisection_yaml(signal, settings.recipe)};
+                   }));
     }
     if (!request.issue.empty() && !fresh.empty()) {
         write_file(request.issue, report::issue_document(fresh, context).markdown(report::github_body_limit));

@@ -1,6 +1,6 @@
 #include "app/publish.h"
 
-#include "ingest/json.h"
+#include "support/json.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -15,7 +15,7 @@ std::string first_of(std::initializer_list<std::string> choices) {
 
 std::string pull_request_of_event() {
     const auto event = environment_variable("GITHUB_EVENT_PATH");
-    return event.empty() ? "" : ingest::Json::parse(read_file(event))["pull_request"]["number"].text();
+    return event.empty() ? "" : Json::parse(read_file(event))["pull_request"]["number"].text();
 }
 
 /// These become parts of an address.

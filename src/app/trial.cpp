@@ -1,10 +1,10 @@
 #include "app/trial.h"
 
 #include "app/measuring.h"
-#include "bisect/bisection.h"
-#include "bisect/ownership.h"
 #include "git/working_tree.h"
 #include "support/console.h"
+#include "workspace/bisection.h"
+#include "workspace/ownership.h"
 
 #include <fmt/core.h>
 
@@ -16,8 +16,9 @@ using config::Measure;
 /// One checkout, built once, for several ways of measuring.
 class Trial {
 public:
-    Trial(const config::Recipe& recipe, const std::vector<ingest::Mapping>& mappings)
-        : work_{.folder = bisect::home_in(recipe.repo) / "init", .restart = true, .reading = {.mappings = mappings}} {
+    Trial(const config::Recipe& recipe, const std::vector<Mapping>& mappings)
+        : work_{
+              .folder = workspace::home_in(recipe.repo) / "init", .restart = true, .reading = {.mappings = mappings}} {
         config_.start = config_.end = git::snapshot(git::Repository(recipe.repo), {});
         config_.recipe = recipe;
         config_.recipe.duet = false;
@@ -31,8 +32,8 @@ public:
             if (!work_.restart) {
                 fs::remove(work_.folder / "journal.jsonl");
             }
-            const auto config = bisect::resolved(config_, 1);
-            bisect::WorkFolder folder(config, work_);
+            const auto config = workspace::resolved(config_, 1);
+            workspace::WorkFolder folder(config, work_);
             work_.restart = false;
             const auto revision = bisect::ends_of(config)[1];
             folder.measure({.tasks = {std::vector(runs, revision)}});
@@ -41,7 +42,7 @@ public:
                 folder.require(revision, "the working tree");
             }
             for (const auto& run : folder.records().runs) {
-                wrote_results |= fs::exists(bisect::output_beside(work_.folder / run.log));
+                wrote_results |= fs::exists(workspace::output_beside(work_.folder / run.log));
                 for (const auto& [key, value] : run.results) {
                     lowest[key] = std::min(value, lowest.try_emplace(key, value).first->second);
                 }
@@ -56,7 +57,7 @@ public:
 
 private:
     config::Bisection config_;
-    bisect::WorkOptions work_;
+    workspace::WorkOptions work_;
 };
 
 double figure(const std::map<Key, double>& figures, std::string_view metric) {
@@ -99,7 +100,7 @@ std::string choose_measure(Trial& trial, const std::map<Key, double>& times, con
 
 } // namespace
 
-Tried try_recipe(config::Recipe recipe, const std::vector<ingest::Mapping>& mappings) {
+Tried try_recipe(config::Recipe recipe, const std::vector<Mapping>& mappings) {
     console::note("Trying the recipe on a copy of the working tree.");
     Trial trial(recipe, mappings);
     const bool may_be_plain =

@@ -77,7 +77,7 @@ std::vector<Comparison> judge_all(const Records& records, const Sides& sides, co
         Comparison row{key};
         if (base.empty() || next.empty()) {
             row.verdict = base.empty() ? Verdict::added : Verdict::removed;
-            (base.empty() ? row.next : row.base) = stats::median(base.empty() ? next : base);
+            (base.empty() ? row.next : row.base) = median(base.empty() ? next : base);
         }
         const auto policy = settings.policy(*key);
         const auto own = pairs.of(key, policy.better);

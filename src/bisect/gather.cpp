@@ -97,7 +97,7 @@ std::vector<Contrast> contrasts_of(const Pairs& pairs, const RangeState& state) 
             befores.push_back(state.scales[test].to(pair.values[0]));
             differences.push_back(state.scales[test].to(pair.values[1]) - befores.back());
         }
-        contrasts.push_back({stats::median(befores), stats::trimmed_mean(differences, pairs.weight),
+        contrasts.push_back({median(befores), stats::trimmed_mean(differences, pairs.weight),
                              pairs.weight * stats::real(differences.size())});
     }
     return contrasts;

@@ -111,10 +111,10 @@ std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const
         for (auto [key, values] : found.figures.contains(revision) ? found.figures.at(revision) : Figures(key_less)) {
             auto& measurement = measurements.emplace_back(Measurement{key});
             for (double& value : values) {
-                value *= partner ? stats::median(found.partner.at(key)) : 1;
+                value *= partner ? median(found.partner.at(key)) : 1;
                 measurement.trials.push_back({.centre = value});
             }
-            measurement.value = stats::median(values);
+            measurement.value = median(values);
         }
     }
     return all;

@@ -42,7 +42,7 @@ Rule read_rule(const Yaml& node) {
     return rule;
 }
 
-ingest::Mapping read_mapping(const Yaml& node) {
+Mapping read_mapping(const Yaml& node) {
     node.allow({"files", "results", "benchmark", "metric", "value", "iterations", "unit", "better", "status",
                 "dimensions", "commit", "time"});
     const auto pointer = [](const Yaml& text) {
@@ -53,16 +53,16 @@ ingest::Mapping read_mapping(const Yaml& node) {
     if (!node["value"] && !node["iterations"]) {
         throw node.error("needs `value` or `iterations`");
     }
-    ingest::Mapping mapping{node["files"] ? node["files"].text() : "*",
-                            pointer(node["results"]),
-                            node["benchmark"].text(),
-                            node["metric"].text(),
-                            pointer(node["value"]),
-                            pointer(node["iterations"]),
-                            node["unit"].text(),
-                            pointer(node["status"]),
-                            pointer(node["commit"]),
-                            pointer(node["time"])};
+    Mapping mapping{node["files"] ? node["files"].text() : "*",
+                    pointer(node["results"]),
+                    node["benchmark"].text(),
+                    node["metric"].text(),
+                    pointer(node["value"]),
+                    pointer(node["iterations"]),
+                    node["unit"].text(),
+                    pointer(node["status"]),
+                    pointer(node["commit"]),
+                    pointer(node["time"])};
     if (node["better"]) {
         mapping.better = static_cast<Better>(node["better"].choice({"lower", "higher"}));
     }

@@ -2,8 +2,8 @@
 
 #include "config/matrix.h"
 #include "config/recipe.h"
-#include "ingest/mapping.h"
 #include "model/key.h"
+#include "model/mapping.h"
 
 #include <optional>
 #include <span>
@@ -64,7 +64,7 @@ struct Settings {
     Matrix matrix;
     GitHub github;
     std::size_t keep_iterations = SIZE_MAX; ///< of each measurement, in `history push`
-    std::vector<ingest::Mapping> mappings;
+    std::vector<Mapping> mappings;
 
     [[nodiscard]] Policy policy(const SeriesKey& key) const;
 };

@@ -1,9 +1,9 @@
 #include "config/yaml.h"
 
-#include "ingest/bounds.h"
-#include "ingest/decode.h"
-#include "ingest/numbers.h"
-#include "ingest/units.h"
+#include "model/units.h"
+#include "support/bounds.h"
+#include "support/decode.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -71,14 +71,14 @@ private:
 Yaml Yaml::parse(std::string text, const fs::path& file) {
     YAML::Node root;
     try {
-        ingest::clean_text(text);
+        clean_text(text);
         // The library holds every value before any can be counted, and each begins after one of these.
         const auto starts = std::ranges::count_if(
             text, [](char letter) { return letter == ',' || letter == '\n' || letter == '[' || letter == '{'; });
-        ingest::require_at_most(static_cast<std::size_t>(starts), limits::nodes, "values");
+        require_at_most(static_cast<std::size_t>(starts), limits::nodes, "values");
         root = YAML::Load(text);
     } catch (const YAML::DeepRecursion&) {
-        throw ingest::too_deep().at(file.string());
+        throw too_deep().at(file.string());
     } catch (const YAML::Exception& error) {
         throw input_error(
             fmt::format("{}: line {}: is not valid YAML: {}", file.string(), error.mark.line + 1, error.msg),
@@ -128,7 +128,7 @@ std::vector<std::string> Yaml::texts() const {
 }
 
 double Yaml::number() const {
-    const auto value = ingest::parse_plain_number(std::string_view(text()).substr(scalar_.starts_with('+') ? 1 : 0));
+    const auto value = parse_plain_number(std::string_view(text()).substr(scalar_.starts_with('+') ? 1 : 0));
     if (!value) {
         throw error(fmt::format("'{}' is not a number", scalar_), "Write numbers as 2.5.");
     }
@@ -166,9 +166,9 @@ std::size_t Yaml::choice(const std::vector<std::string>& choices) const {
 }
 
 double Yaml::quantity() const {
-    const auto parts = ingest::split_quantity(text());
-    const auto value = ingest::parse_plain_number(parts.number);
-    const auto unit = ingest::parse_unit(parts.unit);
+    const auto parts = split_quantity(text());
+    const auto value = parse_plain_number(parts.number);
+    const auto unit = parse_unit(parts.unit);
     if (!value || (!parts.unit.empty() && !unit.known)) {
         throw error(fmt::format("'{}' is not a number with a known unit", scalar_),
                     "For example: 16 ms, 90 min, 20 GB.");

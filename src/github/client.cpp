@@ -1,7 +1,7 @@
 #include "github/client.h"
 
-#include "ingest/json.h"
 #include "support/console.h"
+#include "support/json.h"
 #include "support/text.h"
 #include "support/time.h"
 
@@ -22,7 +22,7 @@ void sleep_for(double seconds) {
     std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
 }
 
-Item item_of(const ingest::Json& json, bool is_comment) {
+Item item_of(const Json& json, bool is_comment) {
     Item item{json[is_comment ? "id" : "number"].text(), json["body"].text(), json["html_url"].text(),
               json["state"].text() != "closed"};
     item.not_planned = !item.open && json["state_reason"].text() == "not_planned";
@@ -142,7 +142,7 @@ std::vector<Item> Client::list(const std::string& path, std::optional<int> pages
         if (!text::trim(response.body).starts_with('[')) {
             throw outside_error(fmt::format("GET {}: the reply is not a list", path), "Check GITHUB_API_URL.");
         }
-        for (const auto& json : ingest::Json::parse(response.body).items()) {
+        for (const auto& json : Json::parse(response.body).items()) {
             if (!json.has("pull_request")) {
                 items.push_back(item_of(json, path.ends_with("comments")));
             }
@@ -161,7 +161,7 @@ std::optional<Item> Client::issue(const std::string& number) {
     try {
         return options_.dry_run
                    ? Item{number}
-                   : item_of(ingest::Json::parse(call(request_to("GET", path, ""), "GET " + path, {})->body), false);
+                   : item_of(Json::parse(call(request_to("GET", path, ""), "GET " + path, {})->body), false);
     } catch (const NotFound&) {
         return std::nullopt;
     }
@@ -171,7 +171,7 @@ std::vector<WorkflowRun> Client::dispatched_runs(const std::string& workflow) {
     const auto path = fmt::format("actions/workflows/{}/runs?event=workflow_dispatch&per_page=100", workflow);
     const auto reply = options_.dry_run ? "{}" : call(request_to("GET", path, ""), "GET " + path, {})->body;
     std::vector<WorkflowRun> runs;
-    for (const auto& run : ingest::Json::parse(reply)["workflow_runs"].items()) {
+    for (const auto& run : Json::parse(reply)["workflow_runs"].items()) {
         runs.push_back({run["id"].text(), run["display_title"].text(), run["status"].text() == "completed",
                         run["conclusion"].text() == "success"});
     }
@@ -182,7 +182,7 @@ std::string Client::login() {
     auto request = request_to("GET", "", "");
     request.url = options_.api_url + "/user";
     try {
-        return ingest::Json::parse(call(request, "GET user", {})->body)["login"].text();
+        return Json::parse(call(request, "GET user", {})->body)["login"].text();
     } catch (const Forbidden&) {
         return {};
     }
@@ -197,7 +197,7 @@ Item Client::create(const std::string& path, const std::string& body,
     std::optional<Item> found;
     const auto response =
         call(request_to("POST", path, body), "POST " + path, [&] { return (found = find()).has_value(); });
-    return response ? item_of(ingest::Json::parse(response->body), path.ends_with("comments")) : *found;
+    return response ? item_of(Json::parse(response->body), path.ends_with("comments")) : *found;
 }
 
 void Client::notify(const std::string& url, const std::string& body) {

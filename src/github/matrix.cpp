@@ -1,6 +1,6 @@
 #include "github/matrix.h"
 
-#include "ingest/json.h"
+#include "support/json.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -88,7 +88,7 @@ bool is_named(const SeriesKey& key, const config::Axis& axis, const std::string&
 } // namespace
 
 Inputs inputs_from_event(const config::Matrix& matrix, const std::string& event) {
-    const auto json = ingest::Json::parse(event);
+    const auto json = Json::parse(event);
     std::vector<std::string> names{json["label"]["name"].text()};
     for (const auto& label : json["pull_request"]["labels"].items()) {
         names.push_back(label["name"].text());

@@ -3,7 +3,7 @@
 #include "github/actions.h"
 #include "github/dispatch.h"
 #include "github/triage.h"
-#include "ingest/bounds.h"
+#include "support/bounds.h"
 #include "support/console.h"
 #include "support/text.h"
 
@@ -189,7 +189,7 @@ std::unique_ptr<store::Database> database_for(const json& document, const Publis
 void publish(Client& client, const fs::path& file, const PublishOptions& options) {
     const auto content = read_file(file);
     try {
-        ingest::check_json(content);
+        check_json(content);
     } catch (const Error& error) {
         throw error.at(file.string());
     }

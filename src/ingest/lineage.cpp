@@ -1,5 +1,6 @@
 #include "ingest/lineage.h"
 
+#include "model/condense.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -131,17 +132,6 @@ void join_series(std::span<Run> runs, Leeway leeway) {
             }
         }
     }
-}
-
-std::optional<double> discord(const Measurement& measurement) {
-    // A busy machine can double a trial's time. It seldom trebles it.
-    constexpr double severalfold = 3;
-    if (measurement.trials.size() < 2) {
-        return std::nullopt;
-    }
-    const auto [low, high] = std::ranges::minmax_element(measurement.trials, {}, &Trial::centre);
-    return low->centre > 0 && high->centre >= severalfold * low->centre ? std::optional(high->centre / low->centre)
-                                                                        : std::nullopt;
 }
 
 } // namespace regress::ingest

@@ -45,7 +45,4 @@ private:
 /// Makes each series of some runs, oldest first, go on under the key that it first had.
 void join_series(std::span<Run> runs, Leeway leeway);
 
-/// The largest of a measurement's trials over the smallest, if they differ so much that they can hardly be repeats.
-[[nodiscard]] std::optional<double> discord(const Measurement& measurement);
-
 } // namespace regress::ingest

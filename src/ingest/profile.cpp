@@ -1,9 +1,9 @@
 #include "ingest/profile.h"
 
-#include "ingest/decode.h"
-#include "ingest/numbers.h"
 #include "ingest/profiles/readers.h"
 #include "ingest/unpack.h"
+#include "support/decode.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "ingest/read_bytes.h"
 
-#include "ingest/decode.h"
 #include "ingest/runs.h"
 #include "ingest/unpack.h"
+#include "support/decode.h"
 #include "support/parallel.h"
 
 #include <fmt/core.h>

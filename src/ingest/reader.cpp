@@ -1,6 +1,6 @@
 #include "ingest/reader.h"
 
-#include "stats/robust.h"
+#include "support/quantile.h"
 
 #include <fmt/core.h>
 
@@ -144,7 +144,7 @@ void Repeats::add(Subject subject, double value) {
 
 void Repeats::move_to(Run& run) {
     for (auto& measurement : measurements_) {
-        measurement.value = stats::median(measurement.trials.front().iterations);
+        measurement.value = median(measurement.trials.front().iterations);
         run.measurements.push_back(std::move(measurement));
     }
     measurements_.clear();

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "ingest/bounds.h"
-#include "ingest/json.h"
-#include "ingest/mapping.h"
-#include "ingest/numbers.h"
-#include "ingest/units.h"
+#include "ingest/series_count.h"
+#include "model/mapping.h"
 #include "model/run.h"
+#include "model/units.h"
+#include "support/bounds.h"
 #include "support/files.h"
+#include "support/json.h"
+#include "support/numbers.h"
 #include "support/text.h"
 #include "support/time.h"
 

@@ -31,59 +31,6 @@ bool is_sane(double value) {
     return std::abs(value) < 1e30;
 }
 
-void merge_repeats(std::vector<Measurement>& measurements) {
-    thread_local std::vector<std::uint32_t> places; // by key: one more than its place, or 0
-    std::map<std::size_t, std::vector<double>> headlines;
-    std::size_t kept = 0;
-    for (auto& measurement : measurements) {
-        const auto serial = measurement.key->serial;
-        if (serial >= places.size()) {
-            places.resize(2 * serial + 1);
-        }
-        if (places[serial] == 0) {
-            if (&measurements[kept] != &measurement) {
-                measurements[kept] = std::move(measurement);
-            }
-            places[serial] = static_cast<std::uint32_t>(++kept);
-            continue;
-        }
-        const std::size_t place = places[serial] - 1;
-        auto& first = measurements[place];
-        if (measurement.status != Status::ok) {
-            continue;
-        }
-        if (first.status != Status::ok) {
-            first = std::move(measurement);
-            continue;
-        }
-        for (auto* one : {&first, &measurement}) {
-            if (one->trials.empty()) {
-                one->trials.push_back({.centre = one->value});
-            }
-        }
-        headlines.try_emplace(place, std::vector{first.value}).first->second.push_back(measurement.value);
-        std::ranges::move(measurement.trials, std::back_inserter(first.trials));
-    }
-    measurements.resize(kept);
-    for (const auto& measurement : measurements) {
-        places[measurement.key->serial] = 0;
-    }
-    for (auto& [place, values] : headlines) {
-        measurements[place].value = stats::median(std::move(values));
-    }
-}
-
-void absorb(RunInfo& into, RunInfo& from) {
-    for (const auto field : {&RunInfo::format, &RunInfo::id, &RunInfo::commit, &RunInfo::branch, &RunInfo::version}) {
-        if ((into.*field).empty()) {
-            into.*field = from.*field;
-        }
-    }
-    into.time = into.time && from.time ? std::min(into.time, from.time) : std::max(into.time, from.time);
-    into.sources.merge(from.sources);
-    into.environment.merge(from.environment);
-}
-
 /// Merges each run for which `earlier_place` names the place of an earlier one.
 template <typename Place>
 void merge_where(std::vector<Run>& runs, Place earlier_place) {
@@ -123,29 +70,6 @@ void complete(Run& run, bool keep_iterations) {
         }
     }
     merge_repeats(run.measurements);
-}
-
-Run merge(std::vector<Run> runs) {
-    if (runs.empty()) {
-        return {};
-    }
-    Run merged = std::move(runs.front());
-    for (auto& run : std::span(runs).subspan(1)) {
-        absorb(merged.info, run.info);
-        std::ranges::move(run.measurements, std::back_inserter(merged.measurements));
-    }
-    if (runs.size() > 1) {
-        merge_repeats(merged.measurements);
-    }
-    return merged;
-}
-
-std::string branch_or_none(const std::string& branch) {
-    return branch == "HEAD" || (branch.starts_with('(') && branch.ends_with(')')) ? "" : branch;
-}
-
-std::optional<std::uint64_t> run_number(std::string_view name) {
-    return name.starts_with("gh") ? text::whole_number(name.substr(2)) : std::nullopt;
 }
 
 bool repeats(const RunInfo& run, const RunInfo& earlier) {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "model/run.h"
-
-#include <algorithm>
-#include <span>
+#include "model/runs.h"
 
 /// Putting runs together.
 namespace regress::ingest {
@@ -11,36 +8,12 @@ namespace regress::ingest {
 /// Fills in each trial's summary from its iterations, and makes one measurement of those with the same key.
 void complete(Run& run, bool keep_iterations);
 
-/// One run of several: results for the same series become its trials. A series has failed only if all its trials did.
-[[nodiscard]] Run merge(std::vector<Run> runs);
-
 /// Whether a run without an id is another file of an earlier one's night: at the same commit, and soon after it.
 [[nodiscard]] bool repeats(const RunInfo& run, const RunInfo& earlier);
 
 /// Merges runs that share an id, and neighbours from different files at the same commit. Then puts them in order, and
 /// joins their series.
 [[nodiscard]] std::vector<Run> arrange(std::vector<Run> runs);
-
-/// Empty for what git and harnesses say in place of a branch's name, such as `(detached head)`.
-[[nodiscard]] std::string branch_or_none(const std::string& branch);
-
-/// The number in `gh<number>`.
-[[nodiscard]] std::optional<std::uint64_t> run_number(std::string_view name);
-
-/// Orders anything with an `info`: by run number if all have one, else by time if all have one, else as it came.
-template <typename Item>
-void put_in_order(std::vector<Item>& runs) {
-    const auto sort_by = [&](auto rank) {
-        const bool all = std::ranges::all_of(runs, [&](const Item& run) { return rank(run).has_value(); });
-        if (all && !std::ranges::is_sorted(runs, {}, rank)) {
-            std::ranges::stable_sort(runs, {}, rank);
-        }
-        return all;
-    };
-    if (!sort_by([](const Item& run) { return run_number(run.info.id); })) {
-        sort_by([](const Item& run) { return run.info.time; });
-    }
-}
 
 /// The numbers of TorchServe's ring of nights, oldest first: those after the gap, then those before it.
 [[nodiscard]] std::vector<std::uint64_t> ring_order(std::vector<std::uint64_t> numbers);

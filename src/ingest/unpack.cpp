@@ -1,6 +1,6 @@
 #include "ingest/unpack.h"
 
-#include "ingest/bounds.h"
+#include "support/bounds.h"
 #include "support/files.h"
 
 #include <archive.h>

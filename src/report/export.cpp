@@ -1,8 +1,8 @@
 #include "report/export.h"
 
 #include "analysis/history.h"
-#include "ingest/runs.h"
 #include "model/names.h"
+#include "model/runs.h"
 #include "report/json_values.h"
 #include "support/text.h"
 
@@ -31,7 +31,7 @@ Json v3_record(const Run& run, std::size_t number, const Measurement& measuremen
     for (const auto& [name, source] : info.sources) {
         dependencies[name] = {{"repo", source.repository}, {"branch", ""}, {"sha", source.commit}, {"version", ""}};
     }
-    const auto values = measurement.status == Status::ok ? analysis::trial_centres(measurement) : std::vector<double>{};
+    const auto values = measurement.status == Status::ok ? trial_centres(measurement) : std::vector<double>{};
     return {
         {"timestamp", static_cast<std::int64_t>(std::clamp(info.time.value_or(0), 0.0, 1e12))},
         {"schema_version", "v3"},
@@ -39,7 +39,7 @@ Json v3_record(const Run& run, std::size_t number, const Measurement& measuremen
         {"repo", repository},
         {"head_branch", info.branch},
         {"head_sha", info.commit},
-        {"workflow_id", ingest::run_number(info.id).value_or(0)},
+        {"workflow_id", run_number(info.id).value_or(0)},
         {"run_attempt", 1},
         {"job_id", 0},
         {"runners", Json::array({{{"name", machine_of(key)}, {"type", dimension(key, "os")}}})},
@@ -86,7 +86,7 @@ std::string export_csv(std::span<const Run> runs) {
                                        cell(info.commit), cell(info.branch));
         for (const auto& measurement : runs[i].measurements) {
             const auto& key = *measurement.key;
-            for (const double value : analysis::trial_centres(measurement)) {
+            for (const double value : trial_centres(measurement)) {
                 table += fmt::format("{},{},{},{},{},{},{}", start, cell(key.benchmark), cell(key.metric),
                                      cell(key.unit), name(key.better), name(measurement.status),
                                      measurement.status == Status::ok ? fmt::format("{}", value) : "");

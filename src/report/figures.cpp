@@ -1,7 +1,7 @@
 #include "report/figures.h"
 
-#include "stats/robust.h"
 #include "support/files.h"
+#include "support/quantile.h"
 #include "support/time.h"
 
 #include <fmt/core.h>
@@ -74,7 +74,7 @@ std::string sparkline(std::span<const double> values, std::size_t width) {
     for (std::size_t i = 0; i < shown.size(); ++i) {
         const auto first = i * values.size() / shown.size();
         const auto part = values.subspan(first, (i + 1) * values.size() / shown.size() - first);
-        shown[i] = stats::median({part.begin(), part.end()});
+        shown[i] = median({part.begin(), part.end()});
     }
     std::string line;
     const auto [low, high] = std::minmax_element(shown.begin(), shown.end());

@@ -1,6 +1,5 @@
 #include "report/json.h"
 
-#include "config/bisection.h"
 #include "model/names.h"
 #include "report/bisection.h"
 #include "report/json_values.h"
@@ -174,14 +173,15 @@ std::string bisection_json(const BisectionResult& result, const std::string& com
 }
 
 std::string signals_json(std::span<const ListedSignal> signals, const SignalContext& context,
-                         const config::Recipe* recipe) {
+                         const ConfigsOf& configs_of) {
     const auto value_of = [&](const ListedSignal& signal) {
         auto value = signal_value(signal);
-        if (recipe != nullptr) {
+        if (configs_of) {
             value["markdown"] =
                 issue_document({&signal, 1}, {context.listing, context.commit_url}).markdown(github_body_limit);
-            value["config"] = signal.can_be_bisected() ? Json(config::bisection_yaml(signal, *recipe)) : Json();
-            value["portable_config"] = signal.can_be_bisected() ? config::portable_bisection_yaml(signal, *recipe) : "";
+            const auto configs = signal.can_be_bisected() ? configs_of(signal) : std::array<std::string, 2>{};
+            value["config"] = or_null(configs[0]);
+            value["portable_config"] = configs[1];
             value["former_ids"] = signal.former_ids;
         }
         return value;

@@ -21,9 +21,12 @@ enum class Purpose { print, publish };
 [[nodiscard]] std::string scores_json(std::span<const analysis::Score> scores);
 [[nodiscard]] std::string bisection_json(const BisectionResult& result, const std::string& commit_url);
 
-/// With a recipe, it is made for publishing: each signal also has its issue's body and its bisection's config.
+/// A signal's bisection.yaml: as it is, and without this machine's paths.
+using ConfigsOf = std::function<std::array<std::string, 2>(const ListedSignal&)>;
+
+/// With `configs_of`, it is made for publishing: each signal also has its issue's body and its bisection's config.
 [[nodiscard]] std::string signals_json(std::span<const ListedSignal> signals, const SignalContext& context,
-                                       const config::Recipe* recipe);
+                                       const ConfigsOf& configs_of = {});
 
 /// `{"schema": 1, <name>: [...]}` for plain records. The fields named in `numeric` are written as numbers.
 [[nodiscard]] std::string records_json(const std::string& name, std::span<const Labels> records,

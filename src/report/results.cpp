@@ -6,8 +6,7 @@
 #include "report/explanation.h"
 #include "report/figures.h"
 #include "report/signals.h"
-#include "stats/iterations.h"
-#include "stats/robust.h"
+#include "support/quantile.h"
 #include "support/text.h"
 #include "support/time.h"
 
@@ -29,7 +28,7 @@ Line measurement_row(const Measurement& measurement) {
     for (const auto& trial : measurement.trials) {
         samples += trial.iterations.size();
         warmup = std::max(warmup, trial.warmup);
-        if (const auto shift = stats::late_shift(trial.iterations, trial.warmup)) {
+        if (const auto shift = analysis::late_shift(trial)) {
             note = fmt::format("shifts {} at iteration {}", signed_percent(shift->change), shift->index + 1);
         }
     }
@@ -223,7 +222,7 @@ Document noise_document(std::span<const NoiseBudget> budgets, double effect, dou
                          "measure today and then with more iterations. "
                          "The last column is the cheapest way to measure each side of a comparison.",
                          Style::faint}});
-    if (const double gain = stats::median(gains); !gains.empty()) {
+    if (const double gain = median(gains); !gains.empty()) {
         document.paragraph(
             {{fmt::format("Would {:.0f} iterations help? {}", iterations, gain > 0.2 ? "Yes." : "No."), Style::strong},
              fmt::format(" The typical benchmark would detect a change {:.0f}% smaller.{}", 100 * std::max(0.0, gain),

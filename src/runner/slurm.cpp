@@ -1,9 +1,9 @@
 #include "runner/executor.h"
 
-#include "ingest/numbers.h"
 #include "runner/log.h"
 #include "support/console.h"
 #include "support/interrupt.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -89,7 +89,7 @@ std::optional<Finished> read_status(const Command& step) {
     }
     cap_log(step.log);
     const auto ending = words[0] == timed_out ? Ending::timeout : Ending::failed;
-    return Finished{words[0] == "0" ? Ending::ok : ending, ingest::parse_plain_number(words[1]).value_or(0) / 1e9,
+    return Finished{words[0] == "0" ? Ending::ok : ending, parse_plain_number(words[1]).value_or(0) / 1e9,
                     std::string(words[2]),
                     ending == Ending::timeout ? "timed out" : fmt::format("exited with {}", words[0])};
 }

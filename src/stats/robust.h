@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/quantile.h"
+
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -23,12 +25,8 @@ constexpr double normal_margin = 1.96;
     return static_cast<double>(count);
 }
 
-/// These give 0 for no values.
+/// 0 for no values.
 [[nodiscard]] double mean(std::span<const double> values);
-[[nodiscard]] double median(std::vector<double> values);
-
-/// Linear interpolation between order statistics, as NumPy's default.
-[[nodiscard]] double quantile(std::vector<double> values, double share);
 
 /// The unbiased sample variance; 0 for fewer than two values.
 [[nodiscard]] double variance(std::span<const double> values);

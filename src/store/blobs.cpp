@@ -1,6 +1,6 @@
 #include "store/blobs.h"
 
-#include "ingest/condense.h"
+#include "model/condense.h"
 #include "support/error.h"
 
 #include <bit>
@@ -56,7 +56,7 @@ Status take_status(std::string_view& bytes) {
 std::string encode_points(std::span<const Measurement> measurements, const std::function<SeriesId(Key)>& id_of) {
     std::string bytes;
     for (const auto& measurement : measurements) {
-        const auto point = ingest::condense(measurement, 0);
+        const auto point = condense(measurement, 0);
         put(bytes, point.value, id_of(measurement.key), point.error, point.trial_spread, point.trials, point.status);
     }
     return bytes;

@@ -1,7 +1,7 @@
 #include "store/database.h"
 
-#include "ingest/condense.h"
-#include "ingest/runs.h"
+#include "model/condense.h"
+#include "model/runs.h"
 #include "store/json_columns.h"
 #include "support/text.h"
 #include "support/time.h"
@@ -37,7 +37,7 @@ void drop_known(Run& fresh, const std::vector<Measurement>& known) {
         if (old == nullptr || (old->status != Status::ok && measurement.status == Status::ok)) {
             continue;
         }
-        const auto centres = ingest::trial_centres(*old);
+        const auto centres = trial_centres(*old);
         const auto is_known = [&](double centre) { return std::ranges::find(centres, centre) != centres.end(); };
         const bool bare = measurement.trials.empty();
         std::erase_if(measurement.trials, [&](const Trial& trial) { return is_known(trial.centre); });
@@ -103,7 +103,7 @@ Database::Added Database::add_as(const std::string& identity, Run run) {
         if (run.measurements.empty()) {
             return {number, false};
         }
-        run = ingest::merge({std::move(known), std::move(run)});
+        run = merge({std::move(known), std::move(run)});
     }
     const auto ids = [&](Key key) { return id_of(key); };
     db_.execute("REPLACE INTO results VALUES (?, ?, ?)",
@@ -120,7 +120,7 @@ std::vector<Database::Added> Database::add(std::vector<Run> runs) {
         for (auto& run : runs) {
             // A folder's own name, such as `results`, may be the same every night; a run number or `--run` is not.
             const auto folder = (fs::current_path() / run.info.source / "").lexically_normal().parent_path();
-            if (!ingest::run_number(run.info.id) && run.info.id == folder.filename()) {
+            if (!run_number(run.info.id) && run.info.id == folder.filename()) {
                 run.info.id.clear();
             }
             const auto identity = identity_of(run);
@@ -145,9 +145,9 @@ std::vector<StoredRun> Database::runs() const {
                         static_cast<std::size_t>(rows.integer(12)),
                         rows.integer(10) != 0 ? std::optional(rows.text(11)) : std::nullopt,
                         rows.integer(13)});
-        runs.back().info.branch = ingest::branch_or_none(runs.back().info.branch);
+        runs.back().info.branch = branch_or_none(runs.back().info.branch);
     }
-    ingest::put_in_order(runs);
+    put_in_order(runs);
     return runs;
 }
 
@@ -158,7 +158,7 @@ Run Database::load(const StoredRun& run) {
         whole.measurements = measurements_of(run.number);
     });
     // A rename may have joined two series that this run both has.
-    return ingest::merge({std::move(whole), {}});
+    return merge({std::move(whole), {}});
 }
 
 History Database::history(std::span<const StoredRun> runs, const Shard& shard) {

@@ -132,7 +132,7 @@ TEST_CASE("scaling, renaming, reordering and splitting across files change no ve
                 }
                 files[measurement.key->serial % 2].measurements.push_back(measurement);
             }
-            run = ingest::merge(files);
+            run = merge(files);
         }
         auto found = verdicts(both[0], both[1]);
         return std::ranges::all_of(expected,
@@ -148,7 +148,7 @@ TEST_CASE("every export reads back with the same series and trials") {
         const auto figures = [](const Run& of) {
             std::map<Key, std::vector<double>> result;
             for (const auto& measurement : of.measurements) {
-                result[measurement.key] = analysis::trial_centres(measurement);
+                result[measurement.key] = trial_centres(measurement);
             }
             return result;
         };

@@ -4,8 +4,6 @@
 #include "analysis/detect.h"
 #include "analysis/nightly.h"
 #include "analysis/noise.h"
-#include "bisect/journal.h"
-#include "bisect/workspace.h"
 #include "config/bisection.h"
 #include "git/conventions.h"
 #include "github/matrix.h"
@@ -16,6 +14,8 @@
 #include "report/json.h"
 #include "report/results.h"
 #include "store/blobs.h"
+#include "workspace/checkouts.h"
+#include "workspace/journal.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -49,7 +49,7 @@ void feed_reader(const std::string& format, std::string_view bytes) {
         const std::size_t place = path.filename() == "sample.json" ? 2 : 1;
         return place < files.size() ? std::optional<std::string>(files[place]) : std::nullopt;
     };
-    const ingest::Mapping mapping{"*", "/results", "/command", "", "/mean", "/times", "/unit", "/status"};
+    const Mapping mapping{"*", "/results", "/command", "", "/mean", "/times", "/unit", "/status"};
     auto loaded = ingest::read_bytes(path_for(format), std::string(files[0]),
                                      {.format = format, .mappings = std::vector(format == "mapped" ? 1U : 0U, mapping)},
                                      ingest::Origin::named, neighbour);
@@ -71,12 +71,11 @@ void feed_yaml(std::string_view bytes) {
 void feed_fields(std::string_view bytes) {
     const auto parts = text::split(bytes, file_separator);
     allowing_errors([&] {
-        return std::tuple(parse_date(bytes), ingest::decimal_mark_of(bytes), ingest::parse_number(bytes),
-                          ingest::parse_number(bytes, ingest::DecimalMark::comma), ingest::split_quantity(bytes),
-                          ingest::parse_unit(bytes), ingest::unit_in_name(bytes),
-                          text::shorten(text::printable(bytes), 9), text::matches(parts.front(), parts.back()),
-                          text::natural_less(parts.front(), parts.back()), git::pull_request_of(parts.front(), bytes),
-                          git::nightly_source(bytes), git::module_at(bytes, "lib"));
+        return std::tuple(
+            parse_date(bytes), decimal_mark_of(bytes), parse_number(bytes), parse_number(bytes, DecimalMark::comma),
+            split_quantity(bytes), parse_unit(bytes), unit_in_name(bytes), text::shorten(text::printable(bytes), 9),
+            text::matches(parts.front(), parts.back()), text::natural_less(parts.front(), parts.back()),
+            git::pull_request_of(parts.front(), bytes), git::nightly_source(bytes), git::module_at(bytes, "lib"));
     });
     allowing_errors([&] { return store::decode_points(bytes); });
     allowing_errors([&] { return store::decode_details(bytes, [](store::SeriesId) { return Key{}; }); });
@@ -97,11 +96,11 @@ void feed_records(std::string_view bytes) {
         return github::expand(matrix, github::inputs_from_event(matrix, std::string(bytes)));
     });
     allowing_errors([&] {
-        const bisect::Journal journal(file, {});
+        const workspace::Journal journal(file, {});
         std::string names;
         for (const auto& round : journal.records().rounds) {
             for (const auto& task : round.tasks) {
-                names += task.empty() ? "" : bisect::name_of(task.front());
+                names += task.empty() ? "" : workspace::name_of(task.front());
             }
         }
         return names;
@@ -136,8 +135,7 @@ void feed_statistics(std::string_view bytes) {
     const auto history = analysis::build_history(runs);
     const auto half = runs.begin() + static_cast<std::ptrdiff_t>(runs.size() / 2);
     allowing_errors([&] {
-        const auto comparison =
-            analysis::compare(ingest::merge({runs.begin(), half + 1}), ingest::merge({half, runs.end()}), settings);
+        const auto comparison = analysis::compare(merge({runs.begin(), half + 1}), merge({half, runs.end()}), settings);
         const auto listing = analysis::judge(history, settings);
         return std::tuple(
             report::comparison_document(comparison, report::Rows::all).markdown(),

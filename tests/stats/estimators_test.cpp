@@ -33,9 +33,9 @@ TEST_CASE("quantiles agree with sorting, ties included") {
         }
         auto sorted = values;
         std::ranges::sort(sorted);
-        CHECK(median(values) == sorted[size / 2]);
+        CHECK(regress::median(values) == sorted[size / 2]);
     }
-    CHECK(quantile({4, 1, 3, 2}, 0.25) == 1.75);
+    CHECK(regress::quantile({4, 1, 3, 2}, 0.25) == 1.75);
 }
 
 TEST_CASE("robust scales are consistent for normal noise and shrug off spikes") {

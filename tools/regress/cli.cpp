@@ -1,9 +1,9 @@
 #include "cli.h"
 
-#include "ingest/numbers.h"
-#include "ingest/units.h"
 #include "manual.h"
+#include "model/units.h"
 #include "support/console.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <CLI/App.hpp>
@@ -70,9 +70,9 @@ Error usage_error(const CLI::App& program, const CLI::ParseError& error) {
 }
 
 std::optional<double> number_in(std::string_view given, Command::Suffix suffix) {
-    const auto [digits, spelling] = ingest::split_quantity(given);
-    const auto number = ingest::parse_plain_number(digits);
-    if (const auto unit = ingest::parse_unit(spelling); number && suffix == Command::Suffix::time && unit.name == "s") {
+    const auto [digits, spelling] = split_quantity(given);
+    const auto number = parse_plain_number(digits);
+    if (const auto unit = parse_unit(spelling); number && suffix == Command::Suffix::time && unit.name == "s") {
         return *number * unit.factor;
     }
     return spelling.empty() || (suffix == Command::Suffix::percent && spelling == "%") ? number : std::nullopt;

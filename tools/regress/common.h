@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/process.h"
 #include "cli.h"
-#include "config/settings.h"
 #include "model/history.h"
 #include "report/document.h"
 

@@ -1,5 +1,4 @@
-#include "runner/meter.h"
-
+#include "app/process.h"
 #include "common.h"
 
 namespace regress::cli {
@@ -13,13 +12,8 @@ struct Options {
 };
 
 Exit run(Options& options) {
-    using runner::Counter;
-    const auto counter = options.counter.empty()
-                             ? Counter::none
-                             : (options.counter == "hardware" ? Counter::hardware : Counter::valgrind);
     const auto core = options.core ? std::optional(static_cast<std::size_t>(*options.core)) : std::nullopt;
-    return static_cast<Exit>(
-        runner::meter({options.script, options.out, core, options.layout, counter, options.counts_only}));
+    return app::meter({options.script, options.out, core, options.layout, {}, options.counts_only}, options.counter);
 }
 
 } // namespace

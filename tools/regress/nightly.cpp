@@ -26,7 +26,7 @@ Exit run(Options& options) {
     app::warn_if_filtered_away(settings, listing.keys.empty());
     const report::SignalContext context{listing, url, options.out};
     options.common.print([&] { return report::nightly_document(listing.signals, context); },
-                         [&] { return report::signals_json(listing.signals, context, nullptr); });
+                         [&] { return report::signals_json(listing.signals, context); });
     return Exit::done;
 }
 

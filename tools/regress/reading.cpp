@@ -1,8 +1,5 @@
 #include "reading.h"
 
-#include "ingest/read_bytes.h"
-#include "runner/this_machine.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,7 +7,7 @@
 namespace regress::cli {
 
 void Reading::add_to(const Command& command) {
-    command.choice("--input-format", format, ingest::format_names(),
+    command.choice("--input-format", format, app::input_formats(),
                    "The results' format; recognised from the content by default");
     command.option("--commit", commit, "The commit of results that name none");
     command.option("--branch", branch, "The branch of results that name none; with --db, the branch to look at");
@@ -31,10 +28,10 @@ ingest::Options Reading::options(const config::Settings& settings) const {
                            .machine = machine.empty() ? environment_variable("REGRESS_MACHINE") : machine,
                            .mappings = settings.mappings};
     if (const auto model = cpu.empty() ? environment_variable("REGRESS_CPU") : cpu; !model.empty()) {
-        result.environment = model == "this" ? runner::this_machine() : Labels{{"cpu", model}};
+        result.environment = app::environment_for(model);
     }
     if (!decimal.empty()) {
-        result.decimal = decimal == "point" ? ingest::DecimalMark::point : ingest::DecimalMark::comma;
+        result.decimal = decimal == "point" ? DecimalMark::point : DecimalMark::comma;
     }
     if (!dates.empty()) {
         result.dates = dates == "day-first" ? DateOrder::day_first : DateOrder::month_first;
@@ -54,7 +51,7 @@ ingest::Options Reading::options_for_tonight(const config::Settings& settings) c
 }
 
 double date_of(const std::string& text, const std::string& flag) {
-    const auto count = ingest::parse_plain_number(text);
+    const auto count = parse_plain_number(text);
     const auto date = parse_date(text);
     if (!date && !count) {
         throw input_error(fmt::format("{} cannot be '{}'", flag, text),

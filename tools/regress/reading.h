@@ -1,8 +1,7 @@
 #pragma once
 
+#include "app/process.h"
 #include "cli.h"
-#include "config/settings.h"
-#include "ingest/load.h"
 
 namespace regress::cli {
 

@@ -1,5 +1,4 @@
 #include "app/fill.h"
-#include "git/working_tree.h"
 #include "report/bisection.h"
 #include "report/figures.h"
 #include "report/json.h"
@@ -41,8 +40,7 @@ Exit run(Options& options) {
     }
     request.config = options.resolved(settings, request.survey.jobs);
     if (!has_range && (request.only_tags || request.last > 0 || request.every > 1)) {
-        request.config.start =
-            git::first_parents(git::Repository(request.config.recipe.repo), request.config.end).front().id;
+        request.config.start = app::first_commit(request.config);
     }
     request.work = options.place(request.config, settings, "run");
     if (request.tonight) {

@@ -56,7 +56,7 @@ Exit list(Options& options) {
         document.paragraph({{mute.pattern, report::Style::name},
                             fmt::format(" is muted until {}: {}", format_date(mute.until), mute.reason)});
     }
-    options.common.print([&] { return document; }, [&] { return report::signals_json(signals, {listing}, nullptr); });
+    options.common.print([&] { return document; }, [&] { return report::signals_json(signals, {listing}); });
     return Exit::done;
 }
 

@@ -1,9 +1,8 @@
 #include "verdicts.h"
 
+#include "app/actions.h"
 #include "app/findings.h"
-#include "github/actions.h"
 #include "model/names.h"
-#include "report/figures.h"
 #include "report/json.h"
 #include "report/page.h"
 #include "report/results.h"
@@ -13,13 +12,6 @@
 #include <algorithm>
 
 namespace regress::cli {
-namespace {
-
-// GitHub shows no more annotations of one kind for a step.
-constexpr std::size_t most_shown = 10;
-
-} // namespace
-
 void Verdicts::add_to(const Command& command) {
     command.choices("--fail-on", fail_on, {"regressed", "failed", "improved", "inconclusive", "removed", "added"},
                     "Exit 1 on these verdicts, such as regressed or regressed,failed");
@@ -41,15 +33,7 @@ Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) c
         write_file(save, report::comparison_json(findings, report::Purpose::publish));
     }
     common.print([&] { return document; }, [&] { return report::comparison_json(findings, report::Purpose::print); });
-    std::size_t regressed = 0;
-    for (const auto& row : findings.rows) {
-        if (row.verdict == Verdict::regressed && ++regressed <= most_shown) {
-            github::annotate(fails ? github::Severity::error : github::Severity::warning, "Regression",
-                             label(*row.key) + ": " + report::change_span(row.move, row.key->unit).text);
-        }
-    }
-    github::add_summary(document.markdown(github::summary_limit));
-    github::set_outputs({{"regressed", std::to_string(regressed)}, {"summary", report::verdict_counts(findings)}});
+    app::tell_actions(findings, document, fails);
     if (!fail_on.empty() && !fails &&
         std::ranges::none_of(findings.rows, [](const Comparison& row) { return row.base && row.next; })) {
         throw input_error("the two sides have no benchmark in common, so the gate has nothing to judge",

@@ -1,12 +1,5 @@
 #include "work_flags.h"
 
-#include "bisect/bisection.h"
-#include "bisect/ownership.h"
-#include "git/working_tree.h"
-#include "ingest/read_bytes.h"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace regress::cli {
@@ -36,7 +29,7 @@ void WorkFlags::add_measures_to(const Command& command) {
     command.option("--artifact", artifacts,
                    "A path that the build makes; commits that make the same are one. Repeatable");
     command.option("--test", tests, "A benchmark to follow; repeatable. All by default");
-    command.choice("--input-format", reading.format, ingest::format_names(),
+    command.choice("--input-format", reading.format, app::input_formats(),
                    "The results' format; recognised from the content by default");
 }
 
@@ -91,21 +84,12 @@ config::Bisection WorkFlags::resolved(const config::Settings& settings, std::siz
     recipe.clean |= clean;
     recipe.build_timeout = build_timeout.value_or(recipe.build_timeout);
     recipe.run_timeout = run_timeout.value_or(recipe.run_timeout);
-    for (auto* side : {&config.start, &config.end}) {
-        if (*side == ".") {
-            *side = git::snapshot(git::Repository(recipe.repo.empty() ? "." : recipe.repo), work_dir);
-        }
-    }
-    return bisect::resolved(std::move(config), jobs);
+    return app::resolve(std::move(config), work_dir, jobs);
 }
 
-bisect::WorkOptions WorkFlags::place(const config::Bisection& config, const config::Settings& settings,
-                                     const std::string& command) const {
-    fs::path folder = work_dir;
-    if (folder.empty()) {
-        const auto home = bisect::home_in(fs::path(config_file).parent_path());
-        folder = home / fmt::format("{}-{}-{}", command, config.start.substr(0, 8), config.end.substr(0, 8));
-    }
+workspace::WorkOptions WorkFlags::place(const config::Bisection& config, const config::Settings& settings,
+                                        const std::string& command) const {
+    const auto folder = work_dir.empty() ? app::default_folder(command, config, config_file) : fs::path(work_dir);
     return {fs::absolute(folder).lexically_normal(), restart, reading.options(settings)};
 }
 

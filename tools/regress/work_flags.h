@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bisect/work_folder.h"
+#include "app/measuring.h"
 #include "common.h"
 #include "reading.h"
 
@@ -25,9 +25,8 @@ struct WorkFlags {
     /// The flags, over the config file, over the settings. A lone argument is a config, or a range as git writes it.
     [[nodiscard]] config::Bisection resolved(const config::Settings& settings, std::size_t jobs);
 
-    /// By default each question has a folder of its own, so that the same command finds its journal again.
-    [[nodiscard]] bisect::WorkOptions place(const config::Bisection& config, const config::Settings& settings,
-                                            const std::string& command) const;
+    [[nodiscard]] workspace::WorkOptions place(const config::Bisection& config, const config::Settings& settings,
+                                               const std::string& command) const;
 };
 
 } // namespace regress::cli

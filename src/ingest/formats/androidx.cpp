@@ -1,6 +1,6 @@
 #include "ingest/reader.h"
 
-#include "stats/robust.h"
+#include "support/quantile.h"
 
 namespace regress::ingest {
 namespace {
@@ -44,7 +44,7 @@ std::vector<Run> read(const Input& input) {
                 std::vector<double> figures;
                 for (const auto& frames : metric["runs"].items()) {
                     if (auto values = frames.numbers(); !values.empty()) {
-                        figures.push_back(stats::quantile(std::move(values), percentile / 100.0));
+                        figures.push_back(quantile(std::move(values), percentile / 100.0));
                     }
                 }
                 const auto key = "P" + std::to_string(percentile);

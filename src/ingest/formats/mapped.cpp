@@ -1,6 +1,6 @@
 #include "ingest/reader.h"
 
-#include "stats/robust.h"
+#include "support/quantile.h"
 
 #include <algorithm>
 
@@ -44,7 +44,7 @@ Measurement read_result(const Mapping& mapping, const Json& result, const std::s
         return unmeasured(subject, status_of(status));
     }
     auto iterations = mapping.iterations.empty() ? std::vector<double>{} : result.at(mapping.iterations).numbers();
-    const auto middle = iterations.empty() ? std::nullopt : std::optional(stats::median(iterations));
+    const auto middle = iterations.empty() ? std::nullopt : std::optional(median(iterations));
     return measured(subject, mapping.value.empty() ? middle : result.at(mapping.value).number(),
                     one_trial(std::move(iterations)));
 }

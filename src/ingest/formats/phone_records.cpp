@@ -1,6 +1,6 @@
 #include "ingest/formats/phone_records.h"
 
-#include "stats/robust.h"
+#include "support/quantile.h"
 
 #include <algorithm>
 
@@ -104,7 +104,7 @@ std::vector<Run> phone_runs(const std::vector<PhoneRecord>& records) {
                 unmeasured(subject_of(record), status == Status::ok ? status_of(own_status) : status));
         } else {
             measurements.push_back(
-                measured(subject_of(record), stats::median(record.values),
+                measured(subject_of(record), median(record.values),
                          record.values.size() > 1 ? trial_each(record.values) : std::vector<Trial>{}));
         }
     }

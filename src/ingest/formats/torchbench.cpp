@@ -1,6 +1,6 @@
 #include "ingest/reader.h"
 
-#include "stats/robust.h"
+#include "support/quantile.h"
 
 namespace regress::ingest {
 namespace {
@@ -48,7 +48,7 @@ std::vector<Run> read(const Input& input) {
         if (values.empty()) {
             run.measurements.push_back(unmeasured(subject_of(name), status_of(value.text())));
         } else {
-            run.measurements.push_back(measured(subject_of(name), stats::median(values),
+            run.measurements.push_back(measured(subject_of(name), median(values),
                                                 value.is_array() ? one_trial(values) : std::vector<Trial>{}));
         }
     }

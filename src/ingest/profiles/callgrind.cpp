@@ -1,6 +1,6 @@
 #include "ingest/profiles/readers.h"
 
-#include "ingest/numbers.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <utility>

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/key.h"
+
+#include <optional>
+
+namespace regress {
+
+/// One entry of `readers:` in the settings: where a harness's JSON has its results. A text that starts with a slash is
+/// a JSON Pointer, and any other stands for itself.
+struct Mapping {
+    std::string files;   ///< a pattern for the file's name
+    std::string results; ///< a list, an object whose keys name the benchmarks, or one result
+
+    // These start at a result.
+    std::string benchmark;
+    std::string metric;
+    std::string value;
+    std::string iterations;
+    std::string unit;
+    std::string status;
+
+    // These start at the document.
+    std::string commit;
+    std::string time;
+
+    std::optional<Better> better;
+    Labels dimensions;
+};
+
+} // namespace regress

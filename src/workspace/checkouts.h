@@ -1,0 +1,49 @@
+#pragma once
+
+#include "config/recipe.h"
+#include "git/repository.h"
+#include "workspace/terms.h"
+
+#include <set>
+
+namespace regress::workspace {
+
+/// The checkouts under a work folder: one that is reused, or with `keep_builds` one for each revision. Each holds
+/// the repository under test in `src`, and other repositories beside it under their names.
+class Checkouts {
+public:
+    Checkouts(config::Recipe recipe, fs::path folder);
+
+    [[nodiscard]] fs::path source_of(const Revision& revision) const { return slot_of(revision) / "src"; }
+    [[nodiscard]] bool is_built(const Revision& revision) const;
+
+    /// Checks a revision out, unless it is there already. Every file that changes ends up newer than the last build.
+    void prepare(const Revision& revision);
+    void mark_built(const Revision& revision);
+    void remove(const Revision& revision);
+
+    /// Removes the builds that were used longest ago until the rest fit the disk budget.
+    void trim(const std::set<Revision>& in_use);
+
+    /// A digest of the recipe's artifacts in a built checkout. Throws if one is missing.
+    [[nodiscard]] std::string artifacts_of(const Revision& revision) const;
+
+    /// `REGRESS_COMMIT`, and the place and commit of each other repository.
+    [[nodiscard]] Labels variables(const Revision& revision) const;
+
+private:
+    [[nodiscard]] fs::path slot_of(const Revision& revision) const;
+
+    config::Recipe recipe_;
+    fs::path folder_;
+    git::Repository repository_;
+    std::map<fs::path, double> sizes_;
+};
+
+/// A digest of the files that the recipe carries into every checkout; empty if there are none.
+[[nodiscard]] std::string carried_digest(const config::Recipe& recipe);
+
+/// Short, safe in a path, and different for different revisions.
+[[nodiscard]] std::string name_of(const Revision& revision);
+
+} // namespace regress::workspace

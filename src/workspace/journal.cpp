@@ -1,0 +1,173 @@
+#include "workspace/journal.h"
+
+#include "support/text.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace regress::workspace {
+namespace {
+
+using nlohmann::json;
+
+void append(const fs::path& file, const json& record) {
+    append_file(file, record.dump(-1, ' ', false, json::error_handler_t::replace) + "\n");
+}
+
+/// Thrown for a line that is JSON, but not what this file writes.
+struct Damaged {};
+
+std::size_t whole_from(const json& value) {
+    return value.is_number_unsigned() ? value.get<std::size_t>() : throw Damaged{};
+}
+
+Revision revision_from(const json& value) {
+    return value.contains("") ? value.get<Revision>() : throw Damaged{};
+}
+
+Round round_from(const json& record) {
+    Round round;
+    for (const auto& task : record.at("tasks")) {
+        std::transform(task.begin(), task.end(), std::back_inserter(round.tasks.emplace_back()), revision_from);
+    }
+    if (record.contains("check")) {
+        const auto& check = record.at("check");
+        round.check = {revision_from(check.at("before")),
+                       revision_from(check.at("after")),
+                       check.at("test"),
+                       {check.at("expected"), check.at("noise")}};
+    }
+    if (record.contains("rebuild")) {
+        round.rebuild = revision_from(record.at("rebuild"));
+    }
+    return round;
+}
+
+void check_header(const json& header, const Labels& config) {
+    if (whole_from(header.at("journal")) > Journal::version) {
+        throw input_error("was written by a newer release of regress", "Upgrade, or choose another --work-dir.");
+    }
+    const auto stored = header.at("config").get<Labels>();
+    // A key that a later release adds is absent from older journals, and does not make them foreign.
+    for (const auto& [key, value] : stored) {
+        if (const auto now = config.contains(key) ? config.at(key) : ""; now != value) {
+            throw input_error(fmt::format("was written for another config: '{}' was '{}', and is now '{}'", key,
+                                          text::shorten(value, 80), text::shorten(now, 80)),
+                              "Pass --restart to discard its measurements, or choose another --work-dir.");
+        }
+    }
+}
+
+RunRecord run_from(const json& record) {
+    RunRecord run{whole_from(record.at("round")),
+                  whole_from(record.at("task")),
+                  revision_from(record.at("run")),
+                  record.at("failure"),
+                  record.at("seconds"),
+                  record.at("log"),
+                  record.at("node")};
+    for (const auto& result : record.at("results")) {
+        run.results.emplace_back(
+            intern({result.at("benchmark"), result.at("metric"), result.at("dimensions").get<Labels>(),
+                    result.at("unit"), result.at("better") == "lower" ? Better::lower : Better::higher,
+                    result.at("guessed")}),
+            result.at("value"));
+    }
+    return run;
+}
+
+} // namespace
+
+Journal::Journal(fs::path file, const Labels& config) : file_(std::move(file)) {
+    auto content = fs::exists(file_) ? read_file(file_) : "";
+    content.resize(content.rfind('\n') + 1);
+    auto lines = text::split(content, '\n');
+    lines.pop_back();
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        const auto damaged = [&] {
+            return input_error(fmt::format("{}: line {}: is damaged", file_.string(), i + 1),
+                               "Delete that line and those after it, or pass --restart.");
+        };
+        try {
+            replay(lines[i], config, i == 0);
+        } catch (const json::exception&) {
+            throw damaged();
+        } catch (const Damaged&) {
+            throw damaged();
+        } catch (const Error& error) {
+            throw error.at(file_.string());
+        }
+    }
+    if (fs::exists(file_)) {
+        fs::resize_file(file_, content.size());
+    }
+    if (lines.empty()) {
+        append(file_, {{"journal", version}, {"config", config}});
+    }
+}
+
+void Journal::replay(std::string_view line, const Labels& config, bool is_first) {
+    const auto record = json::parse(line, [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+        return static_cast<std::size_t>(depth) < limits::nesting ? true : throw Damaged{};
+    });
+    if (is_first) {
+        check_header(record, config);
+    } else if (record.contains("build")) {
+        records_.builds.push_back({revision_from(record.at("build")), record.at("failure"), record.at("seconds"),
+                                   record.at("log"), std::max<std::size_t>(1, records_.rounds.size()) - 1,
+                                   record.value("artifacts", "")});
+    } else if (record.contains("run")) {
+        records_.runs.push_back(run_from(record));
+    } else {
+        records_.rounds.push_back(round_from(record));
+    }
+}
+
+void Journal::add(BuildRecord record) {
+    append(file_, {{"build", record.revision},
+                   {"failure", record.failure},
+                   {"seconds", record.seconds},
+                   {"log", record.log},
+                   {"artifacts", record.artifacts}});
+    records_.builds.push_back(std::move(record));
+}
+
+void Journal::add(RunRecord record) {
+    auto results = json::array();
+    for (const auto& [key, value] : record.results) {
+        results.push_back({{"benchmark", key->benchmark},
+                           {"metric", key->metric},
+                           {"dimensions", key->dimensions},
+                           {"unit", key->unit},
+                           {"better", key->better == Better::lower ? "lower" : "higher"},
+                           {"guessed", key->better_guessed},
+                           {"value", value}});
+    }
+    append(file_, {{"run", record.revision},
+                   {"round", record.round},
+                   {"task", record.task},
+                   {"failure", record.failure},
+                   {"seconds", record.seconds},
+                   {"log", record.log},
+                   {"node", record.node},
+                   {"results", results}});
+    records_.runs.push_back(std::move(record));
+}
+
+void Journal::begin(Round round) {
+    json record{{"tasks", round.tasks}};
+    if (const auto& check = round.check) {
+        record["check"] = {{"before", check->before},
+                           {"after", check->after},
+                           {"test", check->test},
+                           {"expected", check->bet.expected},
+                           {"noise", check->bet.noise}};
+    }
+    if (round.rebuild) {
+        record["rebuild"] = *round.rebuild;
+    }
+    append(file_, record);
+    records_.rounds.push_back(std::move(round));
+}
+
+} // namespace regress::workspace

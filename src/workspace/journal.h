@@ -1,0 +1,31 @@
+#pragma once
+
+#include "support/files.h"
+#include "workspace/terms.h"
+
+namespace regress::workspace {
+
+/// A bisection's memory: JSON lines, each synced to disk before it is used. The first holds the format's version
+/// and the config. A last line that a crash cut short is dropped. Version 2 added optional keys to rounds, so
+/// a journal of version 1 is simply carried on.
+class Journal {
+public:
+    static constexpr int version = 2;
+
+    /// Opens the journal, or starts it. Throws if it was written for another config, or by a newer release.
+    Journal(fs::path file, const Labels& config);
+
+    void add(BuildRecord record);
+    void add(RunRecord record);
+    void begin(Round round);
+
+    [[nodiscard]] const Records& records() const { return records_; }
+
+private:
+    void replay(std::string_view line, const Labels& config, bool is_first);
+
+    fs::path file_;
+    Records records_;
+};
+
+} // namespace regress::workspace

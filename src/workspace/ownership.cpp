@@ -1,0 +1,62 @@
+#include "workspace/ownership.h"
+
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace regress::workspace {
+namespace {
+
+constexpr const char* mark_file = ".regress-work-folder";
+
+/// A journal may come without the mark: from a cache, or from a release that left none. It vouches for a folder that
+/// has nothing else than what goes with a journal.
+bool is_journals_folder(const fs::path& folder) {
+    std::string header;
+    std::getline(std::ifstream(folder / "journal.jsonl"), header);
+    return text::contains(header, "\"journal\":") &&
+           std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
+               const auto name = entry.path().filename().string();
+               return !entry.is_symlink() &&
+                      (name.starts_with("refine-") ||
+                       text::is_one_of(name, {"journal.jsonl", "discarded-journal.jsonl", "lock", "checkouts", "logs",
+                                              "slurm", shared_builds_file, "tests.txt", "result.json", "summary.md"}));
+           });
+}
+
+} // namespace
+
+FileDescriptor claim_folder(const fs::path& folder) {
+    if (!fs::exists(folder / mark_file)) {
+        if (fs::exists(folder) && !(fs::is_directory(folder) && (fs::is_empty(folder) || is_journals_folder(folder)))) {
+            throw input_error(fmt::format("{}: holds files that regress did not make", folder.string()),
+                              "Give --work-dir a new or empty folder. To go on with a journal.jsonl, move it there.");
+        }
+        static_cast<void>(open_for_writing(folder / mark_file, 0));
+    }
+    auto lock = try_lock(folder / "lock");
+    if (lock.get() < 0) {
+        throw input_error(fmt::format("{}: is in use by another bisection", folder.string()),
+                          "Wait for it, or choose another --work-dir.");
+    }
+    return lock;
+}
+
+void clear_folder(const fs::path& folder) {
+    for (const char* own : {"checkouts", "logs", "slurm", shared_builds_file, "journal.jsonl"}) {
+        fs::remove_all(folder / own);
+    }
+}
+
+fs::path home_in(const fs::path& parent) {
+    auto home = fs::absolute(parent / ".regress");
+    if (!fs::exists(fs::symlink_status(home / ".gitignore"))) {
+        write_file(home / ".gitignore", "*\n");
+    }
+    return home;
+}
+
+} // namespace regress::workspace

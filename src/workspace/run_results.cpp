@@ -1,0 +1,204 @@
+#include "workspace/run_results.h"
+
+#include "config/settings.h"
+#include "ingest/lineage.h"
+#include "ingest/load.h"
+#include "ingest/read_bytes.h"
+#include "ingest/runs.h"
+#include "model/condense.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace regress::workspace {
+namespace {
+
+using config::Measure;
+
+bool is_wanted(const config::Bisection& config, const SeriesKey& key) {
+    return config.tests.empty() ||
+           std::ranges::any_of(config.tests, [&](const std::string& test) { return config::fits(test, key); });
+}
+
+std::string why_timed(const fs::path& log, const ingest::Options& reading) {
+    const auto printed = ingest::read_bytes(log, read_file(log), reading, ingest::Origin::named).runs;
+    if (printed.empty()) {
+        return "the run writes nothing to $REGRESS_OUTPUT, so the whole command is timed. If that is what you want, "
+               "say so with `--measure wall-time` or `cpu-time`";
+    }
+    return fmt::format("the run prints results ({}) that are not used: the whole command is timed instead. To use "
+                       "them, end the command with > \"$REGRESS_OUTPUT\"",
+                       printed[0].info.format);
+}
+
+fs::path usage_beside(const fs::path& log) {
+    return fs::path(log).replace_extension(".usage");
+}
+
+/// A figure alone in the file, with a unit if it likes.
+std::optional<std::pair<Key, double>> bare_number(const fs::path& output) {
+    constexpr std::size_t longest = 64;
+    auto content = fs::is_regular_file(output) && fs::file_size(output) < longest ? read_file(output) : "";
+    const auto [digits, spelling] = split_quantity(text::trim(content));
+    const auto number = parse_plain_number(digits);
+    if (!number || !(std::abs(*number) < 1e30) || text::words(content).size() > 2 ||
+        spelling.find_first_of(",;\n") != std::string_view::npos) {
+        return std::nullopt;
+    }
+    const auto unit = parse_unit(spelling);
+    const auto measurement = ingest::measured({"run", metric_for(unit), unit}, number);
+    return std::pair(measurement.key, measurement.value);
+}
+
+/// A benchmark may lie in another file at another commit.
+void continue_series(Run& run, const Records& records) {
+    ingest::Lineage lineage(ingest::Leeway::anything);
+    std::unordered_map<Key, double> newest;
+    for (const auto& earlier : records.runs) {
+        for (const auto& [key, value] : earlier.results) {
+            lineage.know(key);
+            newest[key] = value;
+        }
+    }
+    lineage.join(run.measurements, [&](Key key) { return std::optional(Measurement{key, newest.at(key)}); });
+}
+
+/// The harness's own results. It may exit with an error because some other benchmark failed, so they are read all the
+/// same.
+void read_output(RunRecord& record, const runner::Finished& finished, const fs::path& output, const Measurer& measurer,
+                 const ingest::Options& reading) {
+    const auto& config = measurer.config();
+    const bool readable = fs::exists(output) && finished.ending != runner::Ending::timeout;
+    std::vector<std::string> others;
+    try {
+        const auto bare = readable ? bare_number(output) : std::nullopt;
+        auto run = readable && !bare ? merge(ingest::load_files(output, reading).runs) : Run{};
+        continue_series(run, measurer.records());
+        bool any_failed = false;
+        for (const auto& measurement : run.measurements) {
+            others.push_back(measurement.key->benchmark);
+            any_failed |= is_wanted(config, *measurement.key) && measurement.status != Status::ok;
+            if (is_wanted(config, *measurement.key) && measurement.status == Status::ok) {
+                record.results.emplace_back(measurement.key, condense(measurement, 0).value);
+            }
+        }
+        if (bare && record.failure.empty()) {
+            record.results.push_back(*bare);
+        }
+        if (config.recipe.measures.contains(Measure::failure)) {
+            const bool well = readable && !bare ? !any_failed && record.results.size() >= config.tests.size()
+                                                : record.failure.empty();
+            record.results.resize(config.recipe.measures.contains(Measure::results) ? record.results.size() : 0);
+            record.results.emplace_back(intern({"run", "failures", {}, "count"}), well ? 0 : 1);
+        }
+    } catch (const Error& error) {
+        record.failure = record.failure.empty() ? error.what() : record.failure;
+    }
+    if (!record.results.empty()) {
+        record.failure.clear();
+    } else if (record.failure.empty()) {
+        record.failure =
+            others.empty()
+                ? "the run wrote nothing to $REGRESS_OUTPUT; to time the command itself, use `measure: wall-time`"
+                : "the run has no result for the listed tests. " +
+                      text::suggestion(config.tests.empty() ? "" : config.tests[0], others);
+    }
+}
+
+void add_usage(RunRecord& record, const std::set<Measure>& measures, const runner::Usage& usage,
+               runner::Counter counter) {
+    // The two counters disagree by a few percent, so each has a series of its own.
+    const Labels counted{{"counter", counter == runner::Counter::hardware ? "hardware" : "valgrind"}};
+    const std::array<std::tuple<Measure, SeriesKey, double>, 4> all{
+        {{Measure::wall_time, {"run", "time", {}, "s"}, usage.wall},
+         {Measure::cpu_time, {"run", "cpu_time", {}, "s"}, usage.cpu},
+         {Measure::peak_memory, {"run", "peak_memory", {}, "B"}, usage.peak_memory},
+         {Measure::instructions, {"run", "instructions", counted, "count"}, usage.instructions}}};
+    for (const auto& [measure, key, value] : all) {
+        if (measures.contains(measure) && value > 0) {
+            record.results.emplace_back(intern(key), value);
+        }
+    }
+    if (record.results.empty()) {
+        record.failure = "the run could not be measured";
+    }
+}
+
+/// The ways in which a duet is seen to mislead.
+std::vector<std::string> duet_warnings(const RunRecord& record, const runner::Usage& usage, bool is_pinned,
+                                       const Records& records) {
+    // The kernel counts idle time in hundredths of a second, which a shorter run cannot resolve.
+    constexpr double shortest = 0.1;
+    constexpr double much_idle = 0.25;
+    constexpr double several_cores = 1.3;
+    std::vector<std::string> warnings;
+    if (is_pinned && usage.wall > shortest && usage.idle > much_idle) {
+        warnings.emplace_back("the runs spend much of their time waiting, on sleep, a disk, the network or a GPU. A "
+                              "duet measures only CPU time, and misses a change in the waiting");
+    }
+    if (!is_pinned && usage.wall > shortest && usage.cpu > several_cores * usage.wall) {
+        warnings.emplace_back(
+            "the run uses several cores. A duet pins it to one, and misses a change in how well it uses them");
+    }
+    if (is_pinned && !record.failure.empty() && records.good_runs(record.revision) > 0) {
+        warnings.emplace_back(
+            "a run that had worked failed in a duet. The two sides may share a port, a file or a device");
+    }
+    if (std::ranges::any_of(record.results, [](const auto& result) {
+            return (result.first->unit == "s" || result.first->unit.ends_with("/s")) &&
+                   !text::contains(text::lower(result.first->metric), "cpu");
+        })) {
+        warnings.emplace_back("the results have times that may be wall times, which a duet distorts. Use them only if "
+                              "the harness's clock is CPU time; otherwise `--measure cpu-time`");
+    }
+    return warnings;
+}
+
+} // namespace
+
+fs::path output_beside(const fs::path& log) {
+    return fs::path(log).replace_extension(".json");
+}
+
+std::string run_script(const config::Recipe& recipe, const fs::path& log, const Metering& metering) {
+    const bool is_metered = recipe.duet || *recipe.measures.rbegin() >= Measure::cpu_time;
+    return is_metered ? runner::metered({recipe.run, usage_beside(log), metering.core, metering.layout,
+                                         metering.counter, recipe.only_counts()})
+                      : recipe.run;
+}
+
+std::vector<std::string> read_results(RunRecord& record, const runner::Finished& finished, const fs::path& log,
+                                      const Metering& metering, const Measurer& measurer,
+                                      const ingest::Options& reading) {
+    const auto& config = measurer.config();
+    const auto output = output_beside(log);
+    auto measures = config.recipe.measures;
+    record.failure = finished.ending == runner::Ending::ok ? "" : "the run " + finished.cause;
+    // A command that has never written results, where no test is asked for, can only be meant to be timed.
+    const bool only_timed = measures == std::set{Measure::results} && !fs::exists(output) &&
+                            !text::contains(config.recipe.run, "REGRESS_OUTPUT") &&
+                            (config.tests.empty() || config.tests == std::vector<std::string>{"run"}) &&
+                            std::ranges::all_of(measurer.records().runs, [&](const RunRecord& run) {
+                                return run.results.empty() || run.results[0].first->benchmark == "run";
+                            });
+    if (only_timed) {
+        measures = {config.recipe.duet ? Measure::cpu_time : Measure::wall_time};
+    }
+    if (measures.contains(Measure::results) || measures.contains(Measure::failure)) {
+        read_output(record, finished, output, measurer, reading);
+    }
+    const auto usage = runner::read_usage(usage_beside(log)).value_or(runner::Usage{finished.seconds});
+    if (finished.ending == runner::Ending::ok && record.failure.empty()) {
+        add_usage(record, measures, usage, metering.counter);
+    }
+    auto warnings = config.recipe.duet ? duet_warnings(record, usage, metering.core.has_value(), measurer.records())
+                                       : std::vector<std::string>{};
+    if (only_timed && record.failure.empty()) {
+        warnings.push_back(why_timed(log, reading));
+    }
+    return warnings;
+}
+
+} // namespace regress::workspace

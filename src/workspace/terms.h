@@ -1,0 +1,21 @@
+#pragma once
+
+#include "bisect/range.h"
+
+/// The search's nouns, which this folder gives a place on disk.
+namespace regress::workspace {
+
+using bisect::BuildRecord;
+using bisect::ends_of;
+using bisect::Gap;
+using bisect::Measurer;
+using bisect::Observer;
+using bisect::Range;
+using bisect::RangeState;
+using bisect::Records;
+using bisect::Revision;
+using bisect::Round;
+using bisect::RunRecord;
+using bisect::SearchOptions;
+
+} // namespace regress::workspace
