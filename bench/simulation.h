@@ -2,7 +2,7 @@
 
 #include "config/settings.h"
 #include "model/history.h"
-#include "model/signal.h"
+#include "model/listing.h"
 
 #include <random>
 #include <span>

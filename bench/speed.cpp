@@ -2,10 +2,10 @@
 #include "analysis/compare.h"
 #include "analysis/detect.h"
 #include "analysis/nightly.h"
+#include "app/adding.h"
 #include "app/history_source.h"
 #include "ingest/read_bytes.h"
 #include "simulated_machine.h"
-#include "store/database.h"
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
@@ -85,13 +85,13 @@ void write_database(const fs::path& file, std::size_t benchmarks, std::size_t ni
     for (std::size_t b = 0; b < benchmarks; b += 100) {
         plant_step(history.series[b], nights / 2 + b / 100 % 8 * nights / 17, 1.2);
     }
-    store::Database database(file, store::IfMissing::create);
+    store::Database database(file, store::Access::create);
     for (std::size_t night = 0; night < nights; ++night) {
         Run run{history.runs[night]};
         for (const auto& series : history.series) {
             run.measurements.push_back({series.key, series.points[night].value});
         }
-        database.add(ingest::only(std::move(run)));
+        database.write([&] { app::RunAdder(database).add(std::move(run)); });
     }
 }
 

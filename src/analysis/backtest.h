@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/history.h"
-#include "model/signal.h"
+#include "model/backtest.h"
 
 namespace regress::analysis {
 

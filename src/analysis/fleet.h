@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/episodes.h"
-#include "model/signal.h"
+#include "model/listing.h"
 
 namespace regress::analysis {
 

@@ -110,7 +110,6 @@ public:
                         std::abs(distance(*old, *episode.now)) <= 3 * episode.noise) {
                         episode.now = old;
                     }
-                    signal.is_changed |= episode.now != old || !episode.stands();
                 }
             }
             signals::review(signal, evidence_.context.timeline);
@@ -142,7 +141,6 @@ public:
             }
         }
         signal.episodes = moved.empty() ? std::move(signal.episodes) : std::move(moved);
-        signal.is_changed = true;
     }
 
 private:

@@ -203,22 +203,4 @@ std::vector<Key> Monitor::keys() const {
     return keys;
 }
 
-void Monitor::save(Packer& packer, const std::function<std::uint32_t(Key)>& id_of) {
-    std::vector<std::uint32_t> ids;
-    std::ranges::transform(keys(), std::back_inserter(ids), id_of);
-    packer(ids, machines_);
-    packer.finish();
-}
-
-void Monitor::load(Unpacker& unpacker, const std::function<Key(std::uint32_t)>& key_of) {
-    std::vector<std::uint32_t> ids;
-    unpacker(ids, machines_);
-    auto id = ids.begin();
-    for (std::uint32_t m = 0; m < machines_.size(); ++m) {
-        for (std::uint32_t b = 0; b < machines_[m].benchmarks.size(); ++b) {
-            place_of(machines_[m].benchmarks[b].key = key_of(*id++)) = {m, b};
-        }
-    }
-}
-
 } // namespace regress::analysis

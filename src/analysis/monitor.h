@@ -4,7 +4,8 @@
 #include "analysis/machine.h"
 #include "model/signal.h"
 #include "stats/detect/advance.h"
-#include "support/packing.h"
+
+#include <iosfwd>
 
 namespace regress::analysis {
 
@@ -32,8 +33,9 @@ public:
     /// Of every series that has been judged.
     [[nodiscard]] std::vector<Key> keys() const;
 
-    void save(Packer& packer, const std::function<std::uint32_t(Key)>& id_of);
-    void load(Unpacker& unpacker, const std::function<Key(std::uint32_t)>& key_of);
+    /// The bytes are as this build lays them out: for caches, never for what users keep. False if they end early.
+    void save(std::ostream& stream, const std::function<std::uint32_t(Key)>& id_of) const;
+    [[nodiscard]] bool load(std::istream& stream, const std::function<Key(std::uint32_t)>& key_of);
 
 private:
     struct Watched {

@@ -42,7 +42,8 @@ bool is_heard(const Episode& episode, const Occasion& occasion, const config::Se
 std::optional<SignalState> state_of(const Signal& signal, const Occasion& occasion, const Timeline& timeline) {
     const auto* told = signal.event(Stage::told);
     const auto& latest = signal.events.back();
-    if (signal.events[0].run > occasion.newest || (latest.stage == Stage::withdrawn && !signal.decision) ||
+    if (signal.events[0].run > occasion.newest ||
+        (latest.stage == Stage::withdrawn && (!signal.decision || signal.event(Stage::confirmed) != nullptr)) ||
         (latest.stage == Stage::recovered && occasion.reach == Reach::news &&
          latest.run + signals::runs_of_news <= occasion.newest)) {
         return std::nullopt;
@@ -51,7 +52,8 @@ std::optional<SignalState> state_of(const Signal& signal, const Occasion& occasi
         return SignalState::recovered;
     }
     if (signal.decision || signal.certain) {
-        const bool is_new = told != nullptr && told->number == timeline.number(occasion.tonight) && !signal.decision;
+        // A retried night gets the same answer, unless another clone has told the signal too.
+        const bool is_new = told == &latest && told->number == timeline.number(occasion.tonight) && !signal.decision;
         return is_new ? SignalState::fresh : SignalState::ongoing;
     }
     return SignalState::suspected;
@@ -113,6 +115,17 @@ std::vector<ListedSignal> list(std::span<const Signal> signals, const Occasion& 
                           -severity(signal.episodes[0]));
     });
     return listed;
+}
+
+std::vector<std::string> lately_withdrawn(std::span<const Signal> signals, const Occasion& occasion) {
+    std::vector<std::string> ids;
+    for (const auto& signal : signals) {
+        if (signal.stage() == Stage::withdrawn && signal.event(Stage::told) != nullptr &&
+            signal.events.back().run + signals::runs_of_news > occasion.newest) {
+            ids.push_back(signal.id);
+        }
+    }
+    return ids;
 }
 
 void add_surroundings(Listing& listing, const Evidence& evidence) {

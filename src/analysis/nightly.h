@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/judging.h"
+#include "model/listing.h"
 
 namespace regress::analysis {
 
@@ -22,6 +23,9 @@ void tell(std::vector<Signal>& signals, const Occasion& occasion, const signals:
 
 [[nodiscard]] std::vector<ListedSignal> list(std::span<const Signal> signals, const Occasion& occasion,
                                              const signals::Context& context, const config::Settings& settings);
+
+/// The ids of those that were told and then withdrawn, for as long as a recovery is listed.
+[[nodiscard]] std::vector<std::string> lately_withdrawn(std::span<const Signal> signals, const Occasion& occasion);
 
 /// Fills in what follows from a signal's runs and the settings, and puts its worst episodes first.
 void describe(ListedSignal& signal, const config::Settings& settings);

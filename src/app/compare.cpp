@@ -85,10 +85,13 @@ ComparisonReport compare_with_history(const std::string& next, const ingest::Opt
                                       const HistorySource& past, const config::Settings& settings) {
     auto after = load_side(next, reading);
     warn_of_idle_rules(settings, keys_of({&after, 1}));
-    store::Database database(past.db, store::IfMissing::fail);
-    auto runs = past.branch(database).runs;
-    cut_at_merge_base(runs, after.info, past.repo);
-    const auto history = database.history(runs);
+    History history;
+    auto database = open_history(past.db, store::Access::read, settings);
+    database.read([&] {
+        auto runs = past.branch(database).runs;
+        cut_at_merge_base(runs, after.info, past.repo);
+        history = store::history(database, runs);
+    });
     continue_history(after, history);
     auto base = analysis::baseline_for(history, after, settings);
     base.run.info.source = report::run_name(base.run.info);

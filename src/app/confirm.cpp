@@ -2,6 +2,7 @@
 
 #include "app/measuring.h"
 #include "app/stored_signals.h"
+#include "store/decisions.h"
 #include "support/console.h"
 #include "workspace/bisection.h"
 #include "workspace/ownership.h"
@@ -51,11 +52,14 @@ bool confirm_suspicions(const Listing& listing, store::Database& database, const
             // The test's p-value is the reciprocal of a Bayes factor, which was the best of this many.
             const double bayes = 1 / std::max(1e-6, proof->p_value.value_or(alpha)) / static_cast<double>(rows.size());
             const double odds = signal.probability() / (1 - signal.probability()) * bayes;
-            confirm_stored(database, source, signal.id, odds / (1 + odds));
+            database.write([&] { confirm_stored(database, source, signal.id, odds / (1 + odds)); });
             any = true;
         } else if (!rows.empty() &&
                    std::ranges::count(rows, Verdict::unchanged, &Comparison::verdict) == std::ssize(rows)) {
-            database.decide({signal.id, "false-alarm", "an A/B test of its two ends found no change", "", "", now()});
+            database.write([&] {
+                store::state_fact(database, {signal.id, Topic::verdict, "false-alarm",
+                                             "an A/B test of its two ends found no change"});
+            });
             any = true;
         }
     }

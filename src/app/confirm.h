@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/history_source.h"
-#include "config/settings.h"
+#include "model/listing.h"
 
 namespace regress::app {
 

@@ -3,10 +3,12 @@
 #include "analysis/detect.h"
 #include "analysis/versions.h"
 #include "app/findings.h"
+#include "app/history.h"
 #include "app/signal_commits.h"
 #include "app/stored_signals.h"
 #include "git/working_tree.h"
 #include "report/dashboard.h"
+#include "store/decisions.h"
 #include "support/console.h"
 
 namespace regress::app {
@@ -39,23 +41,39 @@ void add_repository(report::Dashboard& page, Listing& listing, const git::Reposi
     }
 }
 
+void add_remarks(report::Dashboard& page, store::Database& database) {
+    for (const auto& run : store::runs(database)) {
+        if (run.bad) {
+            page.excluded.emplace_back(run.info, *run.bad);
+        }
+    }
+    for (const auto& signal : page.signals) {
+        auto notes = store::notes(database, signal.id);
+        page.follow_ups[signal.id] = {notes[store::issue_note], notes[store::bisection_note]};
+    }
+}
+
 } // namespace
 
 std::string dashboard(const DashboardRequest& request, config::Settings settings) {
     const auto& source = request.source;
-    std::optional<store::Database> database;
+    auto database =
+        source.is_database() ? std::optional(open_history(source.db, store::Access::read, settings)) : std::nullopt;
     std::vector<store::StoredRun> stored;
     std::vector<Run> runs;
+    History history;
     Listing listing;
-    if (source.is_database()) {
-        listing =
-            list_stored(database.emplace(source.db, store::IfMissing::fail), source, settings, analysis::Reach::all);
-        stored = source.branch(*database).runs;
+    if (database) {
+        database->read([&] {
+            listing = list_stored(*database, source, settings, analysis::Reach::all);
+            stored = source.branch(*database).runs;
+            history = store::history(*database, stored, source.shard);
+        });
     } else {
         runs = source.runs(true);
+        history = source.history_of(runs);
     }
-    const auto history =
-        analysis::join_versions(database ? database->history(stored, source.shard) : source.history_of(runs));
+    history = analysis::join_versions(std::move(history));
     if (history.runs.empty()) {
         throw input_error(source.db + ": holds no runs");
     }
@@ -71,20 +89,12 @@ std::string dashboard(const DashboardRequest& request, config::Settings settings
         .signals = listing.signals,
         .title = request.title.empty() ? project_name(settings, repository) : request.title,
         .commit_url = request.commit_url,
-        .load = [&](std::size_t i) { return database ? database->load(stored[i]) : std::move(runs[i]); }};
+        .load = [&](std::size_t i) { return database ? load_run(*database, stored[i]) : std::move(runs[i]); }};
     if (repository) {
         add_repository(page, listing, *repository, settings);
     }
     if (database) {
-        for (const auto& one : database->runs()) {
-            if (one.bad) {
-                page.excluded.emplace_back(one.info, *one.bad);
-            }
-        }
-        for (const auto& signal : listing.signals) {
-            auto notes = database->notes(signal.id);
-            page.follow_ups[signal.id] = {notes[store::issue_note], notes[store::bisection_note]};
-        }
+        database->read([&] { add_remarks(page, *database); });
     }
     return report::dashboard_page(page);
 }

@@ -1,5 +1,6 @@
 #include "app/fill.h"
 
+#include "app/adding.h"
 #include "app/findings.h"
 #include "app/measuring.h"
 #include "git/working_tree.h"
@@ -85,7 +86,15 @@ void measure(const FillRequest& request, const std::vector<RunInfo>& wanted, sto
         name_tonight(runs, "");
     }
     filled.measured = runs.size();
-    database.add(std::move(runs));
+    database.write([&] {
+        RunAdder adder(database);
+        for (auto& run : runs) {
+            // A bad run of this commit stays as it is.
+            run.info.identity = request.tonight ? "" : unused_identity(database, run);
+            adder.add(std::move(run));
+        }
+    });
+    workspace::mark_spent(request.work.folder);
 }
 
 /// Bisects each step in the range, even between neighbours, since that confirms it on runs in turn.
@@ -116,13 +125,13 @@ std::string first_commit(const config::Bisection& config) {
 
 Filled fill(const FillRequest& request, const config::Settings& settings) {
     auto wanted = choose(request);
-    store::Database database(request.db, store::IfMissing::create);
+    auto database = open_history(request.db, store::Access::create, settings);
     std::set<std::string> stored;
-    for (const auto& run : database.runs()) {
-        if (!run.bad && !request.tonight) {
-            stored.insert(run.info.commit);
+    database.read([&] {
+        for (const auto& run : HistorySource{.reading = {.branch = request.branch}}.branch(database).runs) {
+            stored.insert(request.tonight ? "" : run.info.commit);
         }
-    }
+    });
     Filled filled{.known = std::erase_if(wanted, [&](const RunInfo& info) { return stored.contains(info.commit); })};
     if (!wanted.empty()) {
         interruptible([&] { measure(request, wanted, database, filled); });

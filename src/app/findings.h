@@ -3,6 +3,7 @@
 #include "analysis/noise.h"
 #include "analysis/score.h"
 #include "app/history_source.h"
+#include "model/backtest.h"
 
 /// The commands that read results and judge them, and store nothing.
 namespace regress::app {

@@ -1,103 +1,278 @@
 #include "app/history.h"
 
-#include "app/stored_signals.h"
+#include "app/adding.h"
+#include "ingest/large_export.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <set>
 
 namespace regress::app {
+namespace {
 
+using store::Access;
 using store::Database;
-using store::IfMissing;
-using store::StoredRun;
 
-std::vector<StoredRun> find_runs(const Database& database, const std::vector<std::string>& names) {
-    const auto all = database.runs();
-    std::vector<StoredRun> found;
-    for (const auto& name : names) {
-        const auto known = found.size();
-        std::ranges::copy_if(all, std::back_inserter(found), [&](const StoredRun& run) {
-            return std::to_string(run.number) == name || (!name.empty() && run.info.id == name);
+constexpr const char* list_hint = "`regress history list` shows their numbers, ids and commits.";
+
+/// For each way to read a name that fits any run, those runs.
+std::map<std::string, std::set<RunNumber>> readings_of(std::span<const StoredRun> runs, const std::string& name) {
+    constexpr std::size_t shortest_commit = 4; // as in git
+    const auto as = [&](const std::string& sort) {
+        return name.starts_with(sort + ":") ? name.substr(sort.size() + 1) : name;
+    };
+    const auto number = as("number");
+    const auto id = as("id");
+    const auto commit = as("commit");
+    std::map<std::string, std::set<RunNumber>> readings;
+    for (const auto& run : runs) {
+        if (std::to_string(run.number) == number) {
+            readings["number:" + number].insert(run.number);
+        }
+        if (!id.empty() && run.info.id == id) {
+            readings["id:" + id].insert(run.number);
+        }
+        if (!commit.empty() &&
+            (run.info.commit == commit || (commit.size() >= shortest_commit && run.info.commit.starts_with(commit)))) {
+            readings["commit:" + run.info.commit].insert(run.number);
+        }
+    }
+    // A whole commit is not the start of another.
+    if (readings.contains("commit:" + commit)) {
+        std::erase_if(readings, [&](const auto& entry) {
+            return entry.first.starts_with("commit:") && entry.first != "commit:" + commit;
         });
-        if (found.size() == known && name.size() >= 4) {
-            std::ranges::copy_if(all, std::back_inserter(found),
-                                 [&](const StoredRun& run) { return run.info.commit.starts_with(name); });
-        }
-        if (found.size() == known) {
-            throw input_error(fmt::format("the history has no run '{}'", name),
-                              "`regress history list` shows their numbers, ids and commits.");
-        }
     }
-    return found;
+    return readings;
 }
 
-AddedRuns add_runs(const HistorySource& source, const std::string& run_name) {
-    auto runs = accept(ingest::load_history(source.paths, source.reading), source.reading.environment);
-    name_tonight(runs, run_name);
-    const auto added = Database(source.db, IfMissing::create).add(std::move(runs));
-    const auto changed = static_cast<std::size_t>(std::ranges::count_if(added, &Database::Added::changed));
-    return {changed, added.size() - changed};
-}
-
-std::vector<Run> load_runs(const std::string& db, const std::vector<std::string>& names) {
-    Database database(db, IfMissing::fail);
-    std::vector<Run> runs;
-    for (const auto& run : names.empty() ? database.runs() : find_runs(database, names)) {
-        if (!run.bad || !names.empty()) {
-            runs.push_back(database.load(run));
-        }
+std::set<RunNumber> runs_named(std::span<const StoredRun> runs, const std::string& name, Breadth breadth) {
+    constexpr std::size_t most_shown = 8;
+    std::set<RunNumber> numbers;
+    std::vector<std::string> choices;
+    const auto readings = readings_of(runs, name);
+    for (const auto& [reading, own] : readings) {
+        numbers.insert(own.begin(), own.end());
+        choices.push_back(reading);
     }
-    return runs;
-}
-
-std::size_t remove_runs(const std::string& db, const std::vector<std::string>& names) {
-    Database database(db, IfMissing::fail);
-    const auto runs = find_runs(database, names);
-    database.remove(runs);
-    return runs.size();
-}
-
-std::size_t prune_runs(const std::string& db, std::size_t keep, std::optional<double> before) {
-    Database database(db, IfMissing::fail);
-    auto runs = database.runs();
-    runs.resize(runs.size() - std::min(runs.size(), keep));
-    std::erase_if(runs, [&](const StoredRun& run) { return before && (!run.info.time || run.info.time >= before); });
-    database.remove(runs);
-    return runs.size();
-}
-
-std::vector<RunNumber> mark_runs(const std::string& db, const std::string& name,
-                                 const std::optional<std::string>& reason) {
-    Database database(db, IfMissing::fail);
-    std::vector<RunNumber> numbers;
-    for (const auto& run : find_runs(database, {name})) {
-        database.mark(run, reason);
-        numbers.push_back(run.number);
+    if (numbers.empty()) {
+        throw input_error(fmt::format("the history has no run '{}'", name), list_hint);
+    }
+    if (breadth != Breadth::any &&
+        std::ranges::any_of(readings, [&](const auto& entry) { return entry.second != numbers; })) {
+        choices.resize(std::min(choices.size(), most_shown));
+        throw input_error(fmt::format("'{}' can be read in several ways, so nothing was changed", name),
+                          fmt::format("Write {}.", fmt::join(choices, " or ")));
+    }
+    if (breadth == Breadth::one && numbers.size() > 1) {
+        throw input_error(fmt::format("'{}' fits {} runs, so nothing was changed", name, numbers.size()),
+                          fmt::format("Name one, such as number:{}, or pass --all. {}", *numbers.rbegin(), list_hint));
     }
     return numbers;
 }
 
-std::string decide(const HistorySource& source, const config::Settings& settings, Decision decision, Unknown unknown) {
-    Database database(source.db, IfMissing::fail);
+void carry_out(const Edit& edit, const std::function<void(Database&)>& plan,
+               const std::function<void(Database&)>& change) {
+    auto database = open_history(edit.db, edit.is_dry_run ? Access::read : Access::write, edit.settings);
+    if (edit.is_dry_run) {
+        database.read([&] { plan(database); });
+        return;
+    }
     database.write([&] {
-        static_cast<void>(list_stored(database, source, settings));
-        // Muted signals and old recoveries are not listed, but can be decided all the same.
-        const auto signals = database.signals(source.branch(database).name, {});
-        auto own = std::ranges::find(signals, decision.signal, &Signal::id);
-        own = own != signals.end() ? own : std::ranges::find_if(signals, [&](const Signal& signal) {
-            return std::ranges::find(signal.former_ids, decision.signal) != signal.former_ids.end();
-        });
-        if (own != signals.end()) {
-            decision.signal = own->id;
-        } else if (unknown == Unknown::refused) {
-            std::vector<std::string> ids(signals.size());
-            std::ranges::transform(signals, ids.begin(), &Signal::id);
-            throw input_error(fmt::format("there is no signal '{}'", decision.signal),
-                              text::suggestion(decision.signal, ids));
-        }
-        decision.time = now();
-        database.decide(decision);
+        plan(database);
+        change(database);
     });
-    return decision.signal;
+}
+
+std::vector<StoredRun> delete_runs(const Edit& edit, store::Removal removal,
+                                   const std::function<std::vector<StoredRun>(Database&)>& choose) {
+    std::vector<StoredRun> runs;
+    carry_out(
+        edit, [&](Database& database) { runs = choose(database); },
+        [&](Database& database) {
+            std::ranges::for_each(
+                runs, [&](const StoredRun& run) { store::remove_run(database, run.info.identity, removal); });
+        });
+    return runs;
+}
+
+/// Each branch counts its own runs and those that name none. One of the latter stays while any branch keeps it, unless
+/// a branch loses a later run: a gap in its past would look like a step.
+std::vector<StoredRun> runs_to_prune(std::vector<StoredRun> runs, const Pruning& pruning) {
+    std::map<std::string, std::size_t> newer; // each branch's good runs so far, from the newest
+    for (const auto& run : runs) {
+        if (!run.info.branch.empty()) {
+            newer[run.info.branch] = 0;
+        }
+    }
+    if (!pruning.branch.empty() && !newer.contains(pruning.branch)) {
+        throw input_error(fmt::format("the history has no branch '{}'", pruning.branch));
+    }
+    if (newer.empty()) {
+        newer[""] = 0;
+    }
+    std::vector<StoredRun> pruned;
+    bool has_gap = false;
+    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+        const auto& info = run->info;
+        bool is_kept = false;
+        for (auto& [branch, count] : newer) {
+            if (info.branch.empty() || info.branch == branch) {
+                is_kept |= count < pruning.keep && !(info.branch.empty() && has_gap);
+                count += run->bad ? 0U : 1U;
+            }
+        }
+        if (!is_kept && (pruning.branch.empty() || info.branch == pruning.branch) &&
+            (!pruning.before || (info.time && info.time < pruning.before))) {
+            has_gap = true;
+            pruned.push_back(*run);
+        }
+    }
+    if (pruning.branch.empty() && !runs.empty() && pruned.size() == runs.size()) {
+        throw input_error("this would delete every run, so nothing was changed", "Check the date, or add --keep.");
+    }
+    return {pruned.rbegin(), pruned.rend()};
+}
+
+/// The number of series of `from`.
+std::size_t check_rename(Database& database, const std::string& from, const std::string& to) {
+    // By branch and machine, the places of the first and the last run of each name.
+    std::map<std::pair<std::string, std::string>, std::map<std::string_view, std::pair<std::size_t, std::size_t>>>
+        lifetimes;
+    std::set<Key> series;
+    const auto runs = store::runs(database);
+    for (std::size_t place = 0; place < runs.size(); ++place) {
+        for (const auto& result : store::results(database, runs[place].number)) {
+            if (const auto& name = result.key->benchmark; name == from || name == to) {
+                lifetimes[{runs[place].info.branch, machine_of(*result.key)}]
+                    .try_emplace(name, place, place)
+                    .first->second.second = place;
+                series.insert(name == from ? result.key : nullptr);
+            }
+        }
+    }
+    series.erase(nullptr);
+    if (series.empty()) {
+        throw input_error(fmt::format("the history has no benchmark '{}' to rename", from));
+    }
+    for (const auto& entry : lifetimes) {
+        const auto& both = entry.second;
+        if (both.size() == 2 && both.at(from).first <= both.at(to).second &&
+            both.at(to).first <= both.at(from).second) {
+            throw input_error(
+                fmt::format("'{}' and '{}' were measured side by side, from run {} on, so they are two benchmarks",
+                            from, to, runs[std::max(both.at(from).first, both.at(to).first)].number),
+                "Nothing was changed. Choose a name that is free.");
+        }
+    }
+    return series.size();
+}
+
+} // namespace
+
+std::vector<StoredRun> find_runs(Database& database, const std::vector<std::string>& names, Breadth breadth) {
+    const auto all = store::runs(database);
+    std::vector<StoredRun> found;
+    std::set<RunNumber> seen;
+    for (const auto& name : names) {
+        const auto numbers = runs_named(all, name, breadth);
+        std::ranges::copy_if(all, std::back_inserter(found), [&](const StoredRun& run) {
+            return numbers.contains(run.number) && seen.insert(run.number).second;
+        });
+    }
+    return found;
+}
+
+Run load_run(Database& database, const StoredRun& run) {
+    Run whole{run.info};
+    database.read([&] { whole.measurements = store::measurements(database, run.number); });
+    return whole;
+}
+
+AddedRuns add_runs(const HistorySource& source, const std::string& run_name, const config::Settings& settings) {
+    auto paths = source.paths;
+    const auto large = std::stable_partition(paths.begin(), paths.end(), std::not_fn(ingest::is_large_export));
+    std::vector<Run> runs;
+    if (large != paths.begin()) {
+        runs = accept(ingest::load_history({paths.begin(), large}, source.reading), source.reading.environment);
+        name_tonight(runs, run_name);
+    }
+    AddedRuns count;
+    auto database = open_history(source.db, Access::create, settings);
+    database.write([&] {
+        RunAdder adder(database);
+        const auto add = [&](std::vector<Run> some) {
+            for (auto& run : some) {
+                ++(adder.add(std::move(run)).changed ? count.added : count.known);
+            }
+        };
+        std::for_each(large, paths.end(),
+                      [&](const fs::path& path) { ingest::load_in_pieces(path, source.reading, add); });
+        add(std::move(runs));
+    });
+    return count;
+}
+
+std::vector<StoredRun> list_runs(const HistorySource& source) {
+    std::vector<StoredRun> runs;
+    auto database = open_history(source.db, Access::read, {});
+    database.read([&] { runs = source.repo.empty() ? store::runs(database) : source.branch(database).runs; });
+    return runs;
+}
+
+std::vector<Run> load_runs(const std::string& db, const std::vector<std::string>& names) {
+    std::vector<Run> runs;
+    auto database = open_history(db, Access::read, {});
+    database.read([&] {
+        for (const auto& run : find_runs(database, names, Breadth::any)) {
+            runs.push_back(load_run(database, run));
+        }
+    });
+    return runs;
+}
+
+std::vector<StoredRun> remove_runs(const Edit& edit, const std::vector<std::string>& names, Breadth breadth) {
+    return delete_runs(edit, store::Removal::wrong,
+                       [&](Database& database) { return find_runs(database, names, breadth); });
+}
+
+std::vector<StoredRun> prune_runs(const Edit& edit, const Pruning& pruning) {
+    return delete_runs(edit, store::Removal::pruned,
+                       [&](Database& database) { return runs_to_prune(store::runs(database), pruning); });
+}
+
+std::vector<StoredRun> mark_runs(const Edit& edit, const std::string& name, const std::optional<std::string>& reason) {
+    std::vector<StoredRun> runs;
+    carry_out(
+        edit, [&](Database& database) { runs = find_runs(database, {name}, Breadth::one_commit_or_id); },
+        [&](Database& database) {
+            std::ranges::for_each(runs,
+                                  [&](const StoredRun& run) { store::mark_run(database, run.info.identity, reason); });
+        });
+    return runs;
+}
+
+std::size_t rename_benchmark(const Edit& edit, const std::string& from, const std::string& to) {
+    if (to == from || to.empty() || text::trim(to) != to) {
+        throw input_error(fmt::format("'{}' cannot be the new name", to),
+                          "It must differ from the old one, and have no spaces at its ends.");
+    }
+    std::size_t series = 0;
+    carry_out(
+        edit, [&](Database& database) { series = check_rename(database, from, to); },
+        [&](Database& database) { store::rename_benchmark(database, from, to); });
+    return series;
+}
+
+void undo_rename(const Edit& edit, const std::string& from, const std::string& to) {
+    carry_out(
+        edit,
+        [&](Database& database) {
+            if (!store::was_renamed(database, from, to)) {
+                throw input_error(fmt::format("'{}' was not renamed to '{}'", from, to));
+            }
+        },
+        [&](Database& database) { store::undo_rename(database, from, to); });
 }
 
 } // namespace regress::app

@@ -1,35 +1,56 @@
 #pragma once
 
 #include "app/history_source.h"
-#include "config/settings.h"
 
-/// Keeping a history database, and people's decisions in it.
+/// Keeping the runs of a history database.
 namespace regress::app {
 
-/// The runs that numbers, ids or the starts of commits name. Throws if one names none.
-[[nodiscard]] std::vector<store::StoredRun> find_runs(const store::Database& database,
-                                                      const std::vector<std::string>& names);
+using store::StoredRun;
+
+/// How many runs one name may stand for. Unless it is `any`, a name that can be read in two ways is refused.
+enum class Breadth { one, one_commit_or_id, any };
+
+/// The runs that numbers, ids or the starts of commits name, each once. `number:4`, `id:4` and `commit:4abc` say which
+/// is meant. Throws if a name fits none.
+[[nodiscard]] std::vector<StoredRun> find_runs(store::Database& database, const std::vector<std::string>& names,
+                                               Breadth breadth);
+
+/// In a transaction of its own, so that no writer waits for a slow reader.
+[[nodiscard]] Run load_run(store::Database& database, const StoredRun& run);
 
 struct AddedRuns {
     std::size_t added = 0;
     std::size_t known = 0;
 };
-[[nodiscard]] AddedRuns add_runs(const HistorySource& source, const std::string& run_name);
+[[nodiscard]] AddedRuns add_runs(const HistorySource& source, const std::string& run_name,
+                                 const config::Settings& settings);
 
-/// The runs that are named, or without names all but the bad ones.
+/// All of them; with a repository, those that are judged.
+[[nodiscard]] std::vector<StoredRun> list_runs(const HistorySource& source);
 [[nodiscard]] std::vector<Run> load_runs(const std::string& db, const std::vector<std::string>& names);
 
-/// These give the number of runs that they removed.
-std::size_t remove_runs(const std::string& db, const std::vector<std::string>& names);
-std::size_t prune_runs(const std::string& db, std::size_t keep, std::optional<double> before);
+/// A change to a history, or a look at what it would do.
+struct Edit {
+    std::string db;
+    config::Settings settings;
+    bool is_dry_run = false;
+};
 
-/// Leaves runs out of the statistics, or without a reason takes them back. Gives their numbers.
-std::vector<RunNumber> mark_runs(const std::string& db, const std::string& name,
-                                 const std::optional<std::string>& reason);
+struct Pruning {
+    std::size_t keep = 0; ///< of each branch's good runs
+    std::optional<double> before;
+    std::string branch; ///< the only one to prune
+};
 
-/// Records a decision under its signal's id, which it gives. Throws if there is no such signal, unless `unknown` allows
-/// it.
-enum class Unknown { refused, allowed };
-std::string decide(const HistorySource& source, const config::Settings& settings, Decision decision, Unknown unknown);
+/// These give the runs that they changed.
+std::vector<StoredRun> remove_runs(const Edit& edit, const std::vector<std::string>& names, Breadth breadth);
+std::vector<StoredRun> prune_runs(const Edit& edit, const Pruning& pruning);
+
+/// Leaves runs out of the statistics, or without a reason takes them back.
+std::vector<StoredRun> mark_runs(const Edit& edit, const std::string& name, const std::optional<std::string>& reason);
+
+/// Gives the number of series renamed. Throws if `to` is another benchmark, which was measured beside this one.
+std::size_t rename_benchmark(const Edit& edit, const std::string& from, const std::string& to);
+void undo_rename(const Edit& edit, const std::string& from, const std::string& to);
 
 } // namespace regress::app

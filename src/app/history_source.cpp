@@ -1,6 +1,7 @@
 #include "app/history_source.h"
 
 #include "analysis/history.h"
+#include "app/migration/migration.h"
 #include "git/repository.h"
 #include "ingest/runs.h"
 #include "support/console.h"
@@ -29,8 +30,22 @@ void order_by_ancestry(std::vector<Item>& runs, const std::string& repo, const s
 
 } // namespace
 
-Branch HistorySource::branch(const store::Database& database) const {
-    Branch found{reading.branch, database.runs()};
+Timeline timeline_of(const Branch& branch) {
+    std::vector<RunInfo> infos;
+    std::vector<RunNumber> numbers;
+    for (const auto& run : branch.runs) {
+        infos.push_back(run.info);
+        numbers.push_back(run.number);
+    }
+    return Timeline(std::move(infos), std::move(numbers));
+}
+
+store::Database open_history(const fs::path& file, store::Access access, const config::Settings& settings) {
+    return {file, access, [settings](store::Database& database) { migrate_database(database, settings); }};
+}
+
+Branch HistorySource::branch(store::Database& database) const {
+    Branch found{reading.branch, store::runs(database)};
     std::map<std::string, std::size_t> counts;
     for (const auto& run : found.runs) {
         counts[run.info.branch] += run.info.branch.empty() ? 0U : 1U;
@@ -56,10 +71,12 @@ std::vector<Run> HistorySource::runs(bool keep_iterations) const {
         result = accept(ingest::load_history(paths, options), reading.environment);
         order_by_ancestry(result, repo, reading.branch);
     } else {
-        store::Database database(db, store::IfMissing::fail);
-        for (const auto& run : branch(database).runs) {
-            result.push_back(database.load(run));
-        }
+        auto database = open_history(db, store::Access::read, {});
+        database.read([&] {
+            for (const auto& run : branch(database).runs) {
+                result.push_back({run.info, store::measurements(database, run.number)});
+            }
+        });
     }
     return result;
 }
@@ -68,8 +85,10 @@ History HistorySource::history() const {
     if (!is_database()) {
         return history_of(runs(false));
     }
-    store::Database database(db, store::IfMissing::fail);
-    return database.history(branch(database).runs, shard);
+    History history;
+    auto database = open_history(db, store::Access::read, {});
+    database.read([&] { history = store::history(database, branch(database).runs, shard); });
+    return history;
 }
 
 History HistorySource::history_of(std::vector<Run> runs) const {
@@ -112,7 +131,8 @@ void name_tonight(std::vector<Run>& runs, const std::string& name) {
     auto& info = runs.back().info;
     if (!name.empty()) {
         info.id = name;
-    } else if (runs.size() == 1 && !number.empty() && !run_number(info.id)) {
+        info.identity.clear();
+    } else if (runs.size() == 1 && info.identity.empty() && !number.empty() && !run_number(info.id)) {
         info.id = "gh" + number;
         info.time = info.time.value_or(now());
     }

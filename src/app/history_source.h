@@ -1,7 +1,8 @@
 #pragma once
 
+#include "config/settings.h"
 #include "ingest/load.h"
-#include "store/database.h"
+#include "store/runs.h"
 
 namespace regress::app {
 
@@ -10,6 +11,12 @@ struct Branch {
     std::string name;
     std::vector<store::StoredRun> runs;
 };
+
+[[nodiscard]] Timeline timeline_of(const Branch& branch);
+
+/// The settings serve only to find the signals of a database of the first format.
+[[nodiscard]] store::Database open_history(const fs::path& file, store::Access access,
+                                           const config::Settings& settings);
 
 /// A history in result files or in a database.
 struct HistorySource {
@@ -22,7 +29,7 @@ struct HistorySource {
     [[nodiscard]] bool is_database() const { return !db.empty() && paths.empty(); }
 
     /// Without a branch to look at, it is the one with the most runs. Runs that name none are every branch's past.
-    [[nodiscard]] Branch branch(const store::Database& database) const;
+    [[nodiscard]] Branch branch(store::Database& database) const;
 
     [[nodiscard]] std::vector<Run> runs(bool keep_iterations) const;
     [[nodiscard]] History history() const;

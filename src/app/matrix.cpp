@@ -1,6 +1,6 @@
 #include "app/matrix.h"
 
-#include "app/stored_signals.h"
+#include "app/triage.h"
 #include "github/actions.h"
 #include "report/json.h"
 
@@ -35,7 +35,7 @@ std::vector<SeriesKey> benchmarks_of(const MatrixRequest& request, const config:
             throw input_error("--signal needs to know where the signal is", "Pass --signals, --db or --history.");
         }
         const auto found = list_signals(request.source, settings);
-        listing = report::signals_json(found.signals, {found}, nullptr);
+        listing = report::signals_json(found.signals, {found});
     }
     std::vector<SeriesKey> keys;
     for (const auto& signal : Json::parse(listing)["signals"].items()) {

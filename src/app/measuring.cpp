@@ -2,7 +2,7 @@
 
 #include "app/explain.h"
 #include "app/findings.h"
-#include "app/history.h"
+#include "app/triage.h"
 #include "bisect/progress.h"
 #include "bisect/search.h"
 #include "git/working_tree.h"
@@ -11,6 +11,7 @@
 #include "report/bisection.h"
 #include "report/json.h"
 #include "report/page.h"
+#include "store/decisions.h"
 #include "support/console.h"
 #include "support/interrupt.h"
 #include "workspace/bisection.h"
@@ -122,7 +123,7 @@ void check(const BisectRequest& request) {
     check_profiler(config.recipe, request.explain);
     if (!request.db.empty()) {
         // A wrong path is better found now than after days of measuring.
-        [[maybe_unused]] const store::Database database(request.db, store::IfMissing::fail);
+        static_cast<void>(open_history(request.db, store::Access::write, request.search.settings));
         if (config.signal.empty()) {
             console::warn("the config names no `signal`, so --db has nothing to record the culprit under");
         }
@@ -166,11 +167,9 @@ BisectionResult bisect(const BisectRequest& request) {
         write_file(request.html, report::bisection_page(result, request.commit_url));
     }
     if (!request.db.empty() && !result.culprits.empty() && !request.config.signal.empty()) {
-        const auto signal = decide({.db = request.db}, request.search.settings,
-                                   {.signal = request.config.signal, .verdict = "linked", .culprit = culprit.commit.id},
-                                   Unknown::allowed);
-        store::Database(request.db, store::IfMissing::fail)
-            .note(signal, store::bisection_note, report::bisection_json(result, request.commit_url));
+        decide({.db = request.db}, request.search.settings, request.config.signal,
+               {{.topic = Topic::culprit, .value = culprit.commit.id}}, Unknown::allowed,
+               {{store::bisection_note, report::bisection_json(result, request.commit_url)}});
     }
     github::annotate(github::Severity::notice, "Bisection", report::bisection_title(result));
     github::add_summary(document.markdown(github::summary_limit));

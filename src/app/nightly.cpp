@@ -2,6 +2,7 @@
 
 #include "analysis/nightly.h"
 #include "analysis/versions.h"
+#include "app/adding.h"
 #include "app/confirm.h"
 #include "app/findings.h"
 #include "app/signal_commits.h"
@@ -32,17 +33,23 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
     auto fresh = request.tonight.empty()
                      ? std::vector<Run>{}
                      : accept(ingest::load_tonight(request.tonight, source.reading), source.reading.environment);
-    store::Database database(source.db, fresh.empty() ? store::IfMissing::fail : store::IfMissing::create);
+    const bool only_looks = fresh.empty() && !store::Database::is_writable(source.db);
+    auto database = open_history(
+        source.db, only_looks ? store::Access::read : (fresh.empty() ? store::Access::write : store::Access::create),
+        settings);
     Listing listing;
-    if (fresh.empty() && !database.is_writable()) {
-        listing = list_stored(database, source, settings);
+    if (only_looks) {
+        database.read([&] { listing = list_stored(database, source, settings); });
     } else {
         RunNumber tonight = 0;
         database.write([&] {
             if (!fresh.empty()) {
                 name_tonight(fresh, request.run_name);
                 source.reading.branch = fresh.back().info.branch;
-                tonight = database.add(std::move(fresh)).back().number;
+                RunAdder adder(database);
+                for (auto& run : fresh) {
+                    tonight = adder.add(std::move(run)).number;
+                }
             }
             listing = judge_stored(database, source, settings, tonight);
         });

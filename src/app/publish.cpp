@@ -1,5 +1,9 @@
 #include "app/publish.h"
 
+#include "app/history_source.h"
+#include "signals/life_cycle.h"
+#include "store/decisions.h"
+#include "store/signals.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -23,6 +27,34 @@ void require_plain(const std::string& value, const std::string& what, std::strin
     if (text::lower(value).find_first_not_of(allowed) != std::string::npos || text::contains(value, "..")) {
         throw input_error("'" + value + "' is not " + what);
     }
+}
+
+github::Ledger ledger_of(const std::shared_ptr<store::Database>& database) {
+    const auto note = [database](const std::string& signal, const std::string& name, const std::string& value) {
+        database->write([&] { store::note(*database, signal, name, value); });
+    };
+    return {.recall =
+                [database](const std::string& signal, const std::string& name) {
+                    std::string value;
+                    database->read([&] { value = store::notes(*database, signal)[name]; });
+                    return value;
+                },
+            .remember = note,
+            .remember_issue = [note](const std::string& signal,
+                                     const std::string& url) { note(signal, store::issue_note, url); },
+            .remember_bisection = [note](const std::string& signal,
+                                         const std::string& result) { note(signal, store::bisection_note, result); },
+            .decision_on =
+                [database](const std::string& signal) {
+                    std::optional<Decision> decision;
+                    database->read([&] {
+                        decision = signals::decision_on(
+                            {.id = signal, .former_ids = store::ids_merged_into(*database, signal)},
+                            store::facts(*database));
+                    });
+                    return decision;
+                },
+            .state = [database](const Fact& fact) { database->write([&] { store::state_fact(*database, fact); }); }};
 }
 
 } // namespace
@@ -56,7 +88,15 @@ void publish(PublishRequest request, const config::Settings& settings) {
     require_plain(publish.pull_request + publish.issue, "a number", "0123456789");
     github::Client connection(client);
     for (const auto& file : request.files) {
-        github::publish(connection, file, publish);
+        github::publish(connection, file, publish, [&](const std::string& named) -> std::optional<github::Ledger> {
+            // The database that a file names may be on another machine, and then publishing does without.
+            if (request.db.empty() ? !store::Database::is_writable(named)
+                                   : fs::exists(request.db) && !store::Database::is_writable(request.db)) {
+                return std::nullopt;
+            }
+            return ledger_of(std::make_shared<store::Database>(
+                open_history(first_of({request.db, named}), store::Access::write, settings)));
+        });
     }
 }
 

@@ -9,6 +9,7 @@ struct PublishRequest {
     std::vector<std::string> files;
     github::ClientOptions client;
     github::PublishOptions publish;
+    std::string db; ///< the history, which remembers issues and takes decisions; by default the one that a file names
     std::string workflow, ref;
     bool send_config = false;
 };

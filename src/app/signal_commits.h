@@ -3,7 +3,7 @@
 #include "app/history_source.h"
 #include "config/settings.h"
 #include "git/repository.h"
-#include "model/signal.h"
+#include "model/listing.h"
 
 namespace regress::app {
 

@@ -14,12 +14,12 @@ std::size_t serial_of(const Result& result) {
 StoredResults::StoredResults(store::Database& database, const Timeline& timeline)
     : database_(database), timeline_(timeline) {
     std::unordered_map<Key, std::optional<std::size_t>> places; // of the versioned keys in `lifetimes`, once met
-    for (const auto* key : analysis::versioned_keys(database.keys())) {
+    for (const auto* key : analysis::versioned_keys(store::possible_keys(database))) {
         places.try_emplace(key);
     }
     std::vector<analysis::Lifetime> lifetimes;
     for (std::size_t run = 0; run < timeline.runs().size() && !places.empty(); ++run) {
-        for (const auto& result : database.results(timeline.number(run))) {
+        for (const auto& result : store::results(database, timeline.number(run))) {
             if (const auto found = places.find(result.key); found != places.end()) {
                 auto& place = found->second;
                 if (!place) {
@@ -44,7 +44,7 @@ Key StoredResults::newest(Key key) const {
 const std::vector<Result>& StoredResults::read(std::size_t run) {
     const auto [place, is_new] = runs_.try_emplace(run);
     if (auto& results = place->second; is_new) {
-        results = database_.results(timeline_.number(run));
+        results = store::results(database_, timeline_.number(run));
         for (auto& result : results) {
             result = {newest(result.key), result.point};
             result.point.run = static_cast<std::uint32_t>(run);

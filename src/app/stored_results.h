@@ -2,7 +2,7 @@
 
 #include "analysis/episodes.h"
 #include "model/timeline.h"
-#include "store/database.h"
+#include "store/runs.h"
 
 namespace regress::app {
 

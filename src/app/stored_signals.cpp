@@ -1,16 +1,18 @@
 #include "app/stored_signals.h"
 
 #include "analysis/versions.h"
+#include "app/branch_signals.h"
 #include "app/stored_results.h"
 #include "method.h"
+#include "signals/merging.h"
+#include "store/checkpoints.h"
+#include "store/decisions.h"
 #include "support/console.h"
 
 #include <fmt/format.h>
 
 namespace regress::app {
 namespace {
-
-using store::RunVersion;
 
 /// The state is saved some runs behind the newest, so that a run that comes a little late, or in parts, needs no
 /// rebuilding. Going over those runs again takes a few milliseconds, so a fleet gets only one.
@@ -20,8 +22,10 @@ std::size_t runs_behind(std::size_t series) {
     return std::clamp<std::size_t>(results_to_repeat / std::max<std::size_t>(1, series), 1, most);
 }
 
-std::string method_of(const config::Settings& settings, std::span<const Succession> successions) {
-    auto text = fmt::format("{} {} {}", method_digest, settings.min_effect, settings.forced_min_effect.value_or(-1));
+std::string method_of(const config::Settings& settings, std::span<const Succession> successions,
+                      const std::string& renames) {
+    auto text = fmt::format("{} {} {} {}", method_digest, renames, settings.min_effect,
+                            settings.forced_min_effect.value_or(-1));
     const auto number = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
     for (const auto& rule : settings.rules) {
         text += fmt::format("|{} {} {} {} {} {} {}", fmt::join(rule.match, ","), rule.metric,
@@ -34,184 +38,217 @@ std::string method_of(const config::Settings& settings, std::span<const Successi
     return text::digest(text);
 }
 
-/// Where to go on from a checkpoint.
-struct Resumption {
-    std::optional<std::size_t> saved; ///< the runs that the saved state has seen, if they are still as they were
-    std::size_t applied = 0;          ///< the runs that the signals need not hear of again
+/// How far a list of runs from earlier still holds.
+struct Agreement {
+    std::size_t runs = 0; ///< at the start of today's list
+    bool is_whole = false;
 };
 
-Resumption resumption_of(const store::Checkpoint& checkpoint, std::span<const RunVersion> runs) {
+template <typename Item>
+Agreement agreement_of(const std::vector<Item>& earlier, const std::vector<Item>& today) {
     // Pruning takes runs from the front, and changes nothing that was learnt from them.
-    const auto& applied = checkpoint.applied;
-    const auto first = runs.empty() ? applied.end() : std::ranges::find(applied, runs[0].number, &RunVersion::number);
-    const auto pruned = static_cast<std::size_t>(first - applied.begin());
-    const auto same =
-        static_cast<std::size_t>(std::mismatch(first, applied.end(), runs.begin(), runs.end()).first - first);
-    const bool is_usable = checkpoint.saved >= pruned && checkpoint.saved - pruned <= same && same > 0;
-    return {is_usable ? std::optional(checkpoint.saved - pruned) : std::nullopt, same};
+    const auto first = std::ranges::find(earlier, today.at(0));
+    const auto end = std::mismatch(first, earlier.end(), today.begin(), today.end()).first;
+    return {static_cast<std::size_t>(end - first), end == earlier.end() && end != first};
 }
 
-Timeline timeline_of(const Branch& branch) {
-    std::vector<RunInfo> infos;
-    std::vector<RunNumber> numbers;
-    for (const auto& run : branch.runs) {
-        infos.push_back(run.info);
-        numbers.push_back(run.number);
+// A run's fingerprint is the same in every clone. With this many hex digits, one change in four billion goes unseen.
+constexpr std::size_t fingerprint_size = 8;
+
+std::string fingerprints_of(std::span<const store::StoredRun> runs) {
+    std::string all;
+    for (const auto& run : runs) {
+        all.append(text::digest(run.info.identity + std::to_string(run.revision)), 0, fingerprint_size);
     }
-    return Timeline(std::move(infos), std::move(numbers));
+    return all;
 }
 
+std::vector<std::string_view> each_of(std::string_view fingerprints) {
+    std::vector<std::string_view> all;
+    for (std::size_t at = 0; at < fingerprints.size(); at += fingerprint_size) {
+        all.push_back(fingerprints.substr(at, fingerprint_size));
+    }
+    return all;
+}
+
+/// A branch that has runs, judged up to one of them.
 class Judge {
 public:
-    Judge(store::Database& database, const HistorySource& source, const config::Settings& settings, bool keeps)
-        : database_(database), settings_(settings), shard_(source.shard), keeps_(keeps),
-          branch_(source.branch(database)),
-          timeline_(timeline_of(branch_)), context_{timeline_, settings.settle_after,
-                                                    database.other_signal_ids(branch_.name), database.decisions(),
-                                                    database.last_unstored()},
-          results_(database, timeline_), evidence_{context_, settings, results_.of_series(), results_.successions()},
-          monitor_(settings, shard_) {}
-
     /// `tonight` is absent for a command that only looks.
-    Listing run(std::optional<RunNumber> tonight, analysis::Reach reach = analysis::Reach::news) {
-        if (branch_.runs.empty()) {
-            return {};
-        }
-        signals_ = database_.signals(branch_.name, timeline_);
-        for (auto& signal : signals_) {
-            if (const auto own = std::ranges::find(context_.decisions, signal.id, &Decision::signal);
-                own != context_.decisions.end()) {
-                signal.decision = *own;
-            }
-            for (auto& episode : signal.episodes) {
-                signal.is_changed |= episode.key != results_.newest(episode.key);
-                episode.key = results_.newest(episode.key);
-            }
-        }
-        auto occasion = occasion_of(tonight.value_or(0));
-        occasion.reach = reach;
-        // All that came since the last `nightly` is news. Before the first, only the newest runs are.
-        const auto judged = database_.newest_judged(branch_.name);
-        const auto heard = judged == 0 ? occasion.newest : std::min(occasion.tonight, timeline_.at_or_before(judged));
-        context_.first_news = heard - std::min(heard, signals::runs_of_news);
-        catch_up(occasion.newest + 1);
-        if (tonight) {
-            analysis::tell(signals_, occasion, context_, settings_);
-            database_.set_newest_judged(branch_.name, timeline_.number(occasion.newest));
-        }
+    Judge(store::Database& database, const Branch& branch, Shard shard, const config::Settings& settings,
+          std::optional<RunNumber> tonight)
+        : database_(database), branch_(branch), settings_(settings), keeps_(tonight.has_value()),
+          timeline_(timeline_of(branch)),
+          stored_(database, branch, timeline_), context_{timeline_, settings.settle_after, stored_.other_ids(),
+                                                         stored_.facts()},
+          results_(database, timeline_), evidence_{context_, settings, results_.of_series(), results_.successions()},
+          monitor_(settings, shard), signals_(stored_.signals()), occasion_{.shard = shard},
+          scope_(fmt::format("{}/{} {}", shard.index, shard.count, text::digest(text::join(settings.filters, " ")))),
+          progress_{method_of(settings, results_.successions(), store::renames_digest(database)),
+                    fingerprints_of(branch.runs)} {
+        const auto earlier = store::progress(database, branch.name);
+        set_occasion(tonight.value_or(0), earlier);
+        const auto own = earlier.find(scope_);
+        judge(own == earlier.end() || own->second.method != progress_.method
+                  ? 0
+                  : agreement_of(each_of(own->second.heard), each_of(progress_.heard)).runs);
+    }
+
+    [[nodiscard]] const std::vector<Signal>& signals() const { return signals_; }
+
+    /// A command that only looks shows as new what the next `nightly` will tell.
+    Listing tell(analysis::Reach reach) {
+        analysis::tell(signals_, occasion_, context_, settings_);
         if (keeps_) {
-            database_.save_signals(branch_.name, signals_, timeline_);
+            stored_.save(signals_);
+            progress_.newest = store::ref_to(branch_.runs[occasion_.newest]);
+            store::save_progress(database_, branch_.name, scope_, progress_);
         }
-        // What the next `nightly` will tell is shown as new already.
-        analysis::tell(signals_, occasion, context_, settings_);
-        const auto runs = std::span(timeline_.runs()).first(occasion.newest + 1);
-        Listing listing{
-            {runs.begin(), runs.end()}, monitor_.keys(), analysis::list(signals_, occasion, context_, settings_)};
+        occasion_.reach = reach;
+        const auto runs = std::span(timeline_.runs()).first(occasion_.newest + 1);
+        Listing listing{{runs.begin(), runs.end()},
+                        monitor_.keys(),
+                        analysis::list(signals_, occasion_, context_, settings_),
+                        analysis::lately_withdrawn(signals_, occasion_)};
         analysis::add_surroundings(listing, evidence_);
         return listing;
     }
 
 private:
     /// A run that comes late is judged with the later runs that have been judged already, and with no others.
-    [[nodiscard]] analysis::Occasion occasion_of(RunNumber tonight) const {
-        const auto own = std::ranges::find(branch_.runs, tonight, &store::StoredRun::number);
-        analysis::Occasion occasion{.shard = shard_};
-        occasion.tonight =
-            own == branch_.runs.end() ? branch_.runs.size() - 1 : static_cast<std::size_t>(own - branch_.runs.begin());
-        occasion.newest = std::max(occasion.tonight, timeline_.at_or_before(database_.newest_judged(branch_.name)));
-        const double time = tonight == 0 ? now() : timeline_.runs()[occasion.tonight].time.value_or(now());
-        for (const auto& mute : database_.mutes(time)) {
-            occasion.muted.push_back(mute.pattern);
+    void set_occasion(RunNumber tonight, const std::map<std::string, store::Progress>& earlier) {
+        std::optional<std::size_t> judged;
+        for (const auto& entry : earlier) {
+            judged = std::max(judged.value_or(0), stored_.place_of(entry.second.newest, BranchSignals::Side::before));
         }
-        return occasion;
+        const auto own = std::ranges::find(branch_.runs, tonight, &store::StoredRun::number);
+        occasion_.tonight =
+            own == branch_.runs.end() ? branch_.runs.size() - 1 : static_cast<std::size_t>(own - branch_.runs.begin());
+        occasion_.newest = std::max(occasion_.tonight, judged.value_or(0));
+        const double time = tonight == 0 ? now() : timeline_.runs()[occasion_.tonight].time.value_or(now());
+        for (const auto& mute : store::mutes(database_, time)) {
+            occasion_.muted.push_back(mute.pattern);
+        }
+        // All that came since the last `nightly` is news. Before the first, only the newest runs are.
+        const auto heard = judged ? std::min(occasion_.tonight, *judged) : occasion_.newest;
+        context_.first_news = heard - std::min(heard, signals::runs_of_news);
     }
 
-    void catch_up(std::size_t count) {
-        const auto scope =
-            fmt::format("{} {}/{} {}", branch_.name, shard_.index, shard_.count, fmt::join(settings_.filters, " "));
-        store::Checkpoint next{method_of(settings_, results_.successions())};
+    /// The signals have `heard` of this many runs.
+    void judge(std::size_t heard) {
+        std::map<std::string, std::vector<Event>> doubted;
+        for (auto& signal : signals_) {
+            std::ranges::for_each(signal.episodes,
+                                  [&](Episode& episode) { episode.key = results_.newest(episode.key); });
+        }
+        signals::merge_duplicates(signals_, timeline_);
+        for (auto& signal : signals_) {
+            signal.decision = signals::decision_on(signal, context_.facts);
+            if (stored_.is_undermined(signal) && signal.stage() != Stage::withdrawn &&
+                std::ranges::any_of(signal.episodes, [&](const Episode& episode) {
+                    return occasion_.shard.holds(*episode.key) && !settings_.policy(*episode.key).ignore;
+                })) {
+                doubted[signal.id] = signal.events;
+                signals::withdraw(signal, occasion_.newest, timeline_);
+                heard = std::min(heard, signal.start_run);
+            }
+        }
+        catch_up(heard, occasion_.newest + 1);
+        for (auto& signal : signals_) {
+            if (doubted.contains(signal.id)) {
+                signals::keep_outcome(signal, doubted.at(signal.id), occasion_.newest, timeline_);
+            }
+        }
+    }
+
+    /// Gives the number of runs that the loaded state has seen, which is no more than `most`.
+    std::size_t load_state(const std::vector<store::RunVersion>& runs, std::size_t most) {
+        const auto last = store::checkpoint(database_, branch_.name + " " + scope_);
+        const auto seen = last && last->method == progress_.method ? agreement_of(last->runs, runs) : Agreement{};
+        if (seen.is_whole && seen.runs <= most &&
+            store::load_state(database_, branch_.name + " " + scope_, [&](std::istream& stream, const auto& key_of) {
+                return monitor_.load(stream, key_of);
+            })) {
+            return seen.runs;
+        }
+        monitor_ = analysis::Monitor(settings_, occasion_.shard);
+        return 0;
+    }
+
+    void catch_up(std::size_t heard, std::size_t count) {
+        store::Checkpoint next{progress_.method};
         for (const auto& run : branch_.runs) {
-            next.applied.push_back({run.number, run.revision});
+            next.runs.push_back({run.number, run.revision});
         }
-        const auto last = database_.checkpoint(scope);
-        auto from = last && last->method == next.method ? resumption_of(*last, next.applied) : Resumption{};
-        if (!from.saved || *from.saved > count ||
-            !database_.load_state(scope,
-                                  [&](Unpacker& unpacker, const auto& key_of) { monitor_.load(unpacker, key_of); })) {
-            monitor_ = analysis::Monitor(settings_, shard_);
-            from.saved.reset();
-        }
-        next.applied.resize(std::max(count, from.applied));
-        next.saved = std::max(from.saved.value_or(0),
-                              count - std::min(count, runs_behind(branch_.runs[count - 1].measurements)));
-        for (auto run = from.saved.value_or(0); run <= count; ++run) {
-            if (keeps_ && run == next.saved && run != from.saved) {
-                database_.save_state(scope, [&](Packer& packer, const auto& id_of) { monitor_.save(packer, id_of); });
+        const auto first = load_state(next.runs, std::min(heard, count));
+        next.runs.resize(count - std::min(count, runs_behind(branch_.runs[count - 1].measurements)));
+        for (auto run = first; run < count; ++run) {
+            if (keeps_ && run == next.runs.size() && run > first) {
+                store::save_state(database_, branch_.name + " " + scope_, next,
+                                  [&](std::ostream& stream, const auto& id_of) { monitor_.save(stream, id_of); });
             }
-            if (run < count) {
-                console::progress("Judging runs", run, count);
-                if (run < from.applied) {
-                    static_cast<void>(monitor_.advance(timeline_, run, results_.of_run(run)));
-                } else {
-                    analysis::judge_run(signals_, monitor_, run, results_.of_run(run), evidence_);
-                }
+            console::progress("Judging runs", run, count);
+            if (run < heard) {
+                static_cast<void>(monitor_.advance(timeline_, run, results_.of_run(run)));
+            } else {
+                analysis::judge_run(signals_, monitor_, run, results_.of_run(run), evidence_);
             }
         }
-        if (keeps_ &&
-            (!last || last->method != next.method || last->saved != next.saved || last->applied != next.applied)) {
-            database_.save_checkpoint(scope, next);
-        }
+        progress_.heard.resize(std::max(count, heard) * fingerprint_size);
     }
 
     store::Database& database_;
+    const Branch& branch_;
     const config::Settings& settings_;
-    Shard shard_;
     bool keeps_;
-    Branch branch_;
     Timeline timeline_;
+    BranchSignals stored_;
     signals::Context context_;
     StoredResults results_;
     analysis::Evidence evidence_;
     analysis::Monitor monitor_;
     std::vector<Signal> signals_;
+    analysis::Occasion occasion_;
+    std::string scope_;
+    store::Progress progress_;
 };
+
+Listing listing_of(store::Database& database, const HistorySource& source, const config::Settings& settings,
+                   std::optional<RunNumber> tonight, analysis::Reach reach) {
+    const auto branch = source.branch(database);
+    return branch.runs.empty() ? Listing{} : Judge(database, branch, source.shard, settings, tonight).tell(reach);
+}
 
 } // namespace
 
 Listing judge_stored(store::Database& database, const HistorySource& source, const config::Settings& settings,
                      RunNumber tonight) {
-    return Judge(database, source, settings, true).run(tonight);
+    return listing_of(database, source, settings, tonight, analysis::Reach::news);
 }
 
 Listing list_stored(store::Database& database, const HistorySource& source, const config::Settings& settings,
                     analysis::Reach reach) {
-    const bool keeps = database.is_current() && database.is_writable();
-    Listing listing;
-    const auto work = [&] { listing = Judge(database, source, settings, keeps).run(std::nullopt, reach); };
-    keeps ? database.write(work) : database.read(work);
-    return listing;
+    return listing_of(database, source, settings, std::nullopt, reach);
+}
+
+std::vector<Signal> signals_of(store::Database& database, const Branch& branch, const config::Settings& settings) {
+    return branch.runs.empty() ? std::vector<Signal>{} : Judge(database, branch, {}, settings, std::nullopt).signals();
 }
 
 void confirm_stored(store::Database& database, const HistorySource& source, const std::string& id, double probability) {
-    database.write([&] {
-        const auto branch = source.branch(database);
-        const auto timeline = timeline_of(branch);
-        auto all = database.signals(branch.name, timeline);
-        if (const auto signal = std::ranges::find(all, id, &Signal::id); signal != all.end() && !signal->certain) {
-            std::ranges::for_each(signal->episodes, [&](Episode& episode) { episode.probability = probability; });
-            signal->certain = signal->is_due = true;
-            signals::move_to(*signal, Stage::confirmed, signal->seen_run, timeline);
-            database.save_signals(branch.name, all, timeline);
-        }
-    });
-}
-
-Listing list_signals(const HistorySource& source, const config::Settings& settings) {
-    if (!source.is_database()) {
-        return analysis::judge(analysis::join_versions(source.history()), settings);
+    const auto branch = source.branch(database);
+    if (branch.runs.empty()) {
+        return;
     }
-    store::Database database(source.db, store::IfMissing::fail);
-    return list_stored(database, source, settings);
+    const auto timeline = timeline_of(branch);
+    const BranchSignals stored(database, branch, timeline);
+    auto all = stored.signals();
+    if (const auto signal = std::ranges::find(all, id, &Signal::id); signal != all.end() && !signal->certain) {
+        std::ranges::for_each(signal->episodes, [&](Episode& episode) { episode.probability = probability; });
+        signal->certain = signal->is_due = true;
+        signals::move_to(*signal, Stage::confirmed, signal->seen_run, timeline);
+        stored.save(all);
+    }
 }
 
 } // namespace regress::app

@@ -1,21 +1,23 @@
 #include "app/sync.h"
 
-#include "store/items.h"
+#include "app/history_source.h"
+#include "app/migration/migration.h"
+#include "store/log.h"
+#include "store/portable.h"
 #include "support/console.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
 
 #include <random>
+#include <set>
 #include <thread>
 
 namespace regress::app {
 namespace {
 
-using store::Items;
-
 constexpr const char* format_file = "regress-history";
-constexpr std::uint64_t format_version = 1;
+constexpr std::uint64_t format_version = 2;
 
 // Of all the jobs that push at once, one gets through in each round, and a matrix has at most 256.
 constexpr int most_rounds = 256;
@@ -23,110 +25,107 @@ constexpr int most_rounds = 256;
 // A night of this size fills 1 GB in five years.
 constexpr std::size_t heavy_run_bytes = 550'000;
 
-/// The agreement under this path holds the commit at which the others were made.
-constexpr const char* commit_path = "";
+/// Counts what a person would.
+class Tally {
+public:
+    void add(const Record& record) {
+        if (record.kind == store::kind::results) {
+            runs_.insert(store::parts_of(record.subject)[0]);
+        } else if (record.kind != store::kind::progress) {
+            ++others_;
+        }
+    }
+    [[nodiscard]] Synced total() const { return {runs_.size(), others_}; }
 
-void tally(Synced& synced, const std::string& path) {
-    // The detector's bookkeeping is nothing that a person would count.
-    synced.runs += path.starts_with("runs/") ? 1U : 0U;
-    synced.others += path.starts_with("runs/") || path.starts_with("facts/") || path.starts_with("progress/") ? 0U : 1U;
+private:
+    std::set<std::string> runs_;
+    std::size_t others_ = 0;
+};
+
+/// Filed by day, so that a push changes only a few small trees.
+std::string path_of(const std::string& digest, Stamp stamp) {
+    auto path = format_date(static_cast<double>(stamp) / 1e6) + "/" + digest;
+    path[path.rfind('-')] = '/';
+    return path;
 }
 
-void check_format(const git::FileRef& ref) {
-    const auto version = text::whole_number(text::trim(ref.read("", format_file)));
-    if (!version) {
+std::string digest_in(const std::string& path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+/// Gives the ref's format; 0 if the remote has no such ref.
+std::uint64_t fetch(git::FileRef& ref) {
+    if (ref.fetch().empty()) {
+        return 0;
+    }
+    const auto version = text::whole_number(text::trim(ref.read("", format_file))).value_or(0);
+    if (version == 0) {
         throw input_error(ref.name() + ": holds something else than a history", "Choose another --ref.");
     }
-    if (*version > format_version) {
-        throw input_error(fmt::format("{}: has the newer format {}; this release reads up to {}", ref.name(), *version,
+    if (version > format_version) {
+        throw input_error(fmt::format("{}: has the newer format {}; this release reads up to {}", ref.name(), version,
                                       format_version),
                           "Upgrade regress.");
     }
+    return version;
 }
 
-/// Takes what changed on the ref since the two last agreed. The caller has begun a write.
-Synced merge(Items& items, const git::FileRef& ref, const std::string& tip) {
-    auto agreed = items.agreements();
-    // Another ref, or one that was rewritten, has deleted nothing by lacking it.
-    if (!ref.tip_descends_from(agreed[commit_path].object)) {
-        agreed.clear();
-    }
-    agreed.erase(commit_path);
-    auto theirs = ref.folders();
-    auto ours = items.versions();
-    Synced taken;
-    std::erase_if(agreed, [&](const auto& entry) {
-        if (!theirs.contains(entry.first) && ours[entry.first] == entry.second.version &&
-            !entry.second.version.empty()) {
-            items.drop(entry.first);
-            tally(taken, entry.first);
-        }
-        return !theirs.contains(entry.first);
-    });
-    std::vector<Items::Arrival> arrivals;
-    for (const auto& [path, object] : theirs) {
-        if (agreed[path].object != object) {
-            arrivals.push_back({path, ours[path] != agreed[path].version,
-                                [&ref, id = object](const std::string& name) { return ref.read(id, name); }});
-            tally(taken, path);
-        }
-    }
+void take_records(store::Database& database, const git::FileRef& ref, const Labels& folders) {
+    const auto own = store::digests(database);
+    std::vector<std::pair<Record, store::FileReader>> arrivals;
+    std::string place;
     try {
-        items.take(arrivals);
+        for (const auto& [path, object] : folders) {
+            if (!own.contains(digest_in(path))) {
+                const store::FileReader file = [&ref, id = object](const std::string& name) {
+                    return ref.read(id, name);
+                };
+                place = path;
+                arrivals.emplace_back(store::read_record(file, digest_in(path)), file);
+            }
+        }
+        // The order changes nothing but the runs' numbers.
+        std::ranges::stable_sort(arrivals, {}, [](const auto& arrival) { return arrival.first.stamp; });
+        for (const auto& arrival : arrivals) {
+            place = path_of(arrival.first.digest, arrival.first.stamp);
+            store::take(database, arrival.first, [&] { return store::read_data(arrival.second, arrival.first); });
+        }
     } catch (const Error& error) {
-        throw error.at(ref.name());
+        throw error.at(ref.name() + ": " + place);
     }
-    ours = items.versions();
-    for (const auto& arrival : arrivals) {
-        agreed[arrival.path] = {arrival.is_contested ? "contested" : ours[arrival.path], theirs[arrival.path]};
-    }
-    agreed[commit_path].object = tip;
-    items.set_agreements(agreed);
-    return taken;
 }
 
-std::string fetch_checked(git::FileRef& ref) {
-    auto tip = ref.fetch();
-    if (!tip.empty()) {
-        check_format(ref);
-    }
-    return tip;
+/// Afterwards the database has each record of the ref, or one that replaces it.
+void take_all(store::Database& database, const git::FileRef& ref, const Labels& folders, std::uint64_t format,
+              const config::Settings& settings) {
+    format == 1 ? migrate_ref(database, ref, settings) : take_records(database, ref, folders);
 }
 
-/// What a push would do.
+/// What would give the ref exactly the database's records.
 struct Offer {
     Labels folders;
-    Items::Agreements agreed;
     Synced sent;
-    std::size_t run_bytes = 0;
+    std::size_t iteration_bytes = 0;
 };
 
-Offer offer_of(Items& items, git::FileRef& ref, std::size_t most_iterations) {
-    Offer offer{.agreed = items.agreements()};
-    const auto ours = items.versions();
-    std::erase_if(offer.agreed, [&](const auto& entry) {
-        // An item that this release could not take has no version, and is left for one that can.
-        const bool is_deleted = !entry.second.version.empty() && !ours.contains(entry.first);
-        if (is_deleted) {
-            offer.folders[entry.first] = "";
-            tally(offer.sent, entry.first);
-        }
-        return is_deleted;
-    });
-    for (const auto& [path, version] : ours) {
-        auto& agreement = offer.agreed[path];
-        if (std::exchange(agreement.version, version) == version) {
-            continue;
-        }
-        const auto files = items.files_of(path, most_iterations);
-        if (const auto object = ref.store(files); std::exchange(agreement.object, object) != object) {
-            offer.folders[path] = object;
-            tally(offer.sent, path);
+Offer offer_of(store::Database& database, git::FileRef& ref, Labels theirs, std::size_t most_iterations) {
+    Offer offer;
+    Tally sent;
+    for (const auto& [digest, stamp] : store::digests(database)) {
+        if (const auto path = path_of(digest, stamp); theirs.erase(path) == 0) {
+            const auto record = store::record_named(database, digest);
+            const auto files = store::files_of(database, record, most_iterations);
+            offer.folders[path] = ref.store(files);
+            sent.add(record);
             for (const auto& [name, content] : files) {
-                offer.run_bytes += name.starts_with("iterations") ? content.size() : 0;
+                offer.iteration_bytes += name.starts_with("iterations") ? content.size() : 0;
             }
         }
     }
+    for (const auto& replaced : theirs) {
+        offer.folders[replaced.first] = "";
+    }
+    offer.sent = sent.total();
     return offer;
 }
 
@@ -134,35 +133,39 @@ Offer offer_of(Items& items, git::FileRef& ref, std::size_t most_iterations) {
 
 Synced pull(const SyncRequest& request) {
     git::FileRef ref(git::Repository(request.repo), request.remote, request.ref);
-    const auto tip = fetch_checked(ref);
-    store::Database database(request.db, store::IfMissing::create);
-    Items items(database);
-    Synced taken;
-    database.write([&] { taken = merge(items, ref, tip); });
-    return taken;
+    const auto format = fetch(ref);
+    auto database = open_history(request.db, store::Access::create, request.settings);
+    Tally taken;
+    database.write([&] {
+        const auto before = store::digests(database);
+        take_all(database, ref, ref.folders(), format, request.settings);
+        for (const auto& entry : store::digests(database)) {
+            if (!before.contains(entry.first)) {
+                taken.add(store::record_named(database, entry.first));
+            }
+        }
+    });
+    return taken.total();
 }
 
 Synced push(const SyncRequest& request) {
     git::FileRef ref(git::Repository(request.repo), request.remote, request.ref);
-    store::Database database(request.db, store::IfMissing::fail);
-    Items items(database);
+    auto database = open_history(request.db, store::Access::write, request.settings);
     std::mt19937 random(std::random_device{}());
     for (int round = 1; round <= most_rounds; ++round) {
-        const auto tip = fetch_checked(ref);
+        const auto format = fetch(ref);
         Offer offer;
         database.write([&] {
-            merge(items, ref, tip);
-            offer = offer_of(items, ref, request.most_iterations);
+            auto theirs = ref.folders();
+            take_all(database, ref, theirs, format, request.settings);
+            offer = offer_of(database, ref, std::move(theirs), request.settings.keep_iterations);
         });
-        auto& commit = offer.agreed[commit_path].object;
-        if (!offer.folders.empty()) {
-            commit = ref.commit({{format_file, fmt::format("{}\n", format_version)}}, offer.folders,
+        if (offer.folders.empty() ||
+            ref.push(ref.commit({{format_file, fmt::format("{}\n", format_version)}}, offer.folders,
                                 fmt::format("Update {} and {}\n", text::count(offer.sent.runs, "run"),
-                                            text::count(offer.sent.others, "other item")));
-        }
-        if (offer.folders.empty() || ref.push(commit)) {
-            database.write([&] { items.set_agreements(offer.agreed); });
-            if (const auto each = offer.run_bytes / std::max<std::size_t>(1, offer.sent.runs); each > heavy_run_bytes) {
+                                            text::count(offer.sent.others, "other item"))))) {
+            if (const auto each = offer.iteration_bytes / std::max<std::size_t>(1, offer.sent.runs);
+                each > heavy_run_bytes) {
                 console::warn(fmt::format(
                     "a run's iterations add up to {:.1f} MB to the repository, for good. To keep a sample of them, "
                     "set `history: {{keep_iterations: 50}}` in regress.yaml",

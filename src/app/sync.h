@@ -1,8 +1,8 @@
 #pragma once
 
-#include "support/files.h"
+#include "config/settings.h"
 
-/// `history push` and `pull`: a database and a git ref exchange what has changed on each since they last agreed.
+/// `history push` and `pull`: a database and a git ref exchange the records that the other lacks.
 namespace regress::app {
 
 struct SyncRequest {
@@ -10,7 +10,7 @@ struct SyncRequest {
     std::string repo = ".";
     std::string remote = "origin";
     std::string ref = "refs/regress/history";
-    std::size_t most_iterations = 0; ///< that a pushed measurement keeps
+    config::Settings settings;
 };
 
 struct Synced {

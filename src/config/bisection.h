@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/settings.h"
-#include "model/signal.h"
+#include "model/listing.h"
 
 namespace regress::config {
 

@@ -75,17 +75,12 @@ Mapping read_mapping(const Yaml& node) {
 /// Whether `test` holds for any name that a series goes by.
 template <typename Test>
 bool any_name(const SeriesKey& key, Test test) {
-    const auto either = [&](const SeriesKey& one) { return test(one.benchmark) || test(label(one)); };
-    return either(key) ||
-           (has_scope(key) && (test(label(without_scope(key))) || std::ranges::any_of(former_keys(key), either)));
+    return test(key.benchmark) || test(label(key)) || (has_scope(key) && test(label(without_scope(key))));
 }
 
-/// A pattern must fit the whole name, and other text any part. The part may be of a former name only if it could not be
-/// meant for the name alone.
+/// A pattern must fit the whole name, and other text any part.
 bool picks(std::string_view filter, const SeriesKey& key) {
-    return text::contains(label(key), filter) || fits(filter, key) ||
-           (text::contains(filter, "::") &&
-            any_name(key, [&](const std::string& name) { return text::contains(name, filter); }));
+    return text::contains(label(key), filter) || fits(filter, key);
 }
 
 bool is_named(const Rule& rule, const SeriesKey& key) {

@@ -1,8 +1,10 @@
 #include "git/command.h"
 
+#include "support/console.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <array>
 #include <cstdio>
@@ -21,11 +23,13 @@ void forget_repository_variables() {
     }
 }
 
-Reply ask_git(const fs::path& folder, const std::string& arguments) {
-    // Nobody is there to type a password.
+Reply ask_git(const fs::path& folder, const std::string& arguments, int most_seconds) {
+    const auto limit =
+        most_seconds == 0 || console::errors_go_to_terminal() ? "" : fmt::format("timeout {} ", most_seconds);
+    // Nobody is there to type a password, and callers read git's words.
     const auto script =
-        fmt::format("exec 2>&1 </dev/null; unset GIT_LFS_SKIP_SMUDGE; GIT_TERMINAL_PROMPT=0 git -C {} {}",
-                    text::shell_word(folder.string()), arguments);
+        fmt::format("exec 2>&1 </dev/null; unset GIT_LFS_SKIP_SMUDGE; GIT_TERMINAL_PROMPT=0 LANGUAGE=en {}git -C {} {}",
+                    limit, text::shell_word(folder.string()), arguments);
     auto* pipe = ::popen(script.c_str(), "re");
     if (pipe == nullptr) {
         throw outside_error("cannot start git: " + std::generic_category().message(errno));
@@ -35,7 +39,12 @@ Reply ask_git(const fs::path& folder, const std::string& arguments) {
     while (const auto bytes = std::fread(buffer.data(), 1, buffer.size(), pipe)) {
         printed.append(buffer.data(), bytes);
     }
-    return {::pclose(pipe) == 0, std::string(text::trim(printed))};
+    constexpr int timed_out = 124;
+    const int status = ::pclose(pipe);
+    if (!limit.empty() && WEXITSTATUS(status) == timed_out) {
+        printed += fmt::format("\nThere was no answer within {} seconds.", most_seconds);
+    }
+    return {status == 0, std::string(text::trim(printed))};
 }
 
 } // namespace regress::git

@@ -15,6 +15,7 @@ struct Reply {
 };
 
 /// Runs `git -C folder` for a step that libgit2 cannot do. `arguments` is shell text, with users' words quoted.
-[[nodiscard]] Reply ask_git(const fs::path& folder, const std::string& arguments);
+/// A limit on its time holds only off a terminal, where nobody can be typing a passphrase or press Ctrl-C.
+[[nodiscard]] Reply ask_git(const fs::path& folder, const std::string& arguments, int most_seconds = 0);
 
 } // namespace regress::git

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace regress::git {
 namespace {
@@ -67,8 +68,11 @@ Error FileRef::failure(const std::string& action, const std::string& cause) cons
 }
 
 std::string FileRef::remote_tip() const {
+    // Enough for a server to list the hundreds of thousands of refs of the largest projects.
+    constexpr int seconds_to_answer = 15;
     const auto reply =
-        ask_git(repository_.path(), fmt::format("ls-remote -- {} {}", shell_word(remote_), shell_word(ref_)));
+        ask_git(repository_.path(), fmt::format("ls-remote -- {} {}", shell_word(remote_), shell_word(ref_)),
+                seconds_to_answer);
     if (!reply.ok) {
         throw failure("look for", reply.text);
     }
@@ -98,11 +102,6 @@ const std::string& FileRef::fetch() {
     return tip_;
 }
 
-bool FileRef::tip_descends_from(const std::string& commit) const {
-    return !tip_.empty() && !commit.empty() && repository_.find(commit) &&
-           repository_.merge_base(tip_, commit) == commit;
-}
-
 Labels FileRef::folders() const {
     Labels found;
     const auto visit = [](const char* parent, const git_tree_entry* entry, void* all) {
@@ -115,6 +114,27 @@ Labels FileRef::folders() const {
     };
     if (const auto tree = tree_of(repository_, tip_)) {
         check(git_tree_walk(tree.get(), GIT_TREEWALK_PRE, visit, &found) == 0);
+    }
+    return found;
+}
+
+std::map<std::string, FileRef::Deleted> FileRef::deleted_folders() const {
+    const auto reply = ask_git(repository_.path(), "log --diff-filter=D --raw -t --no-abbrev --no-renames --no-color "
+                                                   "--no-relative --no-show-signature --format=%ct " +
+                                                       tip_);
+    if (!reply.ok) {
+        throw failure("read the past of", reply.text);
+    }
+    std::map<std::string, Deleted> found;
+    double time = 0;
+    for (const auto line : text::split(reply.text, '\n')) {
+        // The modes, objects, status and path.
+        const auto words = text::words(line);
+        if (const auto seconds = text::whole_number(line)) {
+            time = static_cast<double>(*seconds);
+        } else if (words.size() == 6 && words[0] == ":040000" && std::ranges::count(words[5], '/') == 2) {
+            found.try_emplace(std::string(words[5]), Deleted{std::string(words[2]), time});
+        }
     }
     return found;
 }
@@ -148,14 +168,23 @@ std::string FileRef::commit(const Files& root_files, const Labels& folders, cons
 }
 
 bool FileRef::push(const std::string& commit) {
-    // The project's own hooks are for its code.
-    const auto reply = ask_git(repository_.path(),
-                               fmt::format("push --quiet --no-verify --no-follow-tags --recurse-submodules=no -- {} {}",
-                                           shell_word(remote_), shell_word(commit + ":" + ref_)));
-    if (!reply.ok && remote_tip() == tip_ && !text::contains(reply.text, "cannot lock ref")) {
-        throw failure("push to", reply.text);
+    // Another push holds the ref's lock for a moment. One that stays was left by a process that died.
+    constexpr int most_attempts = 6;
+    constexpr auto pause = std::chrono::milliseconds(500);
+    for (int attempt = 1;; ++attempt) {
+        // The project's own hooks are for its code.
+        const auto reply =
+            ask_git(repository_.path(),
+                    fmt::format("push --quiet --no-verify --no-follow-tags --recurse-submodules=no -- {} {}",
+                                shell_word(remote_), shell_word(commit + ":" + ref_)));
+        if (reply.ok || (!text::contains(reply.text, "declined") && remote_tip() != tip_)) {
+            return reply.ok;
+        }
+        if (attempt == most_attempts || !text::contains(reply.text, "cannot lock ref")) {
+            throw failure("push to", reply.text);
+        }
+        std::this_thread::sleep_for(pause);
     }
-    return reply.ok;
 }
 
 } // namespace regress::git

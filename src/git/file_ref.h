@@ -17,10 +17,16 @@ public:
 
     /// Brings the ref's commits, and gives its tip; empty if the remote has no such ref.
     const std::string& fetch();
-    [[nodiscard]] bool tip_descends_from(const std::string& commit) const;
 
     /// The tip's folders, by path, each with its object's id.
     [[nodiscard]] Labels folders() const;
+
+    /// The folders that the tip's ancestors deleted, by path, each as it last was.
+    struct Deleted {
+        std::string object;
+        double time = 0;
+    };
+    [[nodiscard]] std::map<std::string, Deleted> deleted_folders() const;
 
     /// A file of a folder's object, or with no object of the tip's root. Empty if there is none.
     [[nodiscard]] std::string read(const std::string& object, const std::string& name) const;
@@ -31,7 +37,7 @@ public:
     /// A child of the tip, with these files at its root, and these folders replaced or, by an empty object, removed.
     [[nodiscard]] std::string commit(const Files& root_files, const Labels& folders, const std::string& message);
 
-    /// False if another push came first.
+    /// False if another push came first. Throws within seconds if trying again would not help.
     [[nodiscard]] bool push(const std::string& commit);
 
     /// For messages. An address may hold a token, so it is not shown.

@@ -108,6 +108,20 @@ void Issues::close(const Item& issue) {
     report("Closed issue " + issue.id);
 }
 
+void Issues::reopen(const Item& issue) {
+    client_.send("PATCH", "issues/" + issue.id, dump({{"state", "open"}}));
+    report("Reopened issue " + issue.id);
+}
+
+void Issues::close_duplicates(const Item& issue, std::span<const std::string> former_ids) {
+    for (const auto& id : former_ids) {
+        if (const auto other = marked(load(), marker("signal", id)); other && other->open && other->id != issue.id) {
+            keep_comment(other->id, marker("duplicate", id), fmt::format("This is the same change as #{}.", issue.id));
+            close(*other);
+        }
+    }
+}
+
 std::vector<Item> Issues::comments(const std::string& number) {
     return client_.list(fmt::format("issues/{}/comments", number));
 }
@@ -128,19 +142,19 @@ bool Issues::keep_comment(const std::string& number, const std::string& mark, co
 }
 
 std::string Issues::recall(const std::string& id, const std::string& name) const {
-    return database_ == nullptr ? "" : database_->notes(id)[name + " in " + text::lower(client_.options().repository)];
+    return ledger_ == nullptr ? "" : ledger_->recall(id, name + " in " + text::lower(client_.options().repository));
 }
 
 void Issues::remember(const std::string& id, const std::string& name, const std::string& value) {
-    if (database_ != nullptr) {
-        database_->note(id, name + " in " + text::lower(client_.options().repository), value);
+    if (ledger_ != nullptr) {
+        ledger_->remember(id, name + " in " + text::lower(client_.options().repository), value);
     }
 }
 
 void Issues::remember_issue(const std::string& id, const Item& issue) {
     remember(id, "issue", issue.id);
-    if (database_ != nullptr) {
-        database_->note(id, store::issue_note, issue.url);
+    if (ledger_ != nullptr) {
+        ledger_->remember_issue(id, issue.url);
     }
 }
 

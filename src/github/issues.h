@@ -1,9 +1,11 @@
 #pragma once
 
 #include "github/client.h"
-#include "store/database.h"
+#include "github/ledger.h"
 
 #include <nlohmann/json_fwd.hpp>
+
+#include <span>
 
 namespace regress::github {
 
@@ -20,8 +22,8 @@ namespace regress::github {
 /// The signals' issues and their comments. Doing anything twice adds nothing.
 class Issues {
 public:
-    /// `database` remembers each signal's issue, and may be null.
-    Issues(Client& client, store::Database* database) : client_(client), database_(database) {}
+    /// `ledger` remembers each signal's issue, and may be null.
+    Issues(Client& client, const Ledger* ledger) : client_(client), ledger_(ledger) {}
 
     /// The issues that have the label; they are read once.
     const std::vector<Item>& load();
@@ -33,13 +35,17 @@ public:
               std::vector<std::string> labels);
     void rewrite(const Item& issue, const std::string& id, const std::string& words);
     void close(const Item& issue);
+    void reopen(const Item& issue);
+
+    /// Closes the issues that other clones opened for the same signal, under its former ids.
+    void close_duplicates(const Item& issue, std::span<const std::string> former_ids);
 
     [[nodiscard]] std::vector<Item> comments(const std::string& number);
 
     /// Returns whether anything changed.
     bool keep_comment(const std::string& number, const std::string& mark, const std::string& words);
 
-    /// A note of the database on a signal, for this repository.
+    /// A note of the ledger on a signal, for this repository.
     [[nodiscard]] std::string recall(const std::string& id, const std::string& name) const;
     void remember(const std::string& id, const std::string& name, const std::string& value);
 
@@ -51,7 +57,7 @@ private:
     void remember_issue(const std::string& id, const Item& issue);
 
     Client& client_;
-    store::Database* database_;
+    const Ledger* ledger_;
     std::optional<std::vector<Item>> labelled_;
     std::optional<std::vector<Item>> newest_;
 };

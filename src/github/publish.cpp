@@ -41,8 +41,8 @@ std::string folder_for(const json& signal, const json& document, const std::stri
 
 class Publisher {
 public:
-    Publisher(Client& client, const PublishOptions& options, store::Database* database)
-        : client_(client), options_(options), database_(database), issues_(client, database),
+    Publisher(Client& client, const PublishOptions& options, const Ledger* ledger)
+        : client_(client), options_(options), ledger_(ledger), issues_(client, ledger),
           dispatcher_(client, issues_, options) {}
 
     void signals(const json& document) {
@@ -63,6 +63,13 @@ public:
                 failures.push_back(error.at("signal " + signal.at("id").get<std::string>()));
             }
         }
+        for (const auto& id : document.value("withdrawn", std::vector<std::string>{})) {
+            try {
+                withdraw(id);
+            } catch (const Error& error) {
+                failures.push_back(error.at("signal " + id));
+            }
+        }
         for (std::size_t i = 1; i < failures.size(); ++i) {
             console::warn(failures[i].what());
         }
@@ -74,12 +81,17 @@ public:
     void bisection(const json& result) {
         const auto signal = result.at("signal").is_string() ? result.at("signal").get<std::string>() : "";
         const bool is_paused = result.value("paused", false);
-        if (database_ != nullptr && !signal.empty() && !is_paused) {
+        if (ledger_ != nullptr && !signal.empty() && !is_paused) {
             auto kept = result;
             kept.erase("markdown");
             const auto& culprits = result.at("culprits");
-            database_->record_bisection(signal, culprits.empty() ? "" : culprits[0].at("commit").get<std::string>(),
-                                        dump(kept));
+            if (!culprits.empty()) {
+                const auto commit = culprits[0].at("commit").get<std::string>();
+                if (ledger_->decision_on(signal).value_or(Decision{}).culprit != commit) {
+                    ledger_->state({signal, Topic::culprit, commit});
+                }
+            }
+            ledger_->remember_bisection(signal, dump(kept));
         }
         auto number = options_.issue;
         if (number.empty() && !signal.empty()) {
@@ -117,13 +129,33 @@ private:
                (signal.at("age") < runs_of_grace || !issues_.recall(signal.at("id"), "due").empty());
     }
 
+    void withdraw(const std::string& id) {
+        if (const auto issue = issues_.find({id}); issue && issue->open && issues_.recall(id, "withdrawn").empty()) {
+            issues_.keep_comment(
+                issue->id, marker("withdrawn", id),
+                "Withdrawn: runs behind this signal were removed or marked bad, and the rest do not show it.");
+            issues_.close(*issue);
+            issues_.remember(id, "withdrawn", "yes");
+        }
+    }
+
     void publish_signal(const json& signal, const json& document) {
         const auto id = signal.at("id").get<std::string>();
         auto ids = signal.value("former_ids", std::vector<std::string>{});
         ids.insert(ids.begin(), id);
         auto issue = issues_.find(ids);
-        if (issue && database_ != nullptr) {
-            take_triage(*issue, id, issues_, *database_);
+        if (issue && ledger_ != nullptr) {
+            take_triage(*issue, id, issues_, *ledger_);
+        }
+        if (issue) {
+            issues_.close_duplicates(*issue, std::span(ids).subspan(1));
+        }
+        if (issue && signal.at("state") == "ongoing" && !issues_.recall(id, "withdrawn").empty()) {
+            issues_.keep_comment(issue->id, marker("withdrawn", id),
+                                 "This signal was withdrawn, but the runs show it again.");
+            issues_.reopen(*issue);
+            issues_.remember(id, "withdrawn", "");
+            issue->open = true;
         }
         if (issue ? !issue->open : !is_due(signal)) {
             return;
@@ -169,24 +201,14 @@ private:
 
     Client& client_;
     const PublishOptions& options_;
-    store::Database* database_;
+    const Ledger* ledger_;
     Issues issues_;
     Dispatcher dispatcher_;
 };
 
-/// The database that a file names may be on another machine, and then publishing does without.
-std::unique_ptr<store::Database> database_for(const json& document, const PublishOptions& options) {
-    const auto path = options.db.empty() ? document.value("db", "") : options.db;
-    if (options.db.empty() && !fs::exists(path)) {
-        return nullptr;
-    }
-    auto database = std::make_unique<store::Database>(path, store::IfMissing::fail);
-    return database->is_writable() ? std::move(database) : nullptr;
-}
-
 } // namespace
 
-void publish(Client& client, const fs::path& file, const PublishOptions& options) {
+void publish(Client& client, const fs::path& file, const PublishOptions& options, const LedgerFor& ledger_for) {
     const auto content = read_file(file);
     try {
         check_json(content);
@@ -195,8 +217,8 @@ void publish(Client& client, const fs::path& file, const PublishOptions& options
     }
     try {
         const auto document = json::parse(content);
-        const auto database = client.options().dry_run ? nullptr : database_for(document, options);
-        Publisher publisher(client, options, database.get());
+        const auto ledger = client.options().dry_run ? std::nullopt : ledger_for(document.value("db", ""));
+        Publisher publisher(client, options, ledger ? &*ledger : nullptr);
         if (document.contains("signals")) {
             publisher.signals(document);
         } else if (document.contains("outcome")) {

@@ -1,9 +1,10 @@
 #include "github/triage.h"
 
 #include "support/text.h"
-#include "support/time.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace regress::github {
 
@@ -16,25 +17,21 @@ std::string verdict_of(const Item& issue) {
     return issue.not_planned ? "accepted" : "";
 }
 
-void take_triage(const Item& issue, const std::string& signal, Issues& issues, store::Database& database) {
+void take_triage(const Item& issue, const std::string& signal, Issues& issues, const Ledger& ledger) {
     const auto verdict = verdict_of(issue);
     const auto taken = issues.recall(signal, "triaged");
     if (verdict == taken) {
         return;
     }
-    database.write([&] {
-        const auto decisions = database.decisions();
-        const auto own = std::ranges::find(decisions, signal, &Decision::signal);
-        if (!verdict.empty()) {
-            database.decide({signal, verdict, "decided on issue " + issue.id, issue.url, "", now()});
-        } else if (own != decisions.end() && own->verdict == taken) {
-            database.forget(signal);
-            if (!own->culprit.empty()) {
-                database.decide({signal, "linked", "", own->issue, own->culprit, now()});
-            }
+    const auto decision = ledger.decision_on(signal).value_or(Decision{});
+    if (!verdict.empty() || decision.verdict == taken) {
+        ledger.state({signal, Topic::verdict, verdict, "decided on issue " + issue.id});
+        // The link comes and goes with the verdict, unless it is somebody's own.
+        if (decision.issue == (verdict.empty() ? issue.url : "")) {
+            ledger.state({signal, Topic::issue, verdict.empty() ? "" : issue.url});
         }
-        issues.remember(signal, "triaged", verdict);
-    });
+    }
+    issues.remember(signal, "triaged", verdict);
     issues.report(fmt::format("Signal {} is {}, as issue {} says", signal,
                               verdict.empty() ? "undecided again" : verdict, issue.id));
 }

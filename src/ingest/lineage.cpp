@@ -38,23 +38,15 @@ bool exits_badly(Key key) {
 void Lineage::know(Key key) {
     if (known_.insert(key).second && has_scope(*key)) {
         by_name_[intern(without_scope(*key))].push_back(key);
-        for (auto& former : former_keys(*key)) {
-            by_former_name_.emplace(intern(std::move(former)), key);
-        }
     }
 }
 
-std::vector<Key> Lineage::candidates(Key fresh, bool by_former_name) const {
-    std::vector<Key> found;
+std::vector<Key> Lineage::candidates(Key fresh) const {
     const auto* name = has_scope(*fresh) ? intern(without_scope(*fresh)) : fresh;
-    if (by_former_name) {
-        std::ranges::transform(former_keys(*fresh), std::back_inserter(found), intern);
-        found.push_back(by_former_name_.contains(name) ? by_former_name_.at(name) : nullptr);
-    } else {
-        const auto scoped = by_name_.find(name);
-        found = scoped == by_name_.end() || scoped->second.size() > most_namesakes ? found : scoped->second;
-        found.push_back(name);
-    }
+    const auto scoped = by_name_.find(name);
+    auto found =
+        scoped == by_name_.end() || scoped->second.size() > most_namesakes ? std::vector<Key>{} : scoped->second;
+    found.push_back(name);
     std::erase_if(found,
                   [&](Key key) { return !knows(key) || (leeway_ == Leeway::location && !settings_agree(key, fresh)); });
     return found;
@@ -67,36 +59,34 @@ std::vector<Lineage::Link> Lineage::join(std::span<Measurement> results, const L
         return links;
     }
     std::ranges::transform(results, std::inserter(taken, taken.end()), &Measurement::key);
-    for (const bool by_former_name : {true, false}) {
-        std::vector<std::tuple<double, Measurement*, Key>> pairs;
-        std::unordered_map<const void*, std::size_t> rivals;
-        for (auto& result : results) {
-            for (const auto* known : knows(result.key) ? std::vector<Key>{} : candidates(result.key, by_former_name)) {
-                if (!taken.contains(known)) {
-                    pairs.emplace_back(0, &result, known);
-                    ++rivals[known];
-                    ++rivals[&result];
-                }
+    std::vector<std::tuple<double, Measurement*, Key>> pairs;
+    std::unordered_map<const void*, std::size_t> rivals;
+    for (auto& result : results) {
+        for (const auto* known : knows(result.key) ? std::vector<Key>{} : candidates(result.key)) {
+            if (!taken.contains(known)) {
+                pairs.emplace_back(0, &result, known);
+                ++rivals[known];
+                ++rivals[&result];
             }
         }
-        std::erase_if(pairs, [&](auto& pair) {
-            auto& [cost, result, known] = pair;
-            const auto before = rivals[known] + rivals[result] > 2 ? last(known) : std::nullopt;
-            cost = distance(*result, before);
-            // A series in which namesakes were pooled is none of them.
-            return before && discord(*before);
-        });
-        std::ranges::stable_sort(pairs, {}, [](const auto& pair) { return std::get<0>(pair); });
-        for (const auto& [cost, result, known] : pairs) {
-            if (knows(result->key) || !taken.insert(known).second) {
-                continue;
-            }
-            // A command that used to succeed and now always exits with an error has failed, however fast.
-            if (exits_badly(result->key) && !exits_badly(known) && last(known)) {
-                *result = {.key = known, .status = Status::failed};
-            } else {
-                links.push_back({known, std::exchange(result->key, known)});
-            }
+    }
+    std::erase_if(pairs, [&](auto& pair) {
+        auto& [cost, result, known] = pair;
+        const auto before = rivals[known] + rivals[result] > 2 ? last(known) : std::nullopt;
+        cost = distance(*result, before);
+        // A series in which namesakes were pooled is none of them.
+        return before && discord(*before);
+    });
+    std::ranges::stable_sort(pairs, {}, [](const auto& pair) { return std::get<0>(pair); });
+    for (const auto& [cost, result, known] : pairs) {
+        if (knows(result->key) || !taken.insert(known).second) {
+            continue;
+        }
+        // A command that used to succeed and now always exits with an error has failed, however fast.
+        if (exits_badly(result->key) && !exits_badly(known) && last(known)) {
+            *result = {.key = known, .status = Status::failed};
+        } else {
+            links.push_back({known, std::exchange(result->key, known)});
         }
     }
     return links;

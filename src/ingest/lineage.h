@@ -34,12 +34,11 @@ public:
                            std::unordered_set<Key> taken = {}) const;
 
 private:
-    [[nodiscard]] std::vector<Key> candidates(Key fresh, bool by_former_name) const;
+    [[nodiscard]] std::vector<Key> candidates(Key fresh) const;
 
     Leeway leeway_;
     std::unordered_set<Key> known_;
     std::unordered_map<Key, std::vector<Key>> by_name_; ///< by each key without its scope
-    std::unordered_map<Key, Key> by_former_name_;
 };
 
 /// Makes each series of some runs, oldest first, go on under the key that it first had.

@@ -27,6 +27,7 @@ namespace regress::ingest {
     ROW(go_json)                                                                                                       \
     ROW(perf_stat)                                                                                                     \
     ROW(github_action_benchmark)                                                                                       \
+    ROW(history_export_csv)                                                                                            \
     ROW(history_export)                                                                                                \
     ROW(bencher)                                                                                                       \
     ROW(xctest)                                                                                                        \

@@ -53,12 +53,14 @@ void merge_where(std::vector<Run>& runs, Place earlier_place) {
 } // namespace
 
 void complete(Run& run, bool keep_iterations) {
+    // An export may have only a sample of the iterations from which its summaries were made.
+    const bool is_summarised = run.info.format == "regress" && !run.info.identity.empty();
     for (auto& measurement : run.measurements) {
         bool sane = is_sane(measurement.value);
         for (auto& trial : measurement.trials) {
             sane = sane && is_sane(trial.centre) && is_sane(trial.spread) &&
                    std::ranges::all_of(trial.iterations, is_sane);
-            if (sane) {
+            if (sane && !is_summarised) {
                 summarise(trial);
             }
             if (!keep_iterations) {
@@ -74,20 +76,27 @@ void complete(Run& run, bool keep_iterations) {
 
 bool repeats(const RunInfo& run, const RunInfo& earlier) {
     constexpr double same_night = 12 * 3600; // the same commit a night later is a night of its own
-    return run.id.empty() && earlier.id.empty() && !run.commit.empty() && run.commit == earlier.commit &&
-           run.source != earlier.source && run.time.value_or(0) - earlier.time.value_or(0) < same_night;
+    return run.id.empty() && earlier.id.empty() && run.identity.empty() && earlier.identity.empty() &&
+           !run.commit.empty() && run.commit == earlier.commit && run.source != earlier.source &&
+           run.time.value_or(0) - earlier.time.value_or(0) < same_night;
 }
 
 std::vector<Run> arrange(std::vector<Run> runs) {
     std::map<std::pair<std::string, std::string>, std::size_t> places;
     merge_where(runs, [&](const Run& run, std::size_t next) {
-        return run.info.id.empty() ? next : places.try_emplace({run.info.id, run.info.commit}, next).first->second;
+        const auto& info = run.info;
+        return info.id.empty() || !info.identity.empty()
+                   ? next
+                   : places.try_emplace({info.id, info.commit}, next).first->second;
     });
     put_in_order(runs);
     merge_where(runs, [&](const Run& run, std::size_t next) {
         return next > 0 && repeats(run.info, runs[next - 1].info) ? next - 1 : next;
     });
-    join_series(runs, Leeway::location);
+    // A history has joined the series of its exports already.
+    if (std::ranges::any_of(runs, [](const Run& run) { return run.info.identity.empty(); })) {
+        join_series(runs, Leeway::location);
+    }
     return runs;
 }
 

@@ -22,6 +22,7 @@ struct Episode {
     std::optional<std::size_t> back_run; ///< since when nothing that matters is left of it
     std::vector<double> recent;          ///< its latest results, where a document draws them
 
+    bool operator==(const Episode&) const = default;
     [[nodiscard]] bool stands() const { return !back_run; }
     [[nodiscard]] bool is_of_level() const { return kind <= Kind::drift; }
 

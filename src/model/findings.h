@@ -15,6 +15,7 @@ struct Move {
     std::optional<double> change;                  ///< after / before - 1; absent where `before` is 0 or the sign flips
     std::optional<std::array<double, 2>> interval; ///< 95%, for `change`
     bool worse = false;
+    bool operator==(const Move&) const = default;
 };
 
 enum class Verdict { regressed, failed, improved, inconclusive, removed, added, unchanged };

@@ -143,24 +143,6 @@ std::string label(const SeriesKey& key) {
     return shown.empty() ? text : text + " (" + text::join(shown, ", ") + ")";
 }
 
-std::vector<SeriesKey> former_keys(const SeriesKey& key) {
-    std::vector<SeriesKey> former;
-    const auto scope = scope_of(key);
-    const auto another = [&]() -> SeriesKey& { return former.emplace_back(without_scope(key)); };
-    for (const auto& [name, value] : scope) {
-        if (name == "module") {
-            another().benchmark.insert(0, value + "::");
-        } else if (name == "cpus") {
-            another().benchmark += "-" + value;
-        } else if (name == "section" && scope.contains("test_case")) {
-            another().dimensions["test_case"] = scope.at("test_case") + " / " + value;
-        } else if (name == "test_case" || name == "job" || name == "suite") {
-            another().dimensions[name] = value;
-        }
-    }
-    return former;
-}
-
 std::string machine_of(const SeriesKey& key) {
     std::string machine;
     for (const char* name : machine_dimensions) {

@@ -42,10 +42,6 @@ constexpr std::string_view scope_prefix = "scope:";
 /// has only what differs between the series of that name which the program has met.
 [[nodiscard]] std::string label(const SeriesKey& key);
 
-/// The keys that release 0.1 gave a series when its name clashed with another's. They live on in users' histories and
-/// settings.
-[[nodiscard]] std::vector<SeriesKey> former_keys(const SeriesKey& key);
-
 /// The machine that a series runs on, from those dimensions that stay the same from one boot to the next.
 [[nodiscard]] std::string machine_of(const SeriesKey& key);
 [[nodiscard]] SeriesKey without_machine(SeriesKey key);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/backtest.h"
 #include "model/culprit.h"
-#include "model/signal.h"
 
 #include <string_view>
 
@@ -37,6 +37,9 @@ template <typename Enum, std::size_t size>
 }
 [[nodiscard]] constexpr std::string_view name(Stage value) {
     return name_from(std::array{"suspected", "withdrawn", "confirmed", "told", "recovered"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(Topic value) {
+    return name_from(std::array{"verdict", "issue", "culprit"}, value);
 }
 [[nodiscard]] constexpr std::string_view name(Showing value) {
     return name_from(std::array{"moved", "unchanged", "unclear"}, value);

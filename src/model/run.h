@@ -46,6 +46,8 @@ struct RunInfo {
     std::optional<double> time; ///< seconds since 1970, or a table's plain number
     std::map<std::string, Source> sources;
     Labels environment;
+    std::string identity; ///< what every clone of a history knows it by; empty unless it was stored or exported
+    bool operator==(const RunInfo&) const = default;
 };
 
 struct Run {

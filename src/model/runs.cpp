@@ -1,7 +1,10 @@
 #include "model/runs.h"
 
+#include "model/condense.h"
 #include "support/quantile.h"
 #include "support/text.h"
+
+#include <unordered_map>
 
 namespace regress {
 namespace {
@@ -59,6 +62,27 @@ void merge_repeats(std::vector<Measurement>& measurements) {
     for (auto& [place, values] : headlines) {
         measurements[place].value = median(std::move(values));
     }
+}
+
+void drop_known(std::vector<Measurement>& fresh, std::span<const Measurement> known) {
+    std::unordered_map<Key, const Measurement*> by_key;
+    for (const auto& measurement : known) {
+        by_key[measurement.key] = &measurement;
+    }
+    for (auto& measurement : fresh) {
+        const auto* old = by_key[measurement.key];
+        if (old == nullptr || (old->status != Status::ok && measurement.status == Status::ok)) {
+            continue;
+        }
+        const auto centres = trial_centres(*old);
+        const auto is_known = [&](double centre) { return std::ranges::find(centres, centre) != centres.end(); };
+        const bool bare = measurement.trials.empty();
+        std::erase_if(measurement.trials, [&](const Trial& trial) { return is_known(trial.centre); });
+        if (measurement.status != Status::ok || (bare ? is_known(measurement.value) : measurement.trials.empty())) {
+            measurement.key = nullptr;
+        }
+    }
+    std::erase_if(fresh, [](const Measurement& measurement) { return measurement.key == nullptr; });
 }
 
 Run merge(std::vector<Run> runs) {

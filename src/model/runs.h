@@ -11,6 +11,9 @@ namespace regress {
 /// Makes one measurement of those with the same key.
 void merge_repeats(std::vector<Measurement>& measurements);
 
+/// Removes from `fresh` the trials and failures that `known` has already.
+void drop_known(std::vector<Measurement>& fresh, std::span<const Measurement> known);
+
 /// One run of several: results for the same series become its trials. A series has failed only if all its trials did.
 [[nodiscard]] Run merge(std::vector<Run> runs);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/signal.h"
+#include "model/backtest.h"
 #include "report/document.h"
 
 namespace regress::report {

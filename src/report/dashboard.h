@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/history.h"
-#include "model/signal.h"
+#include "model/listing.h"
 
 #include <span>
 

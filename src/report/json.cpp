@@ -190,6 +190,9 @@ std::string signals_json(std::span<const ListedSignal> signals, const SignalCont
     Json whole{{"run", runs.empty() ? Json() : run_value(runs.back())},
                {"runs", runs.size()},
                {"signals", list_of(signals, value_of)}};
+    if (!context.listing.withdrawn.empty()) {
+        whole["withdrawn"] = context.listing.withdrawn;
+    }
     if (!context.db.empty()) {
         whole["db"] = context.db;
     }
@@ -199,6 +202,13 @@ std::string signals_json(std::span<const ListedSignal> signals, const SignalCont
 std::string records_json(const std::string& name, std::span<const Labels> records,
                          std::initializer_list<std::string_view> numeric) {
     return document({{name, list_of(records, [&](const Labels& record) { return record_value(record, numeric); })}});
+}
+
+std::string deleted_json(std::span<const Labels> runs, std::initializer_list<std::string_view> numeric,
+                         bool is_dry_run) {
+    return document({{"removed", runs.size()}, {"dry_run", is_dry_run}, {"runs", list_of(runs, [&](const Labels& run) {
+                                                                             return record_value(run, numeric);
+                                                                         })}});
 }
 
 std::string record_json(const Labels& record, std::initializer_list<std::string_view> numeric) {

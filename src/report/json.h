@@ -32,6 +32,10 @@ using ConfigsOf = std::function<std::array<std::string, 2>(const ListedSignal&)>
 [[nodiscard]] std::string records_json(const std::string& name, std::span<const Labels> records,
                                        std::initializer_list<std::string_view> numeric = {});
 
+/// The same for the runs that a command deleted, or would.
+[[nodiscard]] std::string deleted_json(std::span<const Labels> runs, std::initializer_list<std::string_view> numeric,
+                                       bool is_dry_run);
+
 /// The same for one record, whose fields stand beside `schema`.
 [[nodiscard]] std::string record_json(const Labels& record, std::initializer_list<std::string_view> numeric = {});
 

@@ -2,7 +2,7 @@
 
 #include "model/culprit.h"
 #include "model/history.h"
-#include "model/signal.h"
+#include "model/listing.h"
 
 #include <nlohmann/json.hpp>
 

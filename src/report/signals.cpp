@@ -254,6 +254,14 @@ void add_signal_table(Document& document, std::span<const ListedSignal> signals)
     document.table({"signal", "state", "what", "between", "decision"}, std::move(rows));
 }
 
+void add_withdrawn(Document& document, const Listing& listing) {
+    for (const auto& id : listing.withdrawn) {
+        document.paragraph({"Signal ",
+                            {id, Style::name},
+                            " is withdrawn: runs behind it were removed or marked bad, and the rest do not show it."});
+    }
+}
+
 Document nightly_document(std::span<const ListedSignal> signals, const SignalContext& context) {
     const auto fresh = static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &ListedSignal::state));
     auto document = issue_document(signals.first(fresh), context);
@@ -269,6 +277,7 @@ Document nightly_document(std::span<const ListedSignal> signals, const SignalCon
         return signal.is_open || signal.state == SignalState::recovered;
     });
     add_signal_table(document, others);
+    add_withdrawn(document, context.listing);
     if (const auto settled = signals.size() - fresh - others.size(); settled > 0) {
         document.paragraph({{fmt::format("Not shown: {} that people decided, or that became the new normal.",
                                          text::count(settled, "signal")),

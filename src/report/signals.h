@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/backtest.h"
 #include "model/culprit.h"
 #include "model/history.h"
-#include "model/signal.h"
 #include "report/document.h"
 
 #include <span>
@@ -28,5 +28,7 @@ struct SignalContext {
 
 /// A line for each signal.
 void add_signal_table(Document& document, std::span<const ListedSignal> signals);
+
+void add_withdrawn(Document& document, const Listing& listing);
 
 } // namespace regress::report

@@ -115,24 +115,17 @@ public:
         renewed_.insert(signal.id);
     }
 
-    /// Finishes the signals that began or were confirmed on this run, and withdraws the suspicions that it ended.
+    /// Withdraws the suspicions that this run ended.
     void finish(const std::function<bool(Key)>& reported) {
         for (auto& signal : signals_) {
-            if (!renewed_.contains(signal.id)) {
-                if (!signal.certain && reported(signal.episodes[0].key)) {
-                    move_to(signal, Stage::withdrawn, run_, timeline_);
-                }
-                continue;
-            }
-            if (signal.certain && timeline_.number(signal.events[0].run) <= context_.last_unstored) {
-                inherit(signal, run_, signals_, context_);
-            }
-            if (signal.certain && timeline_.number(run_) <= context_.last_unstored) {
-                move_to(signal, Stage::told, run_, timeline_);
+            if (!signal.certain && !renewed_.contains(signal.id) && run_ >= signal.seen_run &&
+                reported(signal.episodes[0].key)) {
+                move_to(signal, Stage::withdrawn, run_, timeline_);
             }
         }
         std::erase_if(signals_, [&](const Signal& signal) {
-            return signal.stage() == Stage::withdrawn && !signal.decision && signal.seen_run + runs_in_view < run_;
+            return signal.stage() == Stage::withdrawn && !signal.decision &&
+                   signal.event(Stage::confirmed) == nullptr && signal.seen_run + runs_in_view < run_;
         });
     }
 
@@ -140,7 +133,7 @@ private:
     /// A suspicion's range may shift from run to run, so it is also known by its series.
     [[nodiscard]] bool suspects(const Signal& signal, const Finding& finding) const {
         return !signal.certain && !renewed_.contains(signal.id) && finding.episode.start_run < signal.seen_run &&
-               std::ranges::any_of(signal.episodes, [&](const Episode& other) {
+               run_ > signal.start_run && std::ranges::any_of(signal.episodes, [&](const Episode& other) {
                    return other.key == finding.episode.key && other.move.worse == finding.episode.move.worse &&
                           other.is_of_level() == finding.episode.is_of_level();
                });
@@ -196,7 +189,6 @@ private:
             signal.end = timeline_.runs()[episode.end_run];
         }
         signal.seen_run = std::max(signal.seen_run, run_);
-        signal.is_changed = true;
     }
 
     std::vector<Signal>& signals_;

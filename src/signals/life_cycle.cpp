@@ -1,10 +1,17 @@
 #include "signals/life_cycle.h"
 
+#include <utility>
+
 namespace regress::signals {
 namespace {
 
 // An improvement that has held for a week is the level that people expect, so losing it is a regression.
 constexpr std::size_t runs_to_count_on = 7;
+
+void add_event(Signal& signal, Stage stage, std::size_t run, const Timeline& timeline) {
+    const auto& info = timeline.runs()[run];
+    signal.events.push_back({stage, run, timeline.number(run), info.time, info.commit});
+}
 
 } // namespace
 
@@ -16,10 +23,57 @@ void move_to(Signal& signal, Stage stage, std::size_t run, const Timeline& timel
                             : stage == Stage::confirmed ? from < Stage::confirmed
                                                         : from >= Stage::confirmed && from < stage;
     if (is_allowed) {
-        const auto& info = timeline.runs()[run];
-        signal.events.push_back({stage, run, timeline.number(run), info.time, info.commit});
-        signal.is_changed = true;
+        add_event(signal, stage, run, timeline);
     }
+}
+
+void add_announcement(Signal& signal, const Event& told) {
+    auto& events = signal.events;
+    if (signal.event(Stage::confirmed) == nullptr) {
+        events.emplace_back(told).stage = Stage::confirmed;
+        signal.certain = true;
+    }
+    auto place = std::ranges::find(events, Stage::confirmed, &Event::stage) + 1;
+    place = std::find_if(place, events.end(),
+                         [&](const Event& one) { return one.stage != Stage::told || one.run > told.run; });
+    if (std::ranges::find(events, told) == events.end()) {
+        events.insert(place, told);
+    }
+}
+
+void withdraw(Signal& signal, std::size_t run, const Timeline& timeline) {
+    signal.certain = false;
+    add_event(signal, Stage::withdrawn, run, timeline);
+}
+
+void keep_outcome(Signal& signal, const std::vector<Event>& before, std::size_t run, const Timeline& timeline) {
+    const auto outcome = std::exchange(signal.events, before).back();
+    if (outcome.stage == Stage::withdrawn ||
+        (outcome.stage == Stage::suspected && signal.stage() != Stage::suspected)) {
+        withdraw(signal, run, timeline);
+    } else if (signal.stage() == Stage::recovered) {
+        signal.events.pop_back();
+    }
+    if (outcome.stage >= Stage::confirmed) {
+        move_to(signal, Stage::confirmed, outcome.run, timeline);
+    }
+    move_to(signal, outcome.stage, outcome.run, timeline);
+}
+
+std::optional<Decision> decision_on(const Signal& signal, std::span<const Fact> facts) {
+    std::array<Fact, 3> latest;
+    for (const auto& fact : facts) {
+        if (signal.goes_by(fact.signal)) {
+            latest.at(static_cast<std::size_t>(fact.topic)) = fact;
+        }
+    }
+    const auto& [verdict, issue, culprit] = latest;
+    if (verdict.value.empty() && issue.value.empty() && culprit.value.empty()) {
+        return std::nullopt;
+    }
+    const auto* reasoned = std::ranges::find_if(latest, [](const Fact& fact) { return !fact.reason.empty(); });
+    return Decision{verdict.value.empty() ? "linked" : verdict.value, reasoned == latest.end() ? "" : reasoned->reason,
+                    issue.value, culprit.value};
 }
 
 void review(Signal& signal, const Timeline& timeline) {
@@ -31,14 +85,14 @@ void review(Signal& signal, const Timeline& timeline) {
 
 bool is_news(const Signal& signal, std::size_t run) {
     const auto& latest = signal.events.back();
-    return latest.stage == Stage::confirmed && !signal.decision && latest.run <= run &&
-           (latest.run + runs_of_news >= run || (signal.is_due && signal.episodes[0].move.worse));
+    return latest.stage == Stage::confirmed && signal.event(Stage::told) == nullptr && !signal.decision &&
+           latest.run <= run && (latest.run + runs_of_news >= run || (signal.is_due && signal.episodes[0].move.worse));
 }
 
 bool is_open(const Signal& signal, std::size_t run, const Context& context) {
     const auto* confirmed = signal.event(Stage::confirmed);
     const auto* told = signal.event(Stage::told);
-    const auto* recovery = signal.event(Stage::recovered);
+    const auto* recovery = signal.stage() == Stage::recovered ? &signal.events.back() : nullptr;
     if ((recovery != nullptr && recovery->run <= run) || (signal.decision && signal.decision->verdict != "linked")) {
         return false;
     }

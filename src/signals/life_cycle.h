@@ -3,12 +3,15 @@
 #include "model/signal.h"
 
 #include <set>
+#include <span>
 
 /// A signal's life, which follows from its episodes and from what people decide.
 ///
 ///     suspected <-> withdrawn
 ///         |
 ///     confirmed -> told -> recovered      (one that was never told may recover too)
+///
+/// At any stage, one that loses the runs behind it is withdrawn until the runs that are left bear it out.
 namespace regress::signals {
 
 // Of a history that is imported, only this many of the newest runs bring news, so that it files no flood. A recovery is
@@ -19,13 +22,25 @@ struct Context {
     const Timeline& timeline;
     double settle_after = 30 * 86400; ///< seconds
     std::set<std::string> other_ids;  ///< those of other branches' signals
-    std::vector<Decision> decisions;
-    RunNumber last_unstored = 0; ///< the last run that a release which stored no signals may have told of
-    std::size_t first_news = 0;  ///< what is confirmed before this run belongs to the past, and is never told
+    std::vector<Fact> facts;          ///< oldest first
+    std::size_t first_news = 0;       ///< what is confirmed before this run belongs to the past, and is never told
 };
 
 /// Moves a signal to a stage, if it can go there from where it is.
 void move_to(Signal& signal, Stage stage, std::size_t run, const Timeline& timeline);
+
+/// Notes that a signal was told, perhaps by another clone and before this one was sure of it.
+void add_announcement(Signal& signal, const Event& told);
+
+/// Withdraws a signal at any stage.
+void withdraw(Signal& signal, std::size_t run, const Timeline& timeline);
+
+/// Once the runs have been judged again for a signal that was withdrawn on `run`, leaves it the events that it had
+/// `before`, and only the outcome of those since.
+void keep_outcome(Signal& signal, const std::vector<Event>& before, std::size_t run, const Timeline& timeline);
+
+/// What holds of a signal under any of its ids.
+[[nodiscard]] std::optional<Decision> decision_on(const Signal& signal, std::span<const Fact> facts);
 
 /// A signal has recovered once none of its episodes stands.
 void review(Signal& signal, const Timeline& timeline);

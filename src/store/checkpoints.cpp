@@ -1,6 +1,11 @@
-#include "store/database.h"
+#include "store/checkpoints.h"
 
-#include <zlib.h>
+#include "store/log.h"
+#include "store/names.h"
+#include "store/sql.h"
+
+#include <istream>
+#include <ostream>
 
 namespace regress::store {
 namespace {
@@ -8,63 +13,88 @@ namespace {
 // Each branch, shard and set of filters has a checkpoint. Those of this many are kept, newest first.
 constexpr std::int64_t most_checkpoints = 64;
 
-std::int64_t checksum(std::string_view bytes) {
-    return static_cast<std::int64_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
+// A fleet's state is a hundred megabytes, and goes to the file in pieces so that it is not in memory twice.
+constexpr std::size_t piece_bytes = 4 * limits::mebibyte;
+
+class PieceWriter : public std::streambuf {
+public:
+    PieceWriter(Database& database, std::string scope) : database_(database), scope_(std::move(scope)) {}
+
+    int sync() override {
+        auto insert = query(database_, "INSERT INTO states VALUES (?, ?, ?, ?)", scope_, pieces_++, digest_of(piece_));
+        bind_bytes(insert, 4, piece_);
+        insert.exec();
+        piece_.clear();
+        return 0;
+    }
+
+    std::streamsize xsputn(const char* bytes, std::streamsize count) override {
+        if (piece_.size() >= piece_bytes) {
+            sync();
+        }
+        piece_.append(bytes, static_cast<std::size_t>(count));
+        return count;
+    }
+
+private:
+    Database& database_;
+    std::string scope_;
+    std::string piece_;
+    int pieces_ = 0;
+};
+
+class PieceReader : public std::streambuf {
+public:
+    PieceReader(Database& database, const std::string& scope)
+        : rows_(query(database, "SELECT checksum, bytes FROM states WHERE scope = ? ORDER BY piece", scope)) {}
+
+    int_type underflow() override {
+        piece_ = rows_.executeStep() ? bytes_of(rows_.getColumn(1)) : "";
+        if (piece_.empty() || rows_.getColumn(0).getString() != digest_of(piece_)) {
+            return traits_type::eof();
+        }
+        setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
+        return traits_type::to_int_type(piece_[0]);
+    }
+
+private:
+    SQLite::Statement rows_;
+    std::string piece_;
+};
 
 } // namespace
 
-std::optional<Checkpoint> Database::checkpoint(const std::string& scope) const {
-    if (!is_current()) {
+std::optional<Checkpoint> checkpoint(Database& database, const std::string& scope) {
+    auto rows = query(database, "SELECT method, runs FROM checkpoints WHERE scope = ?", scope);
+    if (!rows.executeStep()) {
         return std::nullopt;
     }
-    auto rows = db_.query("SELECT method, saved, applied FROM checkpoints WHERE scope = ?", {scope});
-    if (!rows.next()) {
-        return std::nullopt;
-    }
-    Checkpoint found{rows.text(0), static_cast<std::size_t>(rows.integer(1))};
-    found.applied.resize(rows.bytes(2).size() / sizeof(RunVersion));
-    std::copy_n(rows.bytes(2).data(), found.applied.size() * sizeof(RunVersion),
-                reinterpret_cast<char*>(found.applied.data()));
+    const auto bytes = bytes_of(rows.getColumn(1));
+    Checkpoint found{rows.getColumn(0).getString(), std::vector<RunVersion>(bytes.size() / sizeof(RunVersion))};
+    std::copy_n(bytes.data(), found.runs.size() * sizeof(RunVersion), reinterpret_cast<char*>(found.runs.data()));
     return found;
 }
 
-void Database::save_checkpoint(const std::string& scope, const Checkpoint& checkpoint) {
-    write([&] {
-        db_.execute("REPLACE INTO checkpoints VALUES (NULL, ?, ?, ?, ?)",
-                    {scope, checkpoint.method, static_cast<std::int64_t>(checkpoint.saved),
-                     Blob{{reinterpret_cast<const char*>(checkpoint.applied.data()),
-                           checkpoint.applied.size() * sizeof(RunVersion)}}});
-        db_.execute(
-            "DELETE FROM checkpoints WHERE number NOT IN (SELECT number FROM checkpoints ORDER BY number DESC LIMIT ?)",
-            {most_checkpoints});
-        db_.execute("DELETE FROM states WHERE scope NOT IN (SELECT scope FROM checkpoints)");
-    });
+void save_state(Database& database, const std::string& scope, const Checkpoint& checkpoint, const StateWriter& save) {
+    auto insert = query(database, "REPLACE INTO checkpoints VALUES (NULL, ?, ?, ?)", scope, checkpoint.method);
+    bind_bytes(insert, 3,
+               {reinterpret_cast<const char*>(checkpoint.runs.data()), checkpoint.runs.size() * sizeof(RunVersion)});
+    insert.exec();
+    query(database,
+          "DELETE FROM checkpoints WHERE number NOT IN (SELECT number FROM checkpoints ORDER BY number DESC LIMIT ?)",
+          most_checkpoints)
+        .exec();
+    query(database, "DELETE FROM states WHERE scope = ? OR scope NOT IN (SELECT scope FROM checkpoints)", scope).exec();
+    PieceWriter pieces(database, scope);
+    std::ostream stream(&pieces);
+    save(stream, [&](Key key) { return database.names().id_of(database, key); });
+    pieces.sync();
 }
 
-void Database::save_state(const std::string& scope, const StateWriter& save) {
-    write([&] {
-        read_series();
-        db_.execute("DELETE FROM states WHERE scope = ?", {scope});
-        std::int64_t piece = 0;
-        Packer packer([&](std::string_view bytes) {
-            db_.execute("INSERT INTO states VALUES (?, ?, ?, ?)", {scope, piece++, checksum(bytes), Blob{bytes}});
-        });
-        save(packer, [&](Key key) { return id_of(key); });
-    });
-}
-
-bool Database::load_state(const std::string& scope, const StateReader& load) {
-    read_series();
-    auto rows = db_.query("SELECT checksum, bytes FROM states WHERE scope = ? ORDER BY piece", {scope});
-    Unpacker unpacker(
-        [&] { return rows.next() && rows.integer(0) == checksum(rows.bytes(1)) ? rows.bytes(1) : throw Truncated{}; });
-    try {
-        load(unpacker, [&](SeriesId id) { return key_of(id); });
-    } catch (const Truncated&) {
-        return false;
-    }
-    return true;
+bool load_state(Database& database, const std::string& scope, const StateReader& load) {
+    PieceReader pieces(database, scope);
+    std::istream stream(&pieces);
+    return load(stream, [&](SeriesId id) { return database.names().key_of(id); });
 }
 
 } // namespace regress::store

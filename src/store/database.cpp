@@ -1,243 +1,187 @@
 #include "store/database.h"
 
-#include "model/condense.h"
-#include "model/runs.h"
-#include "store/json_columns.h"
-#include "support/text.h"
-#include "support/time.h"
+#include "store/names.h"
+#include "store/sql.h"
 
+#include <SQLiteCpp/Backup.h>
+#include <SQLiteCpp/Transaction.h>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sqlite3.h>
+#include <unistd.h>
 
 namespace regress::store {
 namespace {
 
-std::string identity_of(const Run& run) {
-    const auto& info = run.info;
-    if (!info.id.empty()) {
-        return info.id + "/" + info.commit;
-    }
-    if (info.time) {
-        return fmt::format("{}@{}", info.commit, *info.time);
-    }
-    std::string content;
-    for (const auto& measurement : run.measurements) {
-        content += fmt::format("{}={};", identity(without_scope(*measurement.key)), measurement.value);
-    }
-    return info.commit + "#" + text::digest(content);
+constexpr std::int64_t application_id = 0x52475253; // "RGRS"
+
+// Long enough for the jobs of a large matrix to take turns.
+constexpr int busy_milliseconds = 10 * 60 * 1000;
+
+// `records` is the log, and `parts` and `series` hold the data of its results. `runs` is a view, and the rest a cache.
+constexpr const char* schema = R"(
+CREATE TABLE records (digest TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, subject TEXT NOT NULL, stamp INTEGER NOT NULL,
+                      replaces TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (kind, subject));
+CREATE INDEX records_by_stamp ON records (stamp, digest);
+CREATE TABLE series (id INTEGER PRIMARY KEY, benchmark TEXT NOT NULL, metric TEXT NOT NULL, dimensions TEXT NOT NULL,
+                     unit TEXT NOT NULL, higher_is_better INTEGER NOT NULL, better_guessed INTEGER NOT NULL);
+CREATE TABLE parts (run INTEGER NOT NULL, subject TEXT NOT NULL UNIQUE, points BLOB NOT NULL, details BLOB NOT NULL);
+CREATE INDEX parts_by_run ON parts (run, subject);
+CREATE TABLE runs (number INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT NOT NULL UNIQUE, added INTEGER, revision INTEGER,
+                   measurements INTEGER, bad TEXT, source TEXT, format TEXT, id TEXT, commit_id TEXT, branch TEXT,
+                   version TEXT, time REAL, repositories TEXT, environment TEXT);
+CREATE TABLE checkpoints (number INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT NOT NULL UNIQUE, method TEXT NOT NULL,
+                          runs BLOB NOT NULL);
+CREATE TABLE states (scope TEXT NOT NULL, piece INTEGER NOT NULL, checksum TEXT NOT NULL, bytes BLOB NOT NULL,
+                     PRIMARY KEY (scope, piece));
+)";
+
+Error explained(const fs::path& file, const SQLite::Exception& failure) {
+    const int code = failure.getErrorCode();
+    const bool is_unwritable = code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_FULL;
+    const auto message = file.string() + (is_unwritable ? ": cannot be written: " : ": ") + failure.what();
+    return code == SQLITE_NOTADB || code == SQLITE_CORRUPT
+               ? input_error(message, "--db takes a file that `regress history add` made.")
+               : outside_error(message, "The history is as it was before this command.");
 }
 
-/// Removes from `fresh` what `known` has already.
-void drop_known(Run& fresh, const std::vector<Measurement>& known) {
-    std::unordered_map<Key, const Measurement*> by_key;
-    for (const auto& measurement : known) {
-        by_key[measurement.key] = &measurement;
+std::unique_ptr<SQLite::Database> connect(const fs::path& file, Access access) {
+    if (access != Access::create && !fs::exists(file)) {
+        throw input_error(file.string() + ": there is no such history", "`regress history add --db` makes one.");
     }
-    for (auto& measurement : fresh.measurements) {
-        const auto* old = by_key[measurement.key];
-        if (old == nullptr || (old->status != Status::ok && measurement.status == Status::ok)) {
-            continue;
-        }
-        const auto centres = trial_centres(*old);
-        const auto is_known = [&](double centre) { return std::ranges::find(centres, centre) != centres.end(); };
-        const bool bare = measurement.trials.empty();
-        std::erase_if(measurement.trials, [&](const Trial& trial) { return is_known(trial.centre); });
-        if (measurement.status != Status::ok || (bare ? is_known(measurement.value) : measurement.trials.empty())) {
-            measurement.key = nullptr;
-        }
+    if (fs::is_directory(file)) {
+        throw input_error(file.string() + ": is a folder, not a history database",
+                          "Pass a folder of results without --db.");
     }
-    std::erase_if(fresh.measurements, [](const Measurement& measurement) { return measurement.key == nullptr; });
+    std::error_code ignored;
+    fs::create_directories(fs::absolute(file).parent_path(), ignored);
+    // What a killed writer left half done must be rolled back before anyone can read.
+    const bool only_reads = access == Access::read && !fs::exists(fs::canonical(file).string() + "-journal");
+    auto sql = std::make_unique<SQLite::Database>(
+        fs::absolute(file).string(), only_reads ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+        busy_milliseconds);
+    // A rollback journal keeps the history one file, which is what caches and artifacts copy.
+    sql->exec("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = OFF");
+    return sql;
+}
+
+std::vector<std::string> tables_in(Database& database) {
+    std::vector<std::string> tables;
+    for (auto rows =
+             query(database, "SELECT name FROM sqlite_master WHERE type = 'table' AND name IN ('series', 'runs', "
+                             "'results', 'decisions', 'mutes', 'signals', 'events', 'facts', 'checkpoints', "
+                             "'states', 'notes', 'renames', 'synced')");
+         rows.executeStep();) {
+        tables.push_back(rows.getColumn(0).getString());
+    }
+    return tables;
 }
 
 } // namespace
 
-void Database::read_series() {
-    // Ids count up from 1, and no row is ever deleted.
-    keys_.resize(std::max<std::size_t>(1, keys_.size()));
-    auto rows = db_.query("SELECT benchmark, metric, dimensions, unit, higher_is_better, better_guessed FROM series "
-                          "WHERE id >= ? ORDER BY id",
-                          {static_cast<std::int64_t>(keys_.size())});
-    while (rows.next()) {
-        keys_.push_back(intern({rows.text(0), rows.text(1), parse<Labels>(rows.bytes(2)), rows.text(3),
-                                rows.integer(4) == 0 ? Better::lower : Better::higher, rows.integer(5) != 0}));
-        ids_.emplace(keys_.back(), static_cast<SeriesId>(keys_.size() - 1));
-    }
-}
-
-SeriesId Database::id_of(Key key) {
-    const auto [place, fresh] = ids_.try_emplace(key, static_cast<SeriesId>(keys_.size()));
-    if (fresh) {
-        db_.execute("INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    {std::int64_t{place->second}, key->benchmark, key->metric, dump(key->dimensions), key->unit,
-                     static_cast<std::int64_t>(key->better == Better::higher),
-                     static_cast<std::int64_t>(key->better_guessed)});
-        keys_.push_back(key);
-    }
-    return place->second;
-}
-
-Key Database::key_of(SeriesId id) const {
-    return id > 0 && id < keys_.size()
-               ? keys_[id]
-               : throw input_error(db_.file().string() + ": is damaged: a run names a series that is not there");
-}
-
-std::vector<Measurement> Database::measurements_of(std::int64_t number) const {
-    auto rows = db_.query("SELECT details FROM results WHERE run = ?", {number});
-    return decode_details(rows.next() ? rows.bytes(0) : "", [&](SeriesId id) { return key_of(id); });
-}
-
-Database::Added Database::add_as(const std::string& identity, Run run) {
-    auto number = db_.integer("SELECT number FROM runs WHERE identity = ?", {identity});
-    continue_series(run, number);
-    if (number == 0) {
-        const auto& info = run.info;
-        // `added` rises from run to run, and puts the runs of several databases in one order.
-        db_.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0, 0, "
-                    "max(?, ifnull((SELECT added + 1e-5 FROM runs ORDER BY number DESC LIMIT 1), 0)))",
-                    {identity, info.id, info.commit, info.branch, info.version, info.time ? Value(*info.time) : nullptr,
-                     info.source, info.format, dump(stored_sources(info)), dump(info.environment), now()});
-        number = db_.integer("SELECT last_insert_rowid()");
-    } else {
-        Run known{{}, measurements_of(number)};
-        drop_known(run, known.measurements);
-        if (run.measurements.empty()) {
-            return {number, false};
+Database::Database(const fs::path& file, Access access, Migration migration)
+    : file_(file), migration_(std::move(migration)) {
+    try {
+        sql_ = connect(file, access);
+        read([&] { must_migrate_ = !is_current(); });
+        if (access == Access::read && must_migrate_) {
+            auto copy = std::make_unique<SQLite::Database>("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+            transact(Access::read, [&] {
+                static_cast<void>(is_current()); // takes the lock, for which a backup would not wait
+                SQLite::Backup(*copy, *sql_).executeStep();
+            });
+            sql_ = std::move(copy);
+            write([] {});
         }
-        run = merge({std::move(known), std::move(run)});
+        sql_->exec(access == Access::read ? "PRAGMA query_only = ON" : "");
+    } catch (const SQLite::Exception& failure) {
+        throw explained(file_, failure);
     }
-    const auto ids = [&](Key key) { return id_of(key); };
-    db_.execute("REPLACE INTO results VALUES (?, ?, ?)",
-                {number, Blob{encode_points(run.measurements, ids)}, Blob{encode_details(run.measurements, ids)}});
-    db_.execute("UPDATE runs SET revision = revision + 1, measurements = ? WHERE number = ?",
-                {static_cast<std::int64_t>(run.measurements.size()), number});
-    return {number, true};
 }
 
-std::vector<Database::Added> Database::add(std::vector<Run> runs) {
-    std::vector<Added> added;
-    write([&] {
-        read_series();
-        for (auto& run : runs) {
-            // A folder's own name, such as `results`, may be the same every night; a run number or `--run` is not.
-            const auto folder = (fs::current_path() / run.info.source / "").lexically_normal().parent_path();
-            if (!run_number(run.info.id) && run.info.id == folder.filename()) {
-                run.info.id.clear();
+Database::Database(Database&&) noexcept = default;
+Database::~Database() = default;
+
+bool Database::is_writable(const fs::path& file) {
+    // The journal is written beside the file.
+    return ::access(file.c_str(), W_OK) == 0 && ::access(fs::absolute(file).parent_path().c_str(), W_OK) == 0;
+}
+
+bool Database::is_current() {
+    const auto found = integer(*this, "PRAGMA user_version");
+    const bool is_blank = found == 0 && integer(*this, "SELECT count(*) FROM sqlite_master") == 0;
+    if (!is_blank && integer(*this, "PRAGMA application_id") != application_id) {
+        throw input_error(file_.string() + ": is a database, but not a regress history");
+    }
+    if (found > version) {
+        throw input_error(
+            fmt::format("{}: has the newer format {}; this release reads up to {}", file_.string(), found, version),
+            "Upgrade regress. The file was not changed.");
+    }
+    return sql_->tableExists("records");
+}
+
+void Database::make_current() {
+    const auto old_tables = tables_in(*this);
+    for (const auto& table : old_tables) {
+        sql_->exec(fmt::format("ALTER TABLE {0} RENAME TO old_{0}", table));
+    }
+    sql_->exec(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", schema, application_id, version));
+    if (!old_tables.empty()) {
+        migration_(*this);
+    }
+    for (const auto& table : old_tables) {
+        sql_->exec("DROP TABLE old_" + table);
+    }
+}
+
+void Database::transact(Access access, const std::function<void()>& work) {
+    if (is_in_transaction_) {
+        work();
+        return;
+    }
+    try {
+        is_in_transaction_ = true;
+        has_read_names_ = false;
+        try {
+            SQLite::Transaction transaction(*sql_, access == Access::read ? SQLite::TransactionBehavior::DEFERRED
+                                                                          : SQLite::TransactionBehavior::IMMEDIATE);
+            if (access != Access::read && !is_current()) {
+                make_current();
             }
-            const auto identity = identity_of(run);
-            added.push_back(add_as(identity, std::move(run)));
+            work();
+            transaction.commit();
+            must_migrate_ &= access == Access::read;
+        } catch (...) {
+            is_in_transaction_ = false;
+            names_.reset(); // they may have been rolled back
+            throw;
         }
-    });
-    return added;
-}
-
-std::vector<StoredRun> Database::runs() const {
-    std::vector<StoredRun> runs;
-    const auto query =
-        fmt::format("SELECT number, source, format, id, commit_id, branch, version, time, repositories, environment, "
-                    "bad IS NOT NULL, bad, {} ORDER BY number",
-                    has_signals() ? "measurements, revision FROM runs"
-                                  : "length(points) / 23, 0 FROM runs JOIN results ON run = number");
-    auto rows = db_.query(query.c_str());
-    while (rows.next()) {
-        runs.push_back({rows.integer(0),
-                        {rows.text(1), rows.text(2), rows.text(3), rows.text(4), rows.text(5), rows.text(6),
-                         rows.real(7), sources_from(parse<StoredSources>(rows.bytes(8))), parse<Labels>(rows.bytes(9))},
-                        static_cast<std::size_t>(rows.integer(12)),
-                        rows.integer(10) != 0 ? std::optional(rows.text(11)) : std::nullopt,
-                        rows.integer(13)});
-        runs.back().info.branch = branch_or_none(runs.back().info.branch);
+        is_in_transaction_ = false;
+    } catch (const SQLite::Exception& failure) {
+        throw explained(file_, failure);
+    } catch (const nlohmann::json::exception&) {
+        throw input_error(file_.string() + ": holds a damaged record");
     }
-    put_in_order(runs);
-    return runs;
 }
 
-Run Database::load(const StoredRun& run) {
-    Run whole{run.info};
-    read([&] {
-        read_series();
-        whole.measurements = measurements_of(run.number);
-    });
-    // A rename may have joined two series that this run both has.
-    return merge({std::move(whole), {}});
+void Database::read(const std::function<void()>& work) {
+    transact(must_migrate_ ? Access::write : Access::read, work);
 }
 
-History Database::history(std::span<const StoredRun> runs, const Shard& shard) {
-    History history;
-    read([&] {
-        read_series();
-        std::vector<Series> all(keys_.size());
-        std::vector<SeriesId> places(keys_.size()); // 0 for a series of another shard
-        for (std::size_t id = 1; id < keys_.size(); ++id) {
-            places[id] = shard.holds(*keys_[id]) ? ids_.at(keys_[id]) : 0;
-        }
-        for (const auto& run : runs) {
-            auto rows = db_.query("SELECT points FROM results WHERE run = ?", {run.number});
-            for (auto point : decode_points(rows.next() ? rows.bytes(0) : "")) {
-                const auto* key = key_of(point.run);
-                const auto place = places[std::exchange(point.run, static_cast<std::uint32_t>(history.runs.size()))];
-                auto& series = all[place];
-                if (place == 0 || (!series.points.empty() && series.points.back().run == point.run)) {
-                    continue;
-                }
-                if (std::exchange(series.key, key) == nullptr) {
-                    series.points.reserve(std::min<std::size_t>(runs.size() - point.run, 512));
-                }
-                series.points.push_back(point);
-            }
-            history.runs.push_back(run.info);
-        }
-        std::erase_if(all, [](const Series& series) { return series.key == nullptr; });
-        history.series = std::move(all);
-    });
-    std::ranges::sort(history.series, key_less, &Series::key);
-    return history;
+void Database::write(const std::function<void()>& work) {
+    transact(Access::write, work);
 }
 
-std::vector<Result> Database::results(RunNumber number) {
-    read_series();
-    auto rows = db_.query("SELECT points FROM results WHERE run = ?", {number});
-    const auto points = decode_points(rows.next() ? rows.bytes(0) : "");
-    std::vector<Result> results(points.size());
-    std::ranges::transform(points, results.begin(), [&](const Point& point) {
-        return Result{key_of(point.run), point};
-    });
-    return results;
-}
-
-std::span<const Key> Database::keys() {
-    read_series();
-    return std::span(keys_).subspan(1);
-}
-
-void Database::remove(std::span<const StoredRun> runs) {
-    write([&] {
-        for (const auto& run : runs) {
-            db_.execute("DELETE FROM runs WHERE number = ?", {run.number});
-        }
-    });
-}
-
-void Database::mark(const StoredRun& run, const std::optional<std::string>& bad) {
-    db_.execute("UPDATE runs SET bad = ? WHERE number = ?", {bad ? Value(*bad) : nullptr, run.number});
-}
-
-std::size_t Database::rename(const std::string& from, const std::string& to) {
-    return rename_at(now(), from, to);
-}
-
-std::size_t Database::rename_at(double time, const std::string& from, const std::string& to) {
-    keys_.clear();
-    ids_.clear();
-    std::int64_t renamed = 0;
-    write([&] {
-        db_.execute("UPDATE decisions SET benchmark = ? WHERE benchmark = ?", {to, from});
-        db_.execute("DELETE FROM checkpoints");
-        renamed = db_.execute("UPDATE series SET benchmark = ? WHERE benchmark = ?", {to, from});
-        if (renamed > 0) {
-            db_.execute("REPLACE INTO renames VALUES (?, ?, ?)", {time, from, to});
-        }
-    });
-    return static_cast<std::size_t>(renamed);
+Names& Database::names() {
+    if (!names_) {
+        names_ = std::make_unique<Names>();
+        has_read_names_ = false;
+    }
+    if (!std::exchange(has_read_names_, true)) {
+        names_->read(*this);
+    }
+    return *names_;
 }
 
 } // namespace regress::store

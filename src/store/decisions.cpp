@@ -1,75 +1,66 @@
-#include "store/database.h"
+#include "store/decisions.h"
 
-#include "support/time.h"
+#include "store/json.h"
+#include "store/log.h"
+#include "store/signals.h"
 
 namespace regress::store {
+namespace {
 
-void Database::decide(const Decision& decision) {
-    // A link adds to a verdict, and does not replace it.
-    constexpr const char* upsert = R"(
-INSERT INTO decisions VALUES (?1, ?2, ?3, ?4, ?5, ?6, '', '', '') ON CONFLICT DO UPDATE SET
-  verdict = iif(?2 = 'linked', verdict, ?2), reason = iif(?3 = '', reason, ?3), issue = iif(?4 = '', issue, ?4),
-  culprit = iif(?5 = '', culprit, ?5), time = ?6)";
-    db_.execute(upsert,
-                {decision.signal, decision.verdict, decision.reason, decision.issue, decision.culprit, decision.time});
+constexpr std::array<std::string_view, 3> topics{"verdict", "issue", "culprit"};
+
+} // namespace
+
+void state_fact(Database& database, const Fact& fact, Stamp stamp) {
+    append(database, {kind::fact, subject_of(fact.signal, std::string(topics.at(static_cast<std::size_t>(fact.topic)))),
+                      fact.value.empty() ? "" : dump({{"value", fact.value}, {"reason", fact.reason}}), stamp});
 }
 
-void Database::forget(const std::string& signal) {
-    db_.execute("DELETE FROM decisions WHERE signal = ?", {signal});
-}
-
-std::vector<Decision> Database::decisions() const {
-    std::vector<Decision> all;
-    auto rows =
-        db_.query("SELECT signal, verdict, reason, issue, culprit, time, kind, onset, benchmark FROM decisions");
-    while (rows.next()) {
-        all.push_back({rows.text(0),
-                       rows.text(1),
-                       rows.text(2),
-                       rows.text(3),
-                       rows.text(4),
-                       rows.real(5).value_or(0),
-                       {rows.text(6), rows.text(7), rows.text(8)}});
+std::vector<Fact> facts(Database& database) {
+    std::vector<Fact> all;
+    for (const auto& record : records_of(database, kind::fact)) {
+        const auto [signal, topic] = parts_of(record.subject);
+        const auto body = json::parse(record.body.empty() ? "{}" : record.body);
+        if (const auto* known = std::ranges::find(topics, topic); known != topics.end()) {
+            all.push_back({signal, static_cast<Topic>(known - topics.begin()), body.value("value", ""),
+                           body.value("reason", "")});
+        }
     }
     return all;
 }
 
-void Database::mute(const Mute& mute) {
-    db_.execute("REPLACE INTO mutes VALUES (?, ?, ?)", {mute.pattern, mute.until, mute.reason});
+void mute(Database& database, const Mute& mute, Stamp stamp) {
+    append(database, {kind::mute, mute.pattern, dump({{"until", mute.until}, {"reason", mute.reason}}), stamp});
 }
 
-std::vector<Mute> Database::mutes(double time) const {
-    std::vector<Mute> mutes;
-    for (auto rows = db_.query("SELECT pattern, until, reason FROM mutes WHERE until > ? ORDER BY pattern", {time});
-         rows.next();) {
-        mutes.push_back({rows.text(0), rows.real(1).value_or(0), rows.text(2)});
-    }
-    return mutes;
-}
-
-Labels Database::notes(const std::string& signal) const {
-    Labels notes;
-    if (has_signals()) {
-        for (auto rows = db_.query("SELECT name, value FROM notes WHERE signal = ?", {signal}); rows.next();) {
-            notes[rows.text(0)] = rows.text(1);
+std::vector<Mute> mutes(Database& database, double time) {
+    std::vector<Mute> holding;
+    for (const auto& record : records_of(database, kind::mute)) {
+        if (const auto body = json::parse(record.body); body.at("until").get<double>() > time) {
+            holding.push_back({record.subject, body.at("until"), body.at("reason")});
         }
     }
-    return notes;
+    std::ranges::sort(holding, {}, &Mute::pattern);
+    return holding;
 }
 
-void Database::note(const std::string& signal, const std::string& name, const std::string& value) {
-    if (notes(signal)[name] != value) {
-        write([&] { db_.execute("REPLACE INTO notes VALUES (?, ?, ?, ?)", {signal, name, value, now()}); });
+void note(Database& database, const std::string& signal, const std::string& name, const std::string& value,
+          Stamp stamp) {
+    if (stamp != 0 || notes(database, signal)[name] != value) {
+        append(database, {kind::note, subject_of(signal, name), dump(value), stamp});
     }
 }
 
-void Database::record_bisection(const std::string& signal, const std::string& culprit, const std::string& result) {
-    write([&] {
-        if (!culprit.empty()) {
-            decide({.signal = signal, .verdict = "linked", .culprit = culprit, .time = now()});
+Labels notes(Database& database, const std::string& signal) {
+    auto ids = ids_merged_into(database, signal);
+    ids.insert(ids.begin(), signal);
+    Labels found;
+    for (const auto& id : ids) {
+        for (const auto& record : records_of(database, kind::note, id)) {
+            found.emplace(parts_of(record.subject)[1], json::parse(record.body).get<std::string>());
         }
-        note(signal, bisection_note, result);
-    });
+    }
+    return found;
 }
 
 } // namespace regress::store

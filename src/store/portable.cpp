@@ -1,51 +1,22 @@
 #include "store/portable.h"
 
 #include "store/blobs.h"
-#include "store/json_columns.h"
+#include "store/json.h"
+#include "store/log.h"
+#include "store/run_view.h"
 
 #include <fmt/core.h>
 
 namespace regress::store {
 namespace {
 
-using nlohmann::json;
-
 // GitHub warns of files over 50 MiB, and refuses those over 100.
 constexpr std::size_t piece_bytes = 32 * limits::mebibyte;
 
-void add_pieces(git::Files& files, std::string_view name, std::string_view bytes) {
+void add_pieces(Labels& files, std::string_view name, std::string_view bytes) {
     for (std::size_t piece = 0; piece * piece_bytes < bytes.size(); ++piece) {
         files[fmt::format("{}.{}", name, piece)] = bytes.substr(piece * piece_bytes, piece_bytes);
     }
-}
-
-std::string read_pieces(const FileReader& file, std::string_view name) {
-    std::string bytes;
-    for (std::size_t piece = 0; bytes.size() == piece * piece_bytes; ++piece) {
-        bytes += file(fmt::format("{}.{}", name, piece));
-    }
-    return bytes;
-}
-
-/// Numbers the series in order, and writes them to a file. That is the same every night, so git stores it once.
-template <typename Encode>
-void add_encoded(git::Files& files, std::string_view name, Encode encode) {
-    auto series = json::array();
-    add_pieces(files, name, encode([&](Key key) {
-                   series.push_back({key->benchmark, key->metric, key->dimensions, key->unit,
-                                     key->better == Better::higher, key->better_guessed});
-                   return static_cast<SeriesId>(series.size() - 1);
-               }));
-    add_pieces(files, "series", dump(series));
-}
-
-std::function<Key(SeriesId)> series_in(const FileReader& file, const Renamer& rename) {
-    std::vector<Key> keys;
-    for (const auto& key : json::parse(read_pieces(file, "series"))) {
-        keys.push_back(intern({rename(key.at(0)), key.at(1), key.at(2).get<Labels>(), key.at(3),
-                               key.at(4).get<bool>() ? Better::higher : Better::lower, key.at(5)}));
-    }
-    return [keys](SeriesId id) { return id < keys.size() ? keys[id] : throw damaged_row(); };
 }
 
 void thin(Trial& trial, std::size_t most) {
@@ -72,9 +43,7 @@ std::string transposed(std::string_view bytes, std::size_t rows) {
     return result;
 }
 
-} // namespace
-
-void add_results(git::Files& files, std::vector<Measurement> measurements, std::size_t most_iterations) {
+void add_results(Labels& files, std::vector<Measurement> measurements, std::size_t most_iterations) {
     std::vector<double> iterations;
     for (auto& measurement : measurements) {
         for (auto& trial : measurement.trials) {
@@ -84,21 +53,77 @@ void add_results(git::Files& files, std::vector<Measurement> measurements, std::
             trial.iterations = {static_cast<double>(trial.iterations.size())};
         }
     }
-    add_encoded(files, "results", [&](const auto& id_of) { return encode_details(measurements, id_of); });
+    // The list of series is the same every night, so git stores it once.
+    auto series = json::array();
+    add_pieces(files, "results", encode_details(measurements, [&](Key key) {
+                   series.push_back(json_of(key));
+                   return static_cast<SeriesId>(series.size() - 1);
+               }));
+    add_pieces(files, "series", dump(series));
     add_pieces(files, "iterations",
                transposed({reinterpret_cast<const char*>(iterations.data()), iterations.size() * sizeof(double)},
                           iterations.size()));
 }
 
-std::vector<Measurement> read_results(const FileReader& file, const Renamer& rename) {
-    auto measurements = decode_details(read_pieces(file, "results"), series_in(file, rename));
+} // namespace
+
+Labels files_of(Database& database, const Record& record, std::size_t most_iterations) {
+    Labels files;
+    add_pieces(files, "record", text_of(record));
+    if (has_data(record)) {
+        add_results(files, data_of(database, record), most_iterations);
+    }
+    return files;
+}
+
+Record read_record(const FileReader& file, const std::string& digest) {
+    // Past the year 9999, a stamp has no date to be filed under, and leaves little room for later ones.
+    constexpr Stamp last_stamp = 253'402'300'000'000'000;
+    try {
+        auto record = record_from(read_pieces(file, "record"));
+        const bool is_whole = record.digest == digest && record.stamp > 0 && record.stamp < last_stamp &&
+                              (record.body.empty() || json::accept(record.body));
+        return is_whole ? record : throw damaged_record();
+    } catch (const json::exception&) {
+        throw damaged_record();
+    }
+}
+
+std::vector<Measurement> read_data(const FileReader& file, const Record& record) {
+    try {
+        auto data = read_results(file);
+        return results_subject(parts_of(record.subject)[0], data) == record.subject ? std::move(data)
+                                                                                    : throw damaged_record();
+    } catch (const json::exception&) {
+        throw damaged_record();
+    }
+}
+
+std::string read_pieces(const FileReader& file, std::string_view name) {
+    std::string bytes;
+    for (std::size_t piece = 0; bytes.size() == piece * piece_bytes; ++piece) {
+        bytes += file(fmt::format("{}.{}", name, piece));
+    }
+    return bytes;
+}
+
+std::function<Key(SeriesId)> read_series(const FileReader& file) {
+    std::vector<Key> keys;
+    for (const auto& key : json::parse(read_pieces(file, "series"))) {
+        keys.push_back(key_from(key));
+    }
+    return [keys](SeriesId id) { return id < keys.size() ? keys[id] : throw damaged_record(); };
+}
+
+std::vector<Measurement> read_results(const FileReader& file) {
+    auto measurements = decode_details(read_pieces(file, "results"), read_series(file));
     const auto bytes = transposed(read_pieces(file, "iterations"), sizeof(double));
     std::string_view left = bytes;
     for (auto& measurement : measurements) {
         for (auto& trial : measurement.trials) {
             const double count = trial.iterations.size() == 1 ? trial.iterations[0] : -1;
             if (count < 0 || count * sizeof(double) > static_cast<double>(left.size())) {
-                throw damaged_row();
+                throw damaged_record();
             }
             trial.iterations.resize(static_cast<std::size_t>(count));
             const auto size = trial.iterations.size() * sizeof(double);
@@ -107,22 +132,6 @@ std::vector<Measurement> read_results(const FileReader& file, const Renamer& ren
         }
     }
     return measurements;
-}
-
-void add_members(git::Files& files, std::span<const Episode> members) {
-    add_encoded(files, "members", [&](const auto& id_of) { return encode_members(members, id_of); });
-}
-
-std::vector<Episode> read_members(const FileReader& file) {
-    return decode_members(read_pieces(file, "members"), series_in(file, std::identity{}));
-}
-
-void add_courses(git::Files& files, std::string_view bytes) {
-    add_pieces(files, "courses", bytes);
-}
-
-std::string read_courses(const FileReader& file) {
-    return read_pieces(file, "courses");
 }
 
 } // namespace regress::store

@@ -1,26 +1,26 @@
 #pragma once
 
-#include "git/file_ref.h"
-#include "model/signal.h"
+#include "model/record.h"
+#include "model/run.h"
+#include "store/database.h"
 
-#include <span>
-
-/// Measurements and signals' benchmarks as files that name their own series.
+/// A record as a folder of files, which mean the same in any database. docs/storage.md lays them out.
 namespace regress::store {
 
+/// Gives a folder's file, or nothing if it lacks that one.
 using FileReader = std::function<std::string(const std::string& name)>;
 
-/// Gives a benchmark's name of today.
-using Renamer = std::function<std::string(std::string)>;
+/// Contents by name. Each trial keeps its summary, and an even sample of its iterations where a measurement has more
+/// than `most_iterations`.
+[[nodiscard]] Labels files_of(Database& database, const Record& record, std::size_t most_iterations);
 
-/// Each trial keeps its summary, and an even sample of its iterations where the measurement has too many.
-void add_results(git::Files& files, std::vector<Measurement> measurements, std::size_t most_iterations);
-[[nodiscard]] std::vector<Measurement> read_results(const FileReader& file, const Renamer& rename);
+/// Both throw if the files do not have the digest.
+[[nodiscard]] Record read_record(const FileReader& file, const std::string& digest);
+[[nodiscard]] std::vector<Measurement> read_data(const FileReader& file, const Record& record);
 
-void add_members(git::Files& files, std::span<const Episode> members);
-[[nodiscard]] std::vector<Episode> read_members(const FileReader& file);
-
-void add_courses(git::Files& files, std::string_view bytes);
-[[nodiscard]] std::string read_courses(const FileReader& file);
+/// For the older format, which has the same files beside its rows.
+[[nodiscard]] std::string read_pieces(const FileReader& file, std::string_view name);
+[[nodiscard]] std::function<Key(std::uint32_t)> read_series(const FileReader& file);
+[[nodiscard]] std::vector<Measurement> read_results(const FileReader& file);
 
 } // namespace regress::store

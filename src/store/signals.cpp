@@ -1,159 +1,245 @@
-#include "store/database.h"
+#include "store/signals.h"
 
-#include "store/json_columns.h"
-
-#include <fmt/core.h>
+#include "store/json.h"
+#include "store/log.h"
+#include "store/names.h"
 
 namespace regress::store {
 namespace {
 
-using nlohmann::json;
-
-/// What a signal keeps of the runs at its ends, which may be pruned before it is.
-std::string dump_run(const RunInfo& run) {
-    return dump({{"id", run.id},
-                 {"commit", run.commit},
-                 {"version", run.version},
-                 {"source", run.source},
-                 {"time", run.time ? json(*run.time) : json()},
-                 {"repositories", stored_sources(run)},
-                 {"environment", run.environment}});
+json json_of(const RunRef& run) {
+    return {run.identity, run.time, run.added};
 }
 
-RunInfo parse_run(std::string_view text) {
-    try {
-        const auto value = json::parse(text);
-        return {.source = value.at("source"),
-                .id = value.at("id"),
-                .commit = value.at("commit"),
-                .version = value.at("version"),
-                .time = value.at("time").is_null() ? std::nullopt : std::optional(value.at("time").get<double>()),
-                .sources = sources_from(value.at("repositories").get<StoredSources>()),
-                .environment = value.at("environment").get<Labels>()};
-    } catch (const json::exception&) {
-        throw damaged_row();
-    }
+RunRef ref_from(const json& value) {
+    return {value.at(0), value.at(1), value.at(2)};
 }
 
 template <typename Enum>
-Enum enum_from(std::int64_t number, Enum last) {
-    return number >= 0 && number <= static_cast<std::int64_t>(last) ? static_cast<Enum>(number) : throw damaged_row();
+Enum enum_from(const json& value, Enum last) {
+    const auto number = value.get<std::size_t>();
+    return number <= static_cast<std::size_t>(last) ? static_cast<Enum>(number) : throw damaged_record();
 }
 
-template <typename Small>
-Value small(Small value) {
-    return static_cast<std::int64_t>(value);
+/// JSON has no infinity, and writes null for it.
+double figure_from(const json& value) {
+    return optional_from<double>(value).value_or(0);
+}
+
+/// A list and no object, since a signal may have a hundred thousand.
+json json_of(const Episode& one) {
+    const auto& move = one.move;
+    return {store::json_of(one.key),
+            one.kind,
+            one.status,
+            one.start_run,
+            one.onset_run,
+            one.end_run,
+            one.base_run,
+            store::json_of(one.back_run),
+            move.before,
+            move.after,
+            store::json_of(move.change),
+            store::json_of(move.interval),
+            move.worse,
+            store::json_of(one.now),
+            one.noise,
+            one.error,
+            one.probability,
+            one.is_slight};
+}
+
+Episode episode_from(const json& value) {
+    auto field = [&value, place = std::size_t{0}]() mutable -> const json& { return value.at(place++); };
+    const auto interval_from = [](const json& ends) {
+        return ends.is_null() || ends.at(0).is_null() || ends.at(1).is_null()
+                   ? std::nullopt
+                   : optional_from<std::array<double, 2>>(ends);
+    };
+    Episode one{key_from(field()), enum_from(field(), Kind::budget)};
+    one.status = enum_from(field(), Status::skipped);
+    for (auto* run : {&one.start_run, &one.onset_run, &one.end_run, &one.base_run}) {
+        *run = field();
+    }
+    one.back_run = optional_from<std::size_t>(field());
+    one.move = {figure_from(field()), figure_from(field()), optional_from<double>(field()), interval_from(field()),
+                field()};
+    one.now = optional_from<double>(field());
+    for (auto* figure : {&one.noise, &one.error, &one.probability}) {
+        *figure = figure_from(field());
+    }
+    one.is_slight = field();
+    return one;
+}
+
+json json_of(const Event& event) {
+    return {event.stage, event.run, store::json_of(event.time), event.commit};
+}
+
+template <typename Item>
+json list_of(const std::vector<Item>& items) {
+    auto list = json::array();
+    for (const auto& item : items) {
+        list.push_back(json_of(item));
+    }
+    return list;
+}
+
+void read_body(StoredSignal& stored, const json& body, Names& names) {
+    auto& signal = stored.signal;
+    signal.kind = enum_from(body.at("kind"), Kind::budget);
+    signal.cause = enum_from(body.at("cause"), Cause::unknown);
+    signal.suite_wide = body.at("suite_wide");
+    signal.is_due = body.at("due");
+    signal.start_run = body.at("start_run");
+    signal.onset_run = body.at("onset_run");
+    signal.end_run = body.at("end_run");
+    signal.seen_run = body.at("seen_run");
+    signal.start = run_from(body.at("start"));
+    signal.end = run_from(body.at("end"));
+    body.at("former_ids").get_to(signal.former_ids);
+    const auto rename = names.renamer(body.at("renames"));
+    for (const auto& value : body.at("episodes")) {
+        auto& episode = signal.episodes.emplace_back(episode_from(value));
+        episode.key = rename ? rename(episode.key) : episode.key;
+    }
+    for (const auto& event : body.at("events")) {
+        signal.events.push_back({enum_from(event.at(0), Stage::recovered), event.at(1), 0,
+                                 optional_from<double>(event.at(2)), event.at(3)});
+    }
+    if (signal.events.empty() || signal.episodes.empty()) {
+        throw damaged_record();
+    }
+    signal.certain = signal.stage() >= Stage::confirmed;
+    std::ranges::transform(body.at("runs").get<std::vector<json>>(), std::back_inserter(stored.runs), ref_from);
+    stored.created = body.at("created");
+}
+
+/// A retried night must not outweigh what another clone has found since.
+void append_if_new(Database& database, Record record) {
+    if (record_of(database, record.kind, record.subject).value_or(Record{}).body != record.body) {
+        append(database, std::move(record));
+    }
+}
+
+const char* kind_of(Standing standing) {
+    return standing == Standing::judged ? kind::signal : kind::decided_signal;
 }
 
 } // namespace
 
-std::vector<Signal> Database::signals(const std::string& branch, const Timeline& timeline) {
-    std::vector<Signal> all;
-    if (!has_signals()) {
-        return all;
+double time_of(const StoredRun& run) {
+    return run.info.time.value_or(static_cast<double>(run.added) / 1e6);
+}
+
+RunRef ref_to(const StoredRun& run) {
+    return {run.info.identity, time_of(run), run.added};
+}
+
+std::vector<StoredSignal> signals(Database& database, Standing standing) {
+    std::vector<StoredSignal> all;
+    for (const auto& record : records_of(database, kind_of(standing))) {
+        auto [branch, id] = parts_of(record.subject);
+        auto& stored = all.emplace_back(StoredSignal{.signal = {.id = std::move(id)}, .branch = std::move(branch)});
+        if (!record.body.empty()) {
+            read_body(stored, json::parse(record.body), database.names());
+        }
     }
-    read_series();
-    const auto query =
-        fmt::format("SELECT id, kind, cause, gradual, suite_wide, start_run, onset_run, end_run, seen_run, "
-                    "probability, start_info, "
-                    "end_info, former_ids, members, {} FROM signals WHERE branch IN (?, '') ORDER BY rowid",
-                    is_current() ? "due, courses" : "0, x''");
-    auto rows = db_.query(query.c_str(), {branch});
-    while (rows.next()) {
-        Signal signal{.kind = enum_from(rows.integer(1), Kind::budget),
-                      .suite_wide = rows.integer(4) != 0,
-                      .start_run = timeline.at_or_before(rows.integer(5)),
-                      .onset_run = timeline.at_or_after(rows.integer(6)),
-                      .end_run = timeline.at_or_after(rows.integer(7)),
-                      .episodes = decode_members(rows.bytes(13), [&](SeriesId id) { return key_of(id); }),
-                      .id = rows.text(0),
-                      .former_ids = parse<std::vector<std::string>>(rows.bytes(12)),
-                      .cause = enum_from(rows.integer(2), Cause::unknown),
-                      .seen_run = timeline.at_or_after(rows.integer(8)),
-                      .start = parse_run(rows.bytes(10)),
-                      .end = parse_run(rows.bytes(11)),
-                      .is_due = rows.integer(14) != 0};
-        // Runs may have changed their order, as when a repository is first given.
-        signal.end_run = std::max(signal.start_run, signal.end_run);
-        signal.onset_run = std::clamp(signal.onset_run, signal.start_run, signal.end_run);
-        auto events =
-            db_.query("SELECT stage, run, time, commit_id FROM events WHERE signal = ? ORDER BY place", {signal.id});
-        while (events.next()) {
-            signal.events.push_back({enum_from(events.integer(0), Stage::recovered),
-                                     timeline.at_or_after(events.integer(1)), events.integer(1), events.real(2),
-                                     events.text(3)});
-        }
-        if (signal.events.empty() || signal.episodes.empty()) {
-            throw damaged_row();
-        }
-        signal.certain = signal.stage() >= Stage::confirmed;
-        for (auto& episode : signal.episodes) {
-            episode.is_slight = rows.integer(3) != 0;
-            episode.probability = rows.real(9).value_or(0);
-        }
-        decode_courses(rows.bytes(15), signal, timeline.runs().size());
-        all.push_back(std::move(signal));
-    }
+    std::ranges::sort(all, {},
+                      [](const StoredSignal& one) { return std::tie(one.created, one.signal.id, one.branch); });
     return all;
 }
 
-std::set<std::string> Database::other_signal_ids(const std::string& branch) const {
-    std::set<std::string> ids;
-    if (has_signals()) {
-        for (auto rows = db_.query("SELECT id FROM signals WHERE branch NOT IN (?, '')", {branch}); rows.next();) {
-            ids.insert(rows.text(0));
+void save_signal(Database& database, const StoredSignal& stored, Standing standing, Stamp stamp) {
+    const auto& signal = stored.signal;
+    append_if_new(database, {kind_of(standing), subject_of(stored.branch, signal.id),
+                             dump({{"kind", signal.kind},
+                                   {"cause", signal.cause},
+                                   {"suite_wide", signal.suite_wide},
+                                   {"due", signal.is_due},
+                                   {"start_run", signal.start_run},
+                                   {"onset_run", signal.onset_run},
+                                   {"end_run", signal.end_run},
+                                   {"seen_run", signal.seen_run},
+                                   {"start", store::json_of(signal.start)},
+                                   {"end", store::json_of(signal.end)},
+                                   {"former_ids", signal.former_ids},
+                                   {"renames", database.names().renames()},
+                                   {"episodes", list_of(signal.episodes)},
+                                   {"events", list_of(signal.events)},
+                                   {"runs", list_of(stored.runs)},
+                                   {"created", stored.created}}),
+                             stamp});
+}
+
+void drop_signal(Database& database, const std::string& id, const std::string& branch) {
+    append(database, {kind::signal, subject_of(branch, id)});
+}
+
+void merge_signal(Database& database, const std::string& former_id, const std::string& id) {
+    append(database, {kind::merge, former_id, dump({{"into", id}})});
+}
+
+Labels merged_ids(Database& database) {
+    Labels ends;
+    const auto end_of = [&](const std::string& id) { return ends.contains(id) ? ends.at(id) : id; };
+    for (const auto& record : records_of(database, kind::merge)) {
+        // Two clones may each have merged into the other's id; the first to do so holds.
+        const auto former = end_of(record.subject);
+        if (const auto id = end_of(json::parse(record.body).at("into")); id != former) {
+            for (auto& entry : ends) {
+                entry.second = entry.second == former ? id : entry.second;
+            }
+            ends[former] = id;
+        }
+    }
+    return ends;
+}
+
+std::vector<std::string> ids_merged_into(Database& database, const std::string& id) {
+    std::vector<std::string> ids;
+    for (const auto& [former, end] : merged_ids(database)) {
+        if (end == id) {
+            ids.push_back(former);
         }
     }
     return ids;
 }
 
-void Database::save_signals(const std::string& branch, std::span<const Signal> signals, const Timeline& timeline) {
-    write([&] {
-        read_series();
-        // What was seen before any run named its branch is the past of the first branch to follow.
-        db_.execute("UPDATE signals SET branch = ?1 WHERE branch = '' AND ?1 != ''", {branch});
-        std::set<std::string> gone;
-        for (auto rows = db_.query("SELECT id FROM signals WHERE branch = ?", {branch}); rows.next();) {
-            gone.insert(rows.text(0));
-        }
-        for (const auto& signal : signals) {
-            if (gone.erase(signal.id) > 0 && !signal.is_changed) {
-                continue;
-            }
-            db_.execute(
-                "REPLACE INTO signals (rowid, id, branch, kind, cause, gradual, suite_wide, start_run, onset_run, "
-                "end_run, seen_run, probability, start_info, end_info, former_ids, members, due, courses) "
-                "VALUES ((SELECT rowid FROM signals WHERE id = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                "?)",
-                {signal.id, branch, small(signal.kind), small(signal.cause), small(signal.episodes[0].is_slight),
-                 small(signal.suite_wide), timeline.number(signal.start_run), timeline.number(signal.onset_run),
-                 timeline.number(signal.end_run), timeline.number(signal.seen_run), signal.probability(),
-                 dump_run(signal.start), dump_run(signal.end), dump(signal.former_ids),
-                 Blob{encode_members(signal.episodes, [&](Key key) { return id_of(key); })}, small(signal.is_due),
-                 Blob{encode_courses(signal)}});
-            for (const auto& event : signal.events) {
-                db_.execute("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?)",
-                            {signal.id, small(&event - signal.events.data()), small(event.stage), event.number,
-                             event.time ? Value(*event.time) : nullptr, event.commit});
-            }
-        }
-        for (const auto& id : gone) {
-            db_.execute("DELETE FROM signals WHERE id = ?", {id});
-        }
-    });
+void announce(Database& database, const Announcement& announcement, Stamp stamp) {
+    append(database, {kind::announcement, subject_of(announcement.run.identity, announcement.signal),
+                      dump({{"branch", announcement.branch},
+                            {"run", json_of(announcement.run)},
+                            {"time", store::json_of(announcement.time)},
+                            {"commit", announcement.commit}}),
+                      stamp});
 }
 
-RunNumber Database::last_unstored() const {
-    return db_.integer(has_signals() ? "SELECT value FROM facts WHERE name = 'last_unstored'"
-                                     : "SELECT max(number) FROM runs");
+std::vector<Announcement> announcements(Database& database) {
+    std::vector<Announcement> all;
+    for (const auto& record : records_of(database, kind::announcement)) {
+        const auto body = json::parse(record.body);
+        all.push_back({parts_of(record.subject)[1], body.at("branch"), ref_from(body.at("run")),
+                       optional_from<double>(body.at("time")), body.at("commit")});
+    }
+    return all;
 }
 
-RunNumber Database::newest_judged(const std::string& branch) const {
-    return has_signals() ? db_.integer("SELECT value FROM facts WHERE name = 'judged ' || ?", {branch}) : 0;
+void save_progress(Database& database, const std::string& branch, const std::string& scope, const Progress& progress,
+                   Stamp stamp) {
+    append_if_new(database,
+                  {kind::progress, subject_of(branch, scope),
+                   dump({{"method", progress.method}, {"heard", progress.heard}, {"newest", json_of(progress.newest)}}),
+                   stamp});
 }
 
-void Database::set_newest_judged(const std::string& branch, RunNumber number) {
-    write([&] { db_.execute("REPLACE INTO facts VALUES ('judged ' || ?, ?)", {branch, number}); });
+std::map<std::string, Progress> progress(Database& database, const std::string& branch) {
+    std::map<std::string, Progress> all;
+    for (const auto& record : records_of(database, kind::progress, branch)) {
+        const auto body = json::parse(record.body);
+        all[parts_of(record.subject)[1]] = {body.at("method"), body.at("heard"), ref_from(body.at("newest"))};
+    }
+    return all;
 }
 
 } // namespace regress::store

@@ -107,9 +107,16 @@ FileDescriptor open_for_writing(const fs::path& path, int flags) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
+    stream_file(path, [&](const Sink& sink) { sink(content); });
+}
+
+void stream_file(const fs::path& path, const std::function<void(const Sink&)>& produce) {
+    const auto fill = [&](const FileDescriptor& file) {
+        produce([&](std::string_view piece) { write_all(file.get(), piece, path); });
+    };
     std::error_code ignored;
     if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
-        write_all(open_for_writing(path, 0).get(), content, path); // A device or pipe must not be replaced.
+        fill(open_for_writing(path, 0)); // A device or pipe must not be replaced.
         return;
     }
     const InterruptGuard finish_first;
@@ -117,7 +124,7 @@ void write_file(const fs::path& path, std::string_view content) {
     const auto draft = target.parent_path() / fmt::format(".{}.{}.tmp", target.filename().string(), ::getpid());
     try {
         const auto file = create(draft, O_TRUNC, path);
-        write_all(file.get(), content, path);
+        fill(file);
         if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
             throw cannot_write(path, last_failure());
         }

@@ -4,6 +4,7 @@
 #include "support/limits.h"
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -43,6 +44,10 @@ constexpr std::size_t read_padding = 64;
 
 /// Replaces a file in one step, making its folder if need be: a reader sees the old content or the new.
 void write_file(const fs::path& path, std::string_view content);
+
+/// The same for content that `produce` hands on piece by piece.
+using Sink = std::function<void(std::string_view)>;
+void stream_file(const fs::path& path, const std::function<void(const Sink&)>& produce);
 
 /// Adds to the end of a file and syncs it. On failure the file is as it was.
 void append_file(const fs::path& path, std::string_view content);

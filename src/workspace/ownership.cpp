@@ -11,6 +11,7 @@ namespace regress::workspace {
 namespace {
 
 constexpr const char* mark_file = ".regress-work-folder";
+constexpr const char* spent_file = "stored";
 
 /// A journal may come without the mark: from a cache, or from a release that left none. It vouches for a folder that
 /// has nothing else than what goes with a journal.
@@ -46,9 +47,17 @@ FileDescriptor claim_folder(const fs::path& folder) {
 }
 
 void clear_folder(const fs::path& folder) {
-    for (const char* own : {"checkouts", "logs", "slurm", shared_builds_file, "journal.jsonl"}) {
+    for (const char* own : {"checkouts", "logs", "slurm", shared_builds_file, "journal.jsonl", spent_file}) {
         fs::remove_all(folder / own);
     }
+}
+
+void mark_spent(const fs::path& folder) {
+    write_file(folder / spent_file, "");
+}
+
+bool is_spent(const fs::path& folder) {
+    return fs::exists(folder / spent_file);
 }
 
 fs::path home_in(const fs::path& parent) {

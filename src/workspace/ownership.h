@@ -15,6 +15,10 @@ constexpr const char* shared_builds_file = "shared-builds";
 /// Deletes the measurements and checkouts of a folder that has been claimed.
 void clear_folder(const fs::path& folder);
 
+/// Notes that the folder's measurements are in a history, so that the next process to take it measures anew.
+void mark_spent(const fs::path& folder);
+[[nodiscard]] bool is_spent(const fs::path& folder);
+
 /// The `.regress` in `parent`, which holds work folders by default and is hidden from git.
 [[nodiscard]] fs::path home_in(const fs::path& parent);
 

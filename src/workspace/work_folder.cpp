@@ -16,7 +16,7 @@ constexpr std::size_t log_lines_shown = 15;
 
 FileDescriptor take_folder(const WorkOptions& options) {
     auto lock = claim_folder(options.folder);
-    if (options.restart) {
+    if (options.restart || is_spent(options.folder)) {
         clear_folder(options.folder);
     }
     return lock;

@@ -152,9 +152,10 @@ TEST_CASE("every export reads back with the same series and trials") {
             }
             return result;
         };
-        const std::array exports{report::export_csv({&run, 1}), report::export_json({&run, 1}),
-                                 report::export_v3({&run, 1}, "")};
-        return std::ranges::all_of(exports, [&](const std::string& text) {
+        using enum report::ExportFormat;
+        return std::ranges::all_of(std::array{csv, json, v3}, [&](report::ExportFormat format) {
+            const report::Export form{format, {"device"}};
+            const auto text = form.start() + form.text_of(run, 1) + form.end();
             return figures(ingest::read_bytes("out", text, {}, ingest::Origin::named).runs.at(0)) == figures(run);
         });
     }));

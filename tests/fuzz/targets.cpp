@@ -88,7 +88,7 @@ void feed_records(std::string_view bytes) {
     write_all(memory.get(), bytes, file);
     allowing_errors([&] {
         github::Client client({.repository = "a/b", .dry_run = true, .pause = 0});
-        github::publish(client, file, {.settings = {.bisection_workflow = "bisect.yml"}, .pull_request = "1"});
+        github::publish(client, file, {.settings = {.bisection_workflow = "bisect.yml"}, .pull_request = "1"}, {});
         return true;
     });
     allowing_errors([&] {

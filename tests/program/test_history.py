@@ -122,5 +122,4 @@ def test_commands_that_only_record_something_answer_in_json_too():
     assert ask("triage", "bad-run", "gh96", "--db", "h.db", "--reason", "fan")["bad"] == "fan"
     assert ask("triage", "mute", "s*", "--db", "h.db", "--until", "2099-01-01")["until"] == "2099-01-01T00:00:00Z"
     assert ask("report", "--db", "h.db")["out"] == "index.html"
-    assert "has no effect" in run("show", nights[0], "--min-effect", 3).stderr
     assert sorted(len(ask("noise", "--db", "h.db", "--shard", f"{i}/2")["series"]) for i in (1, 2)) == [0, 13]

@@ -105,6 +105,41 @@ def test_a_lost_ref_deletes_nothing_and_is_filled_again(repo):
     assert ids("a.db") == ids("b.db") == ["gh1", "gh2"]
 
 
+def test_no_stale_clone_undoes_a_removal_even_if_it_added_the_run_itself(repo):
+    for db in ("a.db", "stale.db"):
+        run("history", "add", "--db", db, night(1, level), night(2, level))
+    sync("push", "a.db")
+    run("history", "remove", "gh1", "--db", "a.db")
+    repo.git("push", "-q", "origin", f":{REF}")
+    sync("push", "stale.db"), sync("push", "a.db"), sync("push", "stale.db"), sync("pull", "new.db")
+    assert ids("stale.db") == ids("new.db") == ["gh2"]
+    assert repo.git("-C", "../origin.git", "ls-tree", "-r", "--name-only", REF).count("results.0") == 1
+
+
+def test_two_clones_signals_for_one_step_become_the_older_and_keep_one_issue(hub):
+    run("history", "add", "--db", "a.db", *[night(number, level, range(3)) for number in range(1, 14)])
+    sync("push", "a.db"), sync("pull", "b.db")
+    for number in range(14, 21):
+        db = "ab"[number % 2] + ".db"
+        run("nightly", night(number, level, range(3)), "--db", db, "--save", "s.json")
+        run("publish", "s.json", "--pause", 0, env=hub.env)
+    [older], [younger] = (ask("triage", "--db", db)["signals"] for db in ("a.db", "b.db"))
+    assert older["id"] != younger["id"]
+    run("triage", "link", younger["id"], "--culprit", "c14", "--db", "b.db")
+    sync("push", "a.db"), sync("push", "b.db")
+    [one] = ask("nightly", night(21, level, range(3)), "--db", "b.db", "--save", "s.json")["signals"]
+    assert (one["id"], one["state"], one["start"], one["end"], one["decision"]["culprit"]) == (older["id"], "ongoing", "c13", "c14", "c14")
+    run("publish", "s.json", "--pause", 0, env=hub.env)
+    assert [issue["state"] for issue in hub.issues[3:]] == ["open", "closed"]
+    assert ask("triage", "accept", younger["id"], "--reason", "known", "--db", "b.db")["signal"] == older["id"]
+
+
+def test_a_lock_that_stays_is_named():
+    run("history", "add", "--db", "a.db", night(1, level))
+    write(f"origin.git/{REF}.lock", "")
+    assert "history.lock" in sync("push", "a.db", code=3).stderr
+
+
 def test_what_is_not_a_history_of_this_format_is_left_alone(repo):
     run("history", "add", "--db", "a.db", night(1, level))
     assert "something else" in run("history", "push", "--db", "a.db", "--repo", "repo", "--ref", "refs/heads/main", code=2).stderr

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import ask, result_file, run, write
+from conftest import FIXTURES, ask, result_file, run, write
 
 DB = ["--db", "h.db"]
 
@@ -71,12 +71,12 @@ def test_a_slowdown_is_not_hidden_by_a_namesake(harness):
     assert found.count("regressed") == 1 and set(found) == {"regressed", "unchanged"}
 
 
-def test_a_new_namesake_renames_nothing_and_its_former_name_still_picks_it():
+def test_a_new_namesake_renames_nothing_and_its_label_picks_it():
     pytest_file("base", {"m.py::test_load": 1.01}), pytest_file("new", {"a.py::test_load": 1.01, "m.py::test_load": 4.04})
     assert verdicts() == [("added", "a.py"), ("regressed", "m.py")]
     assert "test_load (m.py)" in run("compare", "base", "new").stdout
-    assert verdicts("--filter", "m.py::test_load") == [("regressed", "m.py")]
-    write("regress.yaml", {"benchmarks": [{"match": "m.py::test_load", "ignore": True}]})
+    assert verdicts("--filter", "test_load (m.py)") == [("regressed", "m.py")]
+    write("regress.yaml", {"benchmarks": [{"match": "test_load (m.py)", "ignore": True}]})
     assert verdicts() == [("added", "a.py")]
 
 
@@ -102,15 +102,20 @@ def test_a_history_without_scopes_carries_on(source):
         means = {"test_one": level} if night < 8 else {"a.py::test_one": 50 * level, "m.py::test_one": level}
         pytest_file(f"nights/gh{night}/r.json", means | {"x.py::test_two": level, "y.py::test_two": 9 * level}, f"c{night}")
         run("history", "add", *DB, f"nights/gh{night}")
-        if night == 7:
-            with sqlite3.connect("h.db") as database:
-                database.execute("UPDATE series SET benchmark = json_extract(dimensions, '$.\"scope:module\"') || '::' || benchmark, "
-                                 "dimensions = '{}' WHERE benchmark = 'test_two'")
     run("history", "add", *DB, "nights/gh11")
     found = ask("detect", *source)["series"]
     assert sorted((series["benchmark"], series["points"]) for series in found) == [
         ("test_one", 4), ("test_one", 12), ("test_two", 12), ("test_two", 12)]
     assert not any(series["changes"] for series in found)
+
+
+def test_a_name_that_the_first_release_changed_for_a_clash_carries_on():
+    shutil.copy(FIXTURES / "stored" / "history-1-signals.sqlite", "h.db")
+    with sqlite3.connect("h.db") as database:
+        database.execute("UPDATE series SET benchmark = 'x.py::test_two' WHERE benchmark = 'b3'")
+    run("history", "add", *DB, pytest_file("gh41/r.json", {"x.py::test_two": 4, "y.py::test_two": 4}, "c41").parent)
+    found = ask("detect", *DB, "--filter", "test_two")["series"]
+    assert [(series["scope"]["module"], series["points"]) for series in found] == [("x.py", 41), ("y.py", 1)]
 
 
 def test_namesakes_from_separate_jobs_stay_apart_in_a_database():

@@ -78,7 +78,8 @@ def test_an_id_survives(mishap):
         write("regress.yaml", "min_effect: 4")
     else:
         with sqlite3.connect("h.db") as db:
-            db.execute("UPDATE checkpoints SET method = 'older'" if mishap == "upgrade" else "UPDATE states SET bytes = substr(bytes, 9)")
+            db.execute("UPDATE records SET body = json_set(body, '$.method', 'older') WHERE kind = 'progress'" if mishap == "upgrade"
+                       else "UPDATE states SET bytes = substr(bytes, 9)")
     assert [(s["id"], s["state"]) for s in judge(night(26, step, range(1, 12)))] == [(told["id"], "ongoing")]
 
 

@@ -1,9 +1,9 @@
 #include "simulation.h"
 #include "stats/detect/advance.h"
 #include "stats/detect/level_path.h"
+#include "stats/detect/serialization.h"
 #include "stats/noise/kinds.h"
 #include "stats/robust.h"
-#include "support/packing.h"
 
 #include <doctest/doctest.h>
 
@@ -33,11 +33,9 @@ double marginal(std::span<const double> values, double scale, const NoiseDensity
 }
 
 std::string saved(State& state) {
-    std::string bytes;
-    Packer packer([&](std::string_view piece) { bytes += piece; });
-    packer(state);
-    packer.finish();
-    return bytes;
+    std::ostringstream bytes;
+    cereal::BinaryOutputArchive{bytes}(state);
+    return bytes.str();
 }
 
 } // namespace
@@ -154,7 +152,8 @@ TEST_CASE("a state stops growing, and one that was saved goes on exactly as it w
         const auto bytes = saved(kept);
         early_size = run == 150 ? bytes.size() : early_size;
         CHECK((run < 150 || bytes.size() < early_size * 11 / 10));
-        Unpacker([&] { return std::string_view(bytes); })(loaded);
+        std::istringstream stream(bytes);
+        cereal::BinaryInputArchive{stream}(loaded);
         const auto one = advance(kept, readings, 0);
         const auto other = advance(loaded, readings, 0);
         loaded = {};

@@ -1,9 +1,13 @@
-#include "store/database.h"
-
 #include "simulation.h"
+#include "store/decisions.h"
+#include "store/log.h"
+#include "store/portable.h"
+#include "store/signals.h"
 
 #include <doctest/doctest.h>
 #include <unistd.h>
+
+#include <random>
 
 using namespace regress;
 using simulation::key;
@@ -11,83 +15,163 @@ using simulation::key;
 namespace {
 
 struct Stored {
-    fs::path file = fs::temp_directory_path() / ("regress-test-" + std::to_string(::getpid()) + ".db");
-    store::Database database{file, store::IfMissing::create};
-    Timeline timeline{{{.id = "gh1", .commit = "a"}, {.id = "gh2", .commit = "b"}, {.id = "gh3", .commit = "c"}}};
+    static inline int made = 0;
+    fs::path file =
+        fs::temp_directory_path() / ("regress-test-" + std::to_string(::getpid()) + "-" + std::to_string(++made));
+    store::Database database{file, store::Access::create};
 
-    Stored() {
-        for (const auto& info : timeline.runs()) {
-            database.add({{info, {{key(0), 1.5}}}});
-        }
-    }
     ~Stored() { fs::remove(file); }
+    void add(const std::string& identity, std::vector<Measurement> measurements) {
+        store::add_results(database, {{.id = identity, .identity = identity}, std::move(measurements)});
+    }
 };
 
-Signal some_signal() {
-    return {.kind = Kind::drift,
-            .certain = true,
-            .start_run = 0,
-            .onset_run = 1,
-            .end_run = 2,
-            .episodes = {{.key = key(0),
-                          .kind = Kind::drift,
-                          .onset_run = 1,
-                          .end_run = 2,
-                          .move = {0, 3, {}, {}, true},
-                          .now = 0.5,
-                          .probability = 0.97,
-                          .back_run = 2}},
-            .id = "abc",
-            .former_ids = {"old"},
-            .cause = Cause::environment,
-            .events = {{Stage::confirmed, 2, 3, 5.0, "c"}},
-            .seen_run = 2,
-            .start = {.commit = "a", .environment = {{"cpu", "x"}}},
-            .end = {.commit = "c"},
-            .is_due = true};
+/// Each record as the files that a ref would hold.
+std::vector<std::pair<std::string, Labels>> log_of(store::Database& database) {
+    std::vector<std::pair<std::string, Labels>> log;
+    for (const auto& entry : store::digests(database)) {
+        log.emplace_back(entry.first, store::files_of(database, store::record_named(database, entry.first), SIZE_MAX));
+    }
+    return log;
+}
+
+void take(store::Database& database, const std::string& digest, Labels files) {
+    const auto file = [&](const std::string& name) { return files[name]; };
+    const auto record = store::read_record(file, digest);
+    store::take(database, record, [&] { return store::read_data(file, record); });
+}
+
+auto view_of(store::Database& database) {
+    std::vector<
+        std::tuple<std::string, std::optional<std::string>, std::int64_t, std::size_t, std::string, double, int>>
+        view;
+    for (const auto& run : store::runs(database)) {
+        for (const auto& result : store::results(database, run.number)) {
+            view.emplace_back(run.info.identity, run.bad, run.revision, run.measurements, result.key->benchmark,
+                              result.point.value, result.point.trials);
+        }
+    }
+    return view;
+}
+
+store::StoredSignal some_signal() {
+    return {{.kind = Kind::drift,
+             .certain = true,
+             .onset_run = 1,
+             .end_run = 2,
+             .episodes = {{.key = key(0),
+                           .kind = Kind::drift,
+                           .onset_run = 1,
+                           .end_run = 2,
+                           .move = {0, 3, {}, {}, true},
+                           .now = 0.5,
+                           .probability = 0.97,
+                           .back_run = 2},
+                          {.key = key(1),
+                           .move = {1, 0.1 + 0.2, -0.7, {{-0.8, -0.6}}},
+                           .noise = 0.01,
+                           .error = 0.02,
+                           .is_slight = true}},
+             .id = "abc",
+             .former_ids = {"old"},
+             .cause = Cause::environment,
+             .events = {{Stage::confirmed, 2, 0, 5.0, "c"}},
+             .seen_run = 2,
+             .start = {.commit = "a", .sources = {{"triton", {"o/triton", "t"}}}, .environment = {{"cpu", "x"}}},
+             .end = {.commit = "c"},
+             .is_due = true},
+            {{"a"}, {"b"}, {"c"}},
+            "main"};
 }
 
 } // namespace
 
-TEST_CASE_FIXTURE(Stored, "a run's revision grows only when it gains results") {
-    database.add({{timeline.runs()[0], {{key(0), 1.5}}}});
-    database.add({{timeline.runs()[1], {{key(1), 2.5}}}});
-    const auto runs = database.runs();
-    CHECK(runs[0].revision == runs[2].revision);
-    CHECK(runs[1].revision == runs[2].revision + 1);
-    CHECK(runs[1].measurements == 2);
-    CHECK(database.results(2).at(1).point.value == 2.5);
+TEST_CASE("the tables follow from the set of records, whatever their order and whichever were replaced") {
+    std::mt19937 random(1);
+    Stored author;
+    std::vector<std::pair<std::string, Labels>> ever;
+    author.database.write([&] {
+        for (int change = 0; change < 80; ++change) {
+            const auto run = "gh" + std::to_string(random() % 6);
+            const auto sort = random() % 8;
+            if (sort < 5) {
+                author.add(run, {{key(random() % 2), static_cast<double>(random() % 3)}, {key(2), 1}});
+            } else if (sort == 5) {
+                store::remove_run(author.database, run, store::Removal::wrong);
+            } else if (sort == 6) {
+                store::mark_run(author.database, run,
+                                random() % 2 == 0 ? std::optional<std::string>("fan") : std::nullopt);
+            } else {
+                store::rename_benchmark(author.database, key(random() % 3)->benchmark, key(random() % 4)->benchmark);
+            }
+            std::ranges::copy(log_of(author.database), std::back_inserter(ever));
+        }
+    });
+    std::ranges::sort(ever);
+    ever.erase(std::unique(ever.begin(), ever.end()), ever.end());
+    REQUIRE(view_of(author.database).size() > 6);
+    REQUIRE(ever.size() > store::digests(author.database).size());
+    for (int order = 0; order < 4; ++order) {
+        Stored copy;
+        std::ranges::shuffle(ever, random);
+        copy.database.write(
+            [&] { std::ranges::for_each(ever, [&](const auto& one) { take(copy.database, one.first, one.second); }); });
+        CHECK(store::digests(copy.database) == store::digests(author.database));
+        CHECK(view_of(copy.database) == view_of(author.database));
+    }
 }
 
-TEST_CASE_FIXTURE(Stored, "a signal comes back whole, after a rename and without its first run") {
-    database.save_signals("", std::vector{some_signal()}, timeline);
-    database.rename(key(0)->benchmark, "renamed");
-    const auto signal = database.signals("main", Timeline({{}, {}}, {2, 3})).at(0);
-    CHECK(std::tuple(signal.id, signal.kind, signal.cause, signal.probability()) ==
-          std::tuple("abc", Kind::drift, Cause::environment, 0.97));
-    CHECK(std::tuple(signal.onset_run, signal.end_run, signal.events.at(0).run) == std::tuple(0U, 1U, 1U));
-    CHECK(signal.start.environment.at("cpu") == "x");
-    CHECK(signal.former_ids == std::vector<std::string>{"old"});
-    const auto& episode = signal.episodes.at(0);
-    CHECK(episode.key->benchmark == "renamed");
-    CHECK((episode.move.after == 3 && !episode.move.change && !episode.move.interval && episode.now == 0.5));
-    CHECK((signal.is_due && episode.onset_run == 0 && episode.end_run == 1 && episode.back_run == 1));
+TEST_CASE_FIXTURE(Stored, "a record names the one that it replaces, and is later whatever the clock says") {
+    database.write([&] {
+        constexpr Stamp far_future = 9'000'000'000'000'000;
+        store::mark_run(database, "gh1", "a wrong clock", far_future);
+        const auto first = store::record_of(database, store::kind::mark, "gh1");
+        store::mark_run(database, "gh1", std::nullopt);
+        const auto second = store::record_of(database, store::kind::mark, "gh1");
+        CHECK((second->replaces == first->digest && second->stamp > far_future && second->body.empty()));
+    });
 }
 
-TEST_CASE_FIXTURE(Stored, "signals with no branch go to the first branch that follows, and to no other") {
-    database.save_signals("", std::vector{some_signal()}, timeline);
-    database.save_signals("main", database.signals("main", timeline), timeline);
-    CHECK(database.signals("main", timeline).size() == 1);
-    CHECK(database.signals("topic", timeline).empty());
-    CHECK(database.other_signal_ids("topic") == std::set<std::string>{"abc"});
+TEST_CASE_FIXTURE(Stored, "files that do not have their digest are refused") {
+    database.write([&] { add("gh1", {{key(0), 1.5}}); });
+    for (const char* name : {"record.0", "results.0", "series.0"}) {
+        auto [digest, files] = log_of(database).at(0);
+        files.at(name)[name[0] == 's' ? 3 : 9] ^= 1;
+        Stored copy;
+        const auto record = std::pair(digest, files);
+        CHECK_THROWS_AS(copy.database.write([&] { take(copy.database, record.first, record.second); }), Error);
+    }
+}
+
+TEST_CASE_FIXTURE(Stored, "a signal comes back whole, under today's names") {
+    database.write([&] {
+        store::save_signal(database, some_signal());
+        CHECK(store::signals(database).at(0).signal == some_signal().signal);
+        store::rename_benchmark(database, key(0)->benchmark, "renamed");
+        CHECK(store::signals(database).at(0).signal.episodes[0].key->benchmark == "renamed");
+    });
+}
+
+TEST_CASE_FIXTURE(Stored, "merges that contradict each other leave one id") {
+    database.write([&] {
+        store::merge_signal(database, "b", "a");
+        store::merge_signal(database, "a", "b");
+        store::merge_signal(database, "c", "b");
+        CHECK(store::merged_ids(database) == Labels{{"b", "a"}, {"c", "a"}});
+    });
 }
 
 TEST_CASE_FIXTURE(Stored, "a write that fails leaves nothing") {
+    database.write([&] { add("gh1", {{key(0), 1.5}}); });
+    const auto before = view_of(database);
     CHECK_THROWS(database.write([&] {
-        database.save_signals("", std::vector{some_signal()}, timeline);
-        database.remove(database.runs());
+        add("gh2", {{key(1), 1.5}});
+        store::remove_run(database, "gh1", store::Removal::wrong);
         throw outside_error("the disk is full");
     }));
-    CHECK(database.runs().size() == 3);
-    CHECK(database.signals("", timeline).empty());
+    CHECK(view_of(database) == before);
+    database.write([&] { add("gh2", {{key(1), 1.5}}); });
+    store::Database again(file, store::Access::read);
+    CHECK(view_of(again) == view_of(database));
+    CHECK_THROWS(again.write([&] { store::mute(again, {"*", 1}); }));
 }

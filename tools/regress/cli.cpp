@@ -172,13 +172,6 @@ void Command::flag(const std::string& names, bool& value, const std::string& hel
         names, [&value] { value = true; }, help);
 }
 
-void Command::unused(const std::string& name) const {
-    const auto warn = [name, path = path_of(*app_)](const std::vector<std::string>& /*given*/) {
-        console::warn(fmt::format("{} has no effect on `{}`", name, path));
-    };
-    app_->add_option_function<std::vector<std::string>>(name, warn, "")->allow_extra_args(false)->group("");
-}
-
 void Command::on_chosen(std::function<Exit()> action) const {
     // A subcommand's callback comes before its parent's.
     app_->final_callback([chosen = chosen_, action = std::move(action)] { *chosen = *chosen ? *chosen : action; });

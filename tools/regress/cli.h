@@ -39,9 +39,6 @@ public:
                  const std::string& help) const;
     void flag(const std::string& names, bool& value, const std::string& help) const;
 
-    /// An option that a command once listed and never used. It is hidden and warned of, and scripts keep working.
-    void unused(const std::string& name) const;
-
     /// Makes the options of a command, which live as long as it does, and says what it runs.
     template <typename Options>
     Options& runs(Exit (*action)(Options&)) const {

@@ -1,12 +1,11 @@
 #include "app/history.h"
+#include "app/export.h"
 #include "app/sync.h"
 #include "common.h"
 #include "history_flags.h"
-#include "report/export.h"
 #include "report/figures.h"
 #include "report/json.h"
 #include "report/results.h"
-#include "support/console.h"
 
 #include <fmt/core.h>
 
@@ -15,17 +14,17 @@
 namespace regress::cli {
 namespace {
 
-using store::Database;
-using store::IfMissing;
-
 struct Options {
     Common common;
     HistoryFlags source;
     std::vector<std::string> names;
     std::string from, to, before, out;
     std::string format;
-    std::size_t keep = 0;
+    app::Pruning pruning;
     app::SyncRequest sync;
+    bool all = false, dry_run = false, undo = false;
+
+    [[nodiscard]] app::Edit edit() const { return {source.db, common.settings(), dry_run}; }
 };
 
 Exit tell(const Options& options, const std::string& sentence, const std::string& field, std::size_t count) {
@@ -35,37 +34,55 @@ Exit tell(const Options& options, const std::string& sentence, const std::string
 
 Exit add(Options& options) {
     const auto settings = options.common.settings();
-    const auto [added, known] = app::add_runs(options.source.source_for_tonight(settings), options.source.reading.run);
+    const auto [added, known] =
+        app::add_runs(options.source.source_for_tonight(settings), options.source.reading.run, settings);
     return tell(options, fmt::format("Added {}; {} already there.", text::count(added, "run"), known), "added", added);
 }
 
-Exit tell_removed(const Options& options, std::size_t runs) {
-    return tell(options, fmt::format("Removed {}.", text::count(runs, "run")), "removed", runs);
+Labels record_of(const app::StoredRun& run) {
+    const auto& info = run.info;
+    return {{"number", std::to_string(run.number)},
+            {"id", info.id},
+            {"commit", info.commit},
+            {"branch", info.branch},
+            {"time", report::has_date(info) ? format_time(*info.time) : ""},
+            {"measurements", std::to_string(run.measurements)},
+            {"bad", run.bad.value_or("")}};
 }
 
-Exit list(Options& options) {
-    std::vector<Labels> records;
+std::vector<Labels> records_of(std::span<const app::StoredRun> runs) {
+    std::vector<Labels> records(runs.size());
+    std::ranges::transform(runs, records.begin(), record_of);
+    return records;
+}
+
+report::Document table_of(std::span<const app::StoredRun> runs, const std::string& sentence) {
     std::vector<report::Line> rows;
-    const Database database(options.source.db, IfMissing::fail);
-    for (const auto& run :
-         options.source.repo.empty() ? database.runs() : options.source.source({}).branch(database).runs) {
-        const auto& info = run.info;
-        auto& record = records.emplace_back(Labels{{"number", std::to_string(run.number)},
-                                                   {"id", info.id},
-                                                   {"commit", info.commit},
-                                                   {"branch", info.branch},
-                                                   {"time", report::has_date(info) ? format_time(*info.time) : ""},
-                                                   {"measurements", std::to_string(run.measurements)},
-                                                   {"bad", run.bad.value_or("")}});
-        rows.push_back({record["number"], info.id, report::commit_span(info.commit), info.branch, record["time"],
-                        record["measurements"], record["bad"]});
+    for (auto& record : records_of(runs)) {
+        rows.push_back({record["number"], record["id"], report::commit_span(record["commit"]), record["branch"],
+                        record["time"], record["measurements"], record["bad"]});
     }
     report::Document document;
     document.table({">run", "id", "commit", "branch", "time", ">measurements", "marked bad"}, std::move(rows));
-    document.paragraph({text::count(records.size(), "run") + "."});
-    options.common.print([&] { return document; },
+    document.paragraph({sentence});
+    return document;
+}
+
+Exit tell_removed(const Options& options, std::span<const app::StoredRun> runs) {
+    const auto sentence =
+        fmt::format("{} {}.", options.dry_run ? "Would remove" : "Removed", text::count(runs.size(), "run"));
+    options.common.print([&] { return table_of(runs, sentence); },
                          [&] {
-                             return report::records_json("runs", records, {"number", "measurements"});
+                             return report::deleted_json(records_of(runs), {"number", "measurements"}, options.dry_run);
+                         });
+    return Exit::done;
+}
+
+Exit list(Options& options) {
+    const auto runs = app::list_runs(options.source.source({}));
+    options.common.print([&] { return table_of(runs, text::count(runs.size(), "run") + "."); },
+                         [&] {
+                             return report::records_json("runs", records_of(runs), {"number", "measurements"});
                          });
     return Exit::done;
 }
@@ -77,40 +94,42 @@ Exit show(Options& options) {
 }
 
 Exit remove(Options& options) {
-    return tell_removed(options, app::remove_runs(options.source.db, options.names));
+    return tell_removed(options, app::remove_runs(options.edit(), options.names,
+                                                  options.all ? app::Breadth::one_commit_or_id : app::Breadth::one));
 }
 
 Exit rename(Options& options) {
-    const auto count =
-        options.to.empty() ? 0 : Database(options.source.db, IfMissing::fail).rename(options.from, options.to);
-    if (count == 0) {
-        throw input_error(fmt::format("the history has no benchmark '{}' to rename", options.from));
+    if (options.undo) {
+        app::undo_rename(options.edit(), options.from, options.to);
+        return tell(options, options.dry_run ? "Would take the rename back." : "Took the rename back.", "undone", 1);
     }
-    return tell(options, fmt::format("Renamed {} series.", count), "renamed", count);
+    const auto count = app::rename_benchmark(options.edit(), options.from, options.to);
+    return tell(options, fmt::format("{} {} series.", options.dry_run ? "Would rename" : "Renamed", count), "renamed",
+                count);
 }
 
 Exit prune(Options& options) {
-    if (options.before.empty() && options.keep == 0) {
+    if (options.before.empty() && options.pruning.keep == 0) {
         throw input_error("say what to prune: --before DATE, --keep N, or both");
     }
-    const auto before = options.before.empty() ? std::nullopt : std::optional(date_of(options.before, "--before"));
-    return tell_removed(options, app::prune_runs(options.source.db, options.keep, before));
+    options.pruning.before = options.before.empty() ? std::nullopt : std::optional(date_of(options.before, "--before"));
+    return tell_removed(options, app::prune_runs(options.edit(), options.pruning));
 }
 
 Exit export_runs(Options& options) {
-    const auto settings = options.common.settings();
-    const auto runs = app::load_runs(options.source.db, options.names);
+    using report::ExportFormat;
     const auto format = options.format.empty() && options.out.ends_with(".json") ? "json" : options.format;
-    const auto content = format == "json" ? report::export_json(runs)
-                         : format == "v3" ? report::export_v3(runs, settings.github.repository)
-                                          : report::export_csv(runs);
-    options.out.empty() ? console::print_data(content) : write_file(options.out, content);
+    app::export_runs(
+        options.source.db, options.names,
+        {.format = format == "json" ? ExportFormat::json : (format == "v3" ? ExportFormat::v3 : ExportFormat::csv),
+         .repository = options.common.settings().github.repository},
+        options.out);
     return Exit::done;
 }
 
 Exit exchange(Options& options, const std::string& verb, app::Synced (*action)(const app::SyncRequest&)) {
     options.sync.db = options.source.db;
-    options.sync.most_iterations = options.common.settings().keep_iterations;
+    options.sync.settings = options.common.settings();
     const auto [runs, others] = action(options.sync);
     options.common.tell(fmt::format("{} {} and {}.", verb, text::count(runs, "run"), text::count(others, "other item")),
                         {{"runs", std::to_string(runs)}, {"others", std::to_string(others)}}, {"runs", "others"});
@@ -135,7 +154,11 @@ void add_history(const Command& program) {
         }
     };
     const auto take_runs = [](const Command& command, Options& options) {
-        command.option("runs", options.names, "Run numbers, ids or commits", Need::required);
+        command.option("runs", options.names, "Run numbers, ids or commits; number:4, id:4 and commit:4abc say which",
+                       Need::required);
+    };
+    const auto take_dry_run = [](const Command& command, Options& options) {
+        command.flag("--dry-run", options.dry_run, "Say what would happen, and change nothing");
     };
     define("add", "Store runs. Adding one twice changes nothing.", "results/gh*", add,
            [](const Command& command, Options& options) {
@@ -148,15 +171,23 @@ void add_history(const Command& program) {
         command.option("--repo", options.source.repo, "List the runs that are judged, in order of ancestry");
     });
     define("show", "Print stored runs.", "gh123", show, take_runs);
-    define("remove", "Delete runs.", "gh123", remove, take_runs);
+    define("remove", "Delete runs.", "gh123", remove, [&](const Command& command, Options& options) {
+        take_runs(command, options);
+        command.flag("--all", options.all, "Delete every run of an id or commit that has several");
+        take_dry_run(command, options);
+    });
     define("rename", "Rename a benchmark; it keeps its past.", "old_name new_name", rename,
-           [](const Command& command, Options& options) {
+           [&](const Command& command, Options& options) {
                command.option("old", options.from, "The name so far", Need::required);
                command.option("new", options.to, "The name from now on", Need::required);
+               command.flag("--undo", options.undo, "Take this rename back");
+               take_dry_run(command, options);
            });
-    define("prune", "Delete old runs.", "--keep 365", prune, [](const Command& command, Options& options) {
+    define("prune", "Delete old runs.", "--keep 365", prune, [&](const Command& command, Options& options) {
         command.option("--before", options.before, "Delete runs older than this date");
-        command.option("--keep", options.keep, "Keep at least this many of the newest runs", 1);
+        command.option("--keep", options.pruning.keep, "Keep this many of each branch's newest good runs", 1);
+        command.option("--branch", options.pruning.branch, "Delete only runs of this branch");
+        take_dry_run(command, options);
     });
     const auto take_ref = [](const Command& command, Options& options) {
         command.option("--repo", options.sync.repo,

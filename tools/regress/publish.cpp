@@ -37,7 +37,7 @@ void add_publish(const Command& program) {
     command.option("--workflow", options.workflow, "The bisection workflow to dispatch for a new signal");
     command.flag("--send-config", options.send_config,
                  "Give that workflow the config as its input `config`, and not in a folder");
-    command.option("--db", options.publish.db,
+    command.option("--db", options.db,
                    "The history that remembers issues and takes decisions; the one that nightly used by default");
     command.option("--ref", options.ref, "The branch on which to dispatch it");
     command.option("--bisection-root", options.bisection_root, "Where to put bisection-gh<ID>/config.yaml");

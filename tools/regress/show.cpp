@@ -32,7 +32,6 @@ void add_show(const Command& program) {
     command.option("paths", options.paths, "Result files, folders or archives; - is standard input", Need::required);
     options.common.add_to(command);
     options.common.add_filter_to(command);
-    command.unused("--min-effect");
     options.reading.add_to(command);
 }
 

@@ -1,7 +1,8 @@
+#include "app/triage.h"
 #include "app/history.h"
-#include "app/stored_signals.h"
 #include "common.h"
 #include "history_flags.h"
+#include "model/names.h"
 #include "report/json.h"
 #include "support/console.h"
 
@@ -11,9 +12,6 @@
 
 namespace regress::cli {
 namespace {
-
-using store::Database;
-using store::IfMissing;
 
 struct Options {
     Common common;
@@ -34,25 +32,26 @@ Exit tell(Options& options, const std::string& sentence, const Labels& members) 
     return Exit::done;
 }
 
-Database open(Options& options) {
+void require_db(Options& options) {
     if (options.source.db.empty() && options.before_subcommand != nullptr) {
         options.source = options.before_subcommand->source;
     }
     if (options.source.db.empty()) {
         throw input_error("--db is required", "Decisions are kept in the history database.");
     }
-    return {options.source.db, IfMissing::fail};
 }
 
 Exit list(Options& options) {
     const auto settings = options.common.settings();
-    auto database = open(options);
-    const auto listing = app::list_stored(database, options.source.source(settings), settings);
+    require_db(options);
+    const auto triage = app::list_triage(options.source.source(settings), settings);
+    const auto& listing = triage.listing;
     const auto& signals = listing.signals;
     report::Document document;
     report::add_signal_table(document, signals);
     document.paragraph({text::count(signals.size(), "signal") + "."});
-    for (const auto& mute : database.mutes(now())) {
+    report::add_withdrawn(document, listing);
+    for (const auto& mute : triage.mutes) {
         document.paragraph({{mute.pattern, report::Style::name},
                             fmt::format(" is muted until {}: {}", format_date(mute.until), mute.reason)});
     }
@@ -60,34 +59,50 @@ Exit list(Options& options) {
     return Exit::done;
 }
 
+/// What the flags state, or take back. `link --undo` alone is for both links.
+std::vector<Fact> facts_of(const Options& options) {
+    const auto& decision = options.decision;
+    const bool is_link = decision.verdict == "linked";
+    const bool is_bare_link = is_link && decision.issue.empty() && decision.culprit.empty();
+    if (!options.undo && (is_link ? is_bare_link : decision.reason.empty())) {
+        throw input_error(is_link ? "say what to link: --issue or --culprit" : "--reason is required");
+    }
+    std::vector<Fact> facts;
+    const auto add = [&](Topic topic, const std::string& value, bool is_meant) {
+        if (is_meant) {
+            facts.push_back(
+                {"", topic, options.undo ? "" : value, is_link == (topic != Topic::verdict) ? decision.reason : ""});
+        }
+    };
+    add(Topic::verdict, decision.verdict, !is_link);
+    add(Topic::issue, decision.issue, is_bare_link || !decision.issue.empty());
+    add(Topic::culprit, decision.culprit, is_bare_link || !decision.culprit.empty());
+    return facts;
+}
+
 Exit decide(Options& options) {
-    auto database = open(options);
-    auto& decision = options.decision;
-    if (!options.undo && (decision.verdict == "linked" ? decision.issue + decision.culprit : decision.reason).empty()) {
-        throw input_error(decision.verdict == "linked" ? "say what to link: --issue or --culprit"
-                                                       : "--reason is required");
-    }
-    if (options.undo) {
-        database.forget(decision.signal);
-    } else {
-        decision.signal =
-            app::decide(options.source.source({}), options.common.settings(), decision, app::Unknown::refused);
-    }
-    return tell(
-        options,
-        fmt::format("{} is {}.", decision.signal, options.undo ? "undecided" : "recorded as " + decision.verdict),
-        {{"signal", decision.signal}, {"verdict", options.undo ? "" : decision.verdict}});
+    require_db(options);
+    const auto facts = facts_of(options);
+    const auto id = app::decide(options.source.source({}), options.common.settings(), options.subject, facts,
+                                app::Unknown::refused);
+    std::vector<std::string> topics(facts.size());
+    std::ranges::transform(facts, topics.begin(), [](const Fact& fact) { return name(fact.topic); });
+    const auto& verdict = options.decision.verdict;
+    return tell(options,
+                options.undo ? fmt::format("{} has no {} now.", id, text::join(topics, " or "))
+                             : fmt::format("{} is recorded as {}.", id, verdict),
+                {{"signal", id}, {"verdict", options.undo ? "" : verdict}});
 }
 
 Exit mark_bad(Options& options) {
-    open(options);
+    require_db(options);
     if (!options.undo && options.decision.reason.empty()) {
         throw input_error("--reason is required");
     }
     std::vector<std::string> numbers;
-    for (const auto number : app::mark_runs(options.source.db, options.subject,
-                                            options.undo ? std::nullopt : std::optional(options.decision.reason))) {
-        numbers.push_back(std::to_string(number));
+    for (const auto& run : app::mark_runs({options.source.db, options.common.settings()}, options.subject,
+                                          options.undo ? std::nullopt : std::optional(options.decision.reason))) {
+        numbers.push_back(std::to_string(run.number));
     }
     return tell(options,
                 fmt::format("Run {} {} the statistics.", text::join(numbers, ", "),
@@ -103,7 +118,8 @@ Exit mute(Options& options) {
     if (!options.undo && until < now()) {
         console::warn("--until lies in the past, so nights from now on are not muted");
     }
-    open(options).mute({options.subject, until, options.decision.reason});
+    require_db(options);
+    app::mute(options.source.db, options.common.settings(), {options.subject, until, options.decision.reason});
     return tell(
         options,
         fmt::format("{} is {}.", options.subject, options.undo ? "no longer muted" : "muted until " + options.until),
@@ -141,9 +157,10 @@ void add_triage(const Command& program) {
         const auto command = triage.subcommand(name, summary,
                                                fmt::format("regress triage {} 3fa9c2d41e --db history.db {}", name,
                                                            name == "link" ? "--issue 812" : "--reason '…'"));
-        auto& decision = define(command, decide).decision;
+        auto& options = define(command, decide);
+        auto& decision = options.decision;
         decision.verdict = verdict;
-        command.option("signal", decision.signal, "The signal's id", Need::required);
+        command.option("signal", options.subject, "The signal's id", Need::required);
         command.option("--issue", decision.issue, "The issue's number or address");
         command.option("--culprit", decision.culprit, "The commit behind it");
     }
@@ -152,9 +169,9 @@ void add_triage(const Command& program) {
     bad.option("run", define(bad, mark_bad).subject, "Its number, id or commit", Need::required);
     const auto quiet = triage.subcommand("mute", "Raise no signal for some benchmarks until a date.",
                                          "regress triage mute 'test_train*' --db history.db --until 2027-01-31");
-    auto& options = define(quiet, mute);
-    quiet.option("pattern", options.subject, "A name, with * and ? as wildcards", Need::required);
-    quiet.option("--until", options.until, "The date on which they are heard again");
+    auto& muting = define(quiet, mute);
+    quiet.option("pattern", muting.subject, "A name, with * and ? as wildcards", Need::required);
+    quiet.option("--until", muting.until, "The date on which they are heard again");
 }
 
 } // namespace regress::cli

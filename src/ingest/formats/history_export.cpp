@@ -1,4 +1,8 @@
+#include "ingest/formats/history_export.h"
+
 #include "ingest/reader.h"
+
+#include <nlohmann/json.hpp>
 
 namespace regress::ingest {
 namespace {
@@ -18,6 +22,9 @@ Measurement read_measurement(const Json& json) {
     for (const auto& trial : json["trials"].items()) {
         for (auto& summary : one_summary(trial["centre"].number(), trial["spread"].number(), trial["count"].number())) {
             summary.iterations = trial["iterations"].numbers();
+            summary.wander = std::abs(trial["wander"].number().value_or(0));
+            summary.warmup = static_cast<std::uint32_t>(
+                std::clamp(trial["warmup"].number().value_or(0), 0.0, static_cast<double>(summary.iterations.size())));
             trials.push_back(std::move(summary));
         }
     }
@@ -36,7 +43,8 @@ std::vector<Run> read(const Input& input) {
                  json["version"].text(),
                  json["time"].number(),
                  {},
-                 labels_of(json["environment"])}};
+                 labels_of(json["environment"]),
+                 json["identity"].text()}};
         for (const auto& [name, source] : json["repositories"].members()) {
             run.info.sources[name] = {source["repository"].text(), source["commit"].text()};
         }
@@ -49,6 +57,27 @@ std::vector<Run> read(const Input& input) {
 }
 
 } // namespace
+
+void read_run_details(const std::string& text, RunInfo& run) {
+    // Another parser, since the file's own is still in use.
+    try {
+        check_json(text);
+        const auto details = nlohmann::json::parse(text);
+        const auto text_of = [](const nlohmann::json& value) {
+            return value.is_null() ? "" : value.get<std::string>();
+        };
+        run.identity = details.at("identity");
+        run.id = text_of(details.at("id"));
+        run.version = text_of(details.at("version"));
+        run.time = details.at("time").is_null() ? std::nullopt : std::optional(details.at("time").get<double>());
+        run.environment = details.at("environment").get<Labels>();
+        for (const auto& source : details.at("repositories").items()) {
+            run.sources[source.key()] = {text_of(source.value().at("repository")), source.value().at("commit")};
+        }
+    } catch (const nlohmann::json::exception&) {
+        throw input_error("a run's details are not as `history export` wrote them");
+    }
+}
 
 extern const Reader history_export_reader{"regress", recognises, read};
 

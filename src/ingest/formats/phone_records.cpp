@@ -1,5 +1,6 @@
 #include "ingest/formats/phone_records.h"
 
+#include "ingest/formats/history_export.h"
 #include "support/quantile.h"
 
 #include <algorithm>
@@ -40,6 +41,9 @@ RunInfo info_of(const Json& record) {
             info.environment[name] = dependency["version"].text();
         }
     }
+    if (const auto details = record["benchmark"]["extra_info"]["regress_details"]) {
+        read_run_details(details.text(), info);
+    }
     return info;
 }
 
@@ -50,7 +54,8 @@ Subject subject_of(const PhoneRecord& record) {
     }
     const auto better = record.json["metric"]["extra_info"]["better"].text();
     if (!better.empty()) {
-        named.unit = {record.unit, 1, better == "higher" ? Better::higher : Better::lower};
+        named.unit = {record.unit, 1, better == "higher" ? Better::higher : Better::lower,
+                      record.json["metric"]["extra_info"]["better_guessed"].text() == "true"};
     }
     return {record.model, better.empty() ? named.name : record.metric, named.unit, record.dimensions};
 }

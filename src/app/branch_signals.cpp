@@ -1,0 +1,244 @@
+#include "app/branch_signals.h"
+
+#include "signals/life_cycle.h"
+#include "store/decisions.h"
+#include "store/log.h"
+
+namespace regress::app {
+namespace {
+
+using Side = BranchSignals::Side;
+
+/// Visits every run that a signal names, with the side on which to look once it is gone.
+template <typename Visit>
+void for_each_run(Signal& signal, const Visit& visit) {
+    const auto visit_range = [&](auto& change) {
+        visit(change.start_run, Side::before);
+        visit(change.onset_run, Side::after);
+        visit(change.end_run, Side::after);
+    };
+    visit_range(signal);
+    visit(signal.seen_run, Side::after);
+    for (auto& episode : signal.episodes) {
+        visit_range(episode);
+        visit(episode.base_run, Side::before);
+        if (episode.back_run) {
+            visit(*episode.back_run, Side::after);
+        }
+    }
+    for (auto& event : signal.events) {
+        visit(event.run, Side::after);
+    }
+}
+
+std::string id_of_today(const Labels& merged_ids, const std::string& id) {
+    return merged_ids.contains(id) ? merged_ids.at(id) : id;
+}
+
+} // namespace
+
+BranchSignals::BranchSignals(store::Database& database, const Branch& branch, const Timeline& timeline)
+    : database_(database), branch_(branch), timeline_(timeline), merged_ids_(store::merged_ids(database)),
+      facts_(store::facts(database)) {
+    for (const auto& run : branch.runs) {
+        places_.emplace(run.info.identity, places_.size());
+    }
+    for (auto& one : store::announcements(database)) {
+        if (one.branch.empty() || one.branch == branch.name) {
+            const auto id = id_of_today(merged_ids_, one.signal);
+            announcements_.emplace(id, std::move(one));
+        }
+    }
+    choose_sources();
+    std::vector<Source*> by_age;
+    std::ranges::transform(sources_, std::back_inserter(by_age), [](auto& entry) { return &entry.second; });
+    std::ranges::stable_sort(by_age, {}, [](const Source* source) { return source->stored.created; });
+    for (auto* source : by_age) {
+        source->is_undermined = rests_on_disowned(source->stored);
+        source->place = signals_.size();
+        other_ids_.erase(signals_.emplace_back(placed(*source)).id);
+    }
+}
+
+void BranchSignals::choose_sources() {
+    std::vector<std::pair<store::StoredSignal, store::Standing>> all;
+    for (const auto standing : {store::Standing::judged, store::Standing::decided}) {
+        for (auto& stored : store::signals(database_, standing)) {
+            all.emplace_back(std::move(stored), standing);
+        }
+    }
+    std::ranges::stable_sort(all, {}, [&](const auto& one) {
+        const auto& stored = one.first;
+        return std::tuple(one.second, stored.branch != branch_.name, !stored.branch.empty(),
+                          merged_ids_.contains(stored.signal.id));
+    });
+    std::set<std::string> dropped;
+    for (auto& [stored, standing] : all) {
+        auto& signal = stored.signal;
+        const bool is_own = stored.branch == branch_.name || stored.branch.empty();
+        const bool is_judged = standing == store::Standing::judged;
+        if (signal.episodes.empty()) {
+            dropped.insert(is_own ? signal.id : "");
+            continue;
+        }
+        const bool counts = is_judged ? !dropped.contains(signal.id) : signals::decision_on(signal, facts_).has_value();
+        const auto id = signal.id = id_of_today(merged_ids_, signal.id);
+        if (!counts || sources_.contains(id)) {
+            continue;
+        }
+        if (is_own || keep_shared(stored)) {
+            sources_[id] = {std::move(stored), !is_own || !is_judged};
+        } else {
+            other_ids_.insert(id);
+        }
+    }
+    for (const auto& [former, id] : merged_ids_) {
+        if (const auto source = sources_.find(id); source == sources_.end()) {
+            other_ids_.insert(former);
+        } else if (auto& signal = source->second.stored.signal; !signal.goes_by(former)) {
+            signal.former_ids.push_back(former);
+        }
+    }
+}
+
+/// Leaves of another branch's signal what happened on the runs that this one has too. False if that is nothing.
+bool BranchSignals::keep_shared(store::StoredSignal& stored) const {
+    auto& signal = stored.signal;
+    const auto is_shared = [&](std::size_t run) { return has(stored.runs.at(run)); };
+    std::erase_if(signal.episodes, [&](const Episode& episode) { return !is_shared(episode.onset_run); });
+    if (signal.episodes.empty() || !is_shared(signal.onset_run)) {
+        return false;
+    }
+    for (auto& episode : signal.episodes) {
+        episode.back_run = episode.back_run && is_shared(*episode.back_run) ? episode.back_run : std::nullopt;
+    }
+    signal.events.erase(std::ranges::find_if_not(signal.events, is_shared, &Event::run), signal.events.end());
+    if (signal.events.empty()) {
+        const auto& onset = timeline_.runs()[places_.at(stored.runs[signal.onset_run].identity)];
+        signal.events.push_back({Stage::suspected, signal.onset_run, 0, onset.time, onset.commit});
+    }
+    signal.certain = signal.stage() >= Stage::confirmed;
+    return true;
+}
+
+bool BranchSignals::rests_on_disowned(const store::StoredSignal& stored) const {
+    const auto is_disowned = [&](const store::RunRef& run) {
+        return !has(run) && store::is_disowned(database_, run.identity);
+    };
+    // Once its start has been pruned, a signal could not be found again even if it is right.
+    const auto& start = stored.runs.at(stored.signal.start_run);
+    return (has(start) || is_disowned(start)) && std::ranges::any_of(stored.runs, is_disowned);
+}
+
+bool BranchSignals::is_undermined(const Signal& signal) const {
+    const auto is_so = [&](const std::string& id) {
+        return sources_.contains(id) && sources_.at(id).is_undermined &&
+               sources_.at(id).stored.signal.stage() != Stage::withdrawn;
+    };
+    return is_so(signal.id) || std::ranges::any_of(signal.former_ids, is_so);
+}
+
+std::size_t BranchSignals::place_of(const store::RunRef& run, Side side) const {
+    if (const auto own = places_.find(run.identity); own != places_.end()) {
+        return own->second;
+    }
+    const auto is_later = [&](const store::StoredRun& other) {
+        return std::pair(store::time_of(other), other.added) > std::pair(run.time, run.added);
+    };
+    const auto next = static_cast<std::size_t>(std::ranges::find_if(branch_.runs, is_later) - branch_.runs.begin());
+    return side == Side::before ? std::max<std::size_t>(1, next) - 1 : std::min(next, branch_.runs.size() - 1);
+}
+
+Signal BranchSignals::placed(const Source& source) const {
+    const auto& runs = source.stored.runs;
+    auto signal = source.stored.signal;
+    for (auto& event : signal.events) {
+        event.number = has(runs.at(event.run)) ? timeline_.number(place_of(runs[event.run], Side::after)) : 0;
+    }
+    std::vector<std::array<std::size_t, 2>> neighbours(runs.size());
+    std::ranges::transform(runs, neighbours.begin(), [&](const store::RunRef& run) {
+        return std::array{place_of(run, Side::before), place_of(run, Side::after)};
+    });
+    for_each_run(signal, [&](std::size_t& run, Side side) { run = neighbours.at(run)[side == Side::before ? 0 : 1]; });
+    // Runs may have changed their order, as when a repository is first given.
+    const auto put_in_order = [](auto& change) {
+        change.end_run = std::max(change.start_run, change.end_run);
+        change.onset_run = std::clamp(change.onset_run, change.start_run, change.end_run);
+    };
+    put_in_order(signal);
+    std::ranges::for_each(signal.episodes, put_in_order);
+    for (auto [at, end] = announcements_.equal_range(signal.id); at != end; ++at) {
+        const auto& told = at->second;
+        const auto place = place_of(told.run, Side::after);
+        signals::add_announcement(
+            signal, {Stage::told, place, has(told.run) ? timeline_.number(place) : 0, told.time, told.commit});
+    }
+    signal.decision = signals::decision_on(signal, facts_);
+    return signal;
+}
+
+store::StoredSignal BranchSignals::stored_form(Signal signal, Stamp created) const {
+    std::erase_if(signal.events, [](const Event& event) { return event.stage == Stage::told; });
+    store::StoredSignal stored{std::move(signal), {}, branch_.name, created};
+    std::map<std::size_t, std::size_t> places;
+    for_each_run(stored.signal, [&](std::size_t& run, Side /*side*/) {
+        const auto [place, is_new] = places.try_emplace(run, stored.runs.size());
+        if (is_new) {
+            stored.runs.push_back(store::ref_to(branch_.runs.at(run)));
+        }
+        run = place->second;
+    });
+    return stored;
+}
+
+void BranchSignals::save_announcements(const Signal& signal, Stamp stamp) const {
+    for (const auto& event : signal.events) {
+        const auto& run = branch_.runs.at(event.run);
+        if (event.stage == Stage::told && event.number != 0 &&
+            std::ranges::none_of(announcements_, [&](const auto& entry) {
+                return entry.second.run.identity == run.info.identity && signal.goes_by(entry.first);
+            })) {
+            store::announce(database_, {signal.id, run.info.branch, store::ref_to(run), event.time, event.commit},
+                            stamp);
+        }
+    }
+}
+
+void BranchSignals::save(std::span<const Signal> signals, Stamp stamp) const {
+    std::set<std::string> gone;
+    std::ranges::transform(signals_, std::inserter(gone, gone.end()), &Signal::id);
+    for (const auto& signal : signals) {
+        if (gone.erase(signal.id) == 0) {
+            const auto created = stamp == 0 ? store::next_stamp(database_) : &signal - signals.data();
+            store::save_signal(database_, stored_form(signal, created), store::Standing::judged, stamp);
+            save_announcements(signal, stamp);
+            continue;
+        }
+        const auto& source = sources_.at(signal.id);
+        if (signal == signals_[source.place] && !source.is_borrowed &&
+            (!source.is_undermined || signal.stage() == Stage::withdrawn)) {
+            continue;
+        }
+        auto stored = stored_form(signal, source.stored.created);
+        if (source.is_undermined && signal.stage() == Stage::withdrawn) {
+            // It keeps the runs that it lost, and so is found again if they come back.
+            auto withdrawal = stored.signal.events.back();
+            const auto run = stored.runs[withdrawal.run];
+            stored = {source.stored.signal, source.stored.runs, branch_.name, stored.created};
+            if (stored.signal.stage() != Stage::withdrawn) {
+                withdrawal.run = stored.runs.size();
+                stored.runs.push_back(run);
+                stored.signal.events.push_back(withdrawal);
+            }
+        }
+        store::save_signal(database_, stored, store::Standing::judged, stamp);
+        save_announcements(signal, stamp);
+    }
+    for (const auto& id : gone) {
+        const auto heir = std::ranges::find_if(signals, [&](const Signal& signal) { return signal.goes_by(id); });
+        heir == signals.end() ? store::drop_signal(database_, id, branch_.name)
+                              : store::merge_signal(database_, id, heir->id);
+    }
+}
+
+} // namespace regress::app

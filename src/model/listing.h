@@ -1,0 +1,59 @@
+#pragma once
+
+#include "model/signal.h"
+
+/// Signals as people are shown them.
+namespace regress {
+
+/// A stage as users see it on one run.
+enum class SignalState { suspected, fresh, ongoing, recovered };
+
+struct Suspect {
+    Commit commit;
+    double score = 0;
+    std::vector<std::string> files;   ///< those that point at the benchmarks
+    std::vector<std::string> touched; ///< a few of all that it changes, the most telling first
+    std::size_t touched_count = 0;
+};
+
+enum class Showing { moved, unchanged, unclear };
+
+/// What one machine measured across a signal's commits.
+struct MachineOutcome {
+    std::string name;
+    Showing showing = Showing::moved;
+    std::optional<double> change; ///< of its clearest benchmark
+};
+
+/// A signal as it is listed after some run. Its episodes are worst first, less those that are muted or ignored.
+struct ListedSignal : Signal {
+    SignalState state = SignalState::suspected;
+    bool is_open = false;
+    std::size_t age = 0;      ///< in runs since it was told
+    std::string start_commit; ///< on the main branch, where a repository can tell
+    std::string end_commit;
+    std::vector<Difference> environment;
+    std::vector<Difference> repositories;
+    std::vector<std::string> owners;
+    std::vector<MachineOutcome> machines; ///< if the results name any; the clearest first
+    std::size_t commit_count = 0;
+    std::vector<Suspect> suspects; ///< likeliest first
+
+    [[nodiscard]] bool is_regression() const {
+        return episodes[0].move.worse && kind != Kind::variance && cause != Cause::environment;
+    }
+    [[nodiscard]] bool can_be_bisected() const {
+        return kind != Kind::variance && cause != Cause::environment &&
+               (start_commit != end_commit || !repositories.empty());
+    }
+};
+
+/// The signals that stand after the last of some runs: new ones first, then worst first.
+struct Listing {
+    std::vector<RunInfo> runs;
+    std::vector<Key> keys; ///< of every series that was judged
+    std::vector<ListedSignal> signals;
+    std::vector<std::string> withdrawn; ///< the ids of those that were told, and lately lost the runs behind them
+};
+
+} // namespace regress

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+
+/// Lets cereal save the detector's state, as this build lays it out.
+namespace cereal {
+
+/// Such a type is copied as it lies in memory. cereal's own wrappers have no default value.
+template <typename Value>
+concept PlainData =
+    std::is_class_v<Value> && std::is_trivially_copyable_v<Value> && std::is_default_constructible_v<Value>;
+
+template <typename Archive, PlainData Value>
+void serialize(Archive& archive, Value& value) {
+    archive(binary_data(&value, sizeof value));
+}
+
+} // namespace cereal

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "store/runs.h"
+
+#include <span>
+
+/// For this folder's own use: keeps the tables `parts` and `runs` what the log says.
+namespace regress::store {
+
+/// The subject of some results is their run and a digest of their figures, whatever their order and iterations.
+[[nodiscard]] std::string results_subject(const std::string& identity, std::span<const Measurement> measurements);
+
+/// What stays of some results once they are removed.
+[[nodiscard]] Record removal_of(const std::string& subject, Removal removal, Stamp stamp = 0);
+
+/// Whether a record is of results that have not been removed.
+[[nodiscard]] bool has_data(const Record& record);
+
+/// A record's results, under the names that it gave them.
+[[nodiscard]] std::vector<Measurement> data_of(Database& database, const Record& record);
+
+/// `data` may be empty if it is stored already.
+void update_part(Database& database, const Record& record, std::span<const Measurement> data);
+void update_run(Database& database, const std::string& identity);
+
+} // namespace regress::store

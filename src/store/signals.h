@@ -1,0 +1,62 @@
+#pragma once
+
+#include "model/signal.h"
+#include "store/runs.h"
+
+/// Signals, their announcements, and how far they have heard of the runs.
+namespace regress::store {
+
+/// A run as any clone can find it, or once it is gone its neighbours.
+struct RunRef {
+    std::string identity;
+    double time = 0; ///< its own, or else when it was added
+    Stamp added = 0;
+};
+[[nodiscard]] double time_of(const StoredRun& run);
+[[nodiscard]] RunRef ref_to(const StoredRun& run);
+
+struct StoredSignal {
+    Signal signal; ///< its runs are places in `runs`. It has no decision, and was never told.
+    std::vector<RunRef> runs;
+    std::string branch;
+    Stamp created = 0;
+};
+
+/// A signal's copy for the decisions on it, which stands in until `nightly` stores the signal itself.
+enum class Standing { judged, decided };
+
+/// Those of every branch, oldest first. One that was dropped has no episodes.
+[[nodiscard]] std::vector<StoredSignal> signals(Database& database, Standing standing = Standing::judged);
+void save_signal(Database& database, const StoredSignal& stored, Standing standing = Standing::judged, Stamp stamp = 0);
+void drop_signal(Database& database, const std::string& id, const std::string& branch);
+
+void merge_signal(Database& database, const std::string& former_id, const std::string& id);
+
+/// For each id that was merged away, the one that it leads to in the end.
+[[nodiscard]] Labels merged_ids(Database& database);
+[[nodiscard]] std::vector<std::string> ids_merged_into(Database& database, const std::string& id);
+
+/// That a signal was `new` on a run. Clones that did not know of each other may each have made one.
+struct Announcement {
+    std::string signal;
+    std::string branch; ///< of the run
+    RunRef run;
+    std::optional<double> time;
+    std::string commit;
+};
+void announce(Database& database, const Announcement& announcement, Stamp stamp = 0);
+[[nodiscard]] std::vector<Announcement> announcements(Database& database);
+
+/// What `nightly` has done for one scope of a branch: a shard, with its filters.
+struct Progress {
+    std::string method; ///< as a checkpoint's
+    std::string heard;  ///< a fingerprint of each run that the signals know of, in order
+    RunRef newest;      ///< that it has been asked about
+};
+void save_progress(Database& database, const std::string& branch, const std::string& scope, const Progress& progress,
+                   Stamp stamp = 0);
+
+/// By scope.
+[[nodiscard]] std::map<std::string, Progress> progress(Database& database, const std::string& branch);
+
+} // namespace regress::store

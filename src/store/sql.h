@@ -1,0 +1,40 @@
+#pragma once
+
+#include "store/database.h"
+
+#include <SQLiteCpp/Column.h>
+#include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Statement.h>
+#include <SQLiteCpp/VariadicBind.h>
+
+/// For this folder's own use.
+namespace regress::store {
+
+/// Values are always bound, never spliced into SQL.
+template <typename... Values>
+[[nodiscard]] SQLite::Statement query(Database& database, const char* sql, const Values&... values) {
+    SQLite::Statement statement(database.sql(), sql);
+    if constexpr (sizeof...(values) > 0) {
+        SQLite::bind(statement, values...);
+    }
+    return statement;
+}
+
+/// The first value that a query gives; 0 for none.
+template <typename... Values>
+[[nodiscard]] std::int64_t integer(Database& database, const char* sql, const Values&... values) {
+    auto rows = query(database, sql, values...);
+    return rows.executeStep() ? rows.getColumn(0).getInt64() : 0;
+}
+
+inline void bind_bytes(SQLite::Statement& statement, int place, std::string_view bytes) {
+    statement.bindNoCopy(place, bytes.data(), static_cast<int>(bytes.size()));
+}
+
+/// Valid until the next row.
+[[nodiscard]] inline std::string_view bytes_of(const SQLite::Column& column) {
+    const auto* data = static_cast<const char*>(column.getBlob());
+    return {data, static_cast<std::size_t>(column.getBytes())};
+}
+
+} // namespace regress::store
