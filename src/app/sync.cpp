@@ -42,11 +42,14 @@ private:
     std::size_t others_ = 0;
 };
 
-/// Filed by day, so that a push changes only a few small trees.
-std::string path_of(const std::string& digest, Stamp stamp) {
-    auto path = format_date(static_cast<double>(stamp) / 1e6) + "/" + digest;
-    path[path.rfind('-')] = '/';
-    return path;
+/// Two folders of sixteen keep small the trees that each push writes anew.
+std::string path_of(const std::string& digest, const std::string& kind) {
+    return fmt::format("{}/{}/{}/{}", kind, digest[0], digest[1], digest);
+}
+constexpr int path_depth = 4;
+
+Labels folders_of(const git::FileRef& ref, std::uint64_t format) {
+    return ref.folders(format == 1 ? old_ref_depth : path_depth);
 }
 
 std::string digest_in(const std::string& path) {
@@ -87,7 +90,7 @@ void take_records(store::Database& database, const git::FileRef& ref, const Labe
         // The order changes nothing but the runs' numbers.
         std::ranges::stable_sort(arrivals, {}, [](const auto& arrival) { return arrival.first.stamp; });
         for (const auto& arrival : arrivals) {
-            place = path_of(arrival.first.digest, arrival.first.stamp);
+            place = path_of(arrival.first.digest, arrival.first.kind);
             store::take(database, arrival.first, [&] { return store::read_data(arrival.second, arrival.first); });
         }
     } catch (const Error& error) {
@@ -111,8 +114,8 @@ struct Offer {
 Offer offer_of(store::Database& database, git::FileRef& ref, Labels theirs, std::size_t most_iterations) {
     Offer offer;
     Tally sent;
-    for (const auto& [digest, stamp] : store::digests(database)) {
-        if (const auto path = path_of(digest, stamp); theirs.erase(path) == 0) {
+    for (const auto& [digest, kind] : store::digests(database)) {
+        if (const auto path = path_of(digest, kind); theirs.erase(path) == 0) {
             const auto record = store::record_named(database, digest);
             const auto files = store::files_of(database, record, most_iterations);
             offer.folders[path] = ref.store(files);
@@ -138,7 +141,7 @@ Synced pull(const SyncRequest& request) {
     Tally taken;
     database.write([&] {
         const auto before = store::digests(database);
-        take_all(database, ref, ref.folders(), format, request.settings);
+        take_all(database, ref, folders_of(ref, format), format, request.settings);
         for (const auto& entry : store::digests(database)) {
             if (!before.contains(entry.first)) {
                 taken.add(store::record_named(database, entry.first));
@@ -156,7 +159,7 @@ Synced push(const SyncRequest& request) {
         const auto format = fetch(ref);
         Offer offer;
         database.write([&] {
-            auto theirs = ref.folders();
+            auto theirs = folders_of(ref, format);
             take_all(database, ref, theirs, format, request.settings);
             offer = offer_of(database, ref, std::move(theirs), request.settings.keep_iterations);
         });

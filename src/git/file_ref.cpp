@@ -102,23 +102,23 @@ const std::string& FileRef::fetch() {
     return tip_;
 }
 
-Labels FileRef::folders() const {
-    Labels found;
-    const auto visit = [](const char* parent, const git_tree_entry* entry, void* all) {
-        if (std::ranges::count(std::string_view(parent), '/') < 2) {
+Labels FileRef::folders(int depth) const {
+    std::pair<int, Labels> search{depth, {}};
+    const auto visit = [](const char* parent, const git_tree_entry* entry, void* payload) {
+        auto& [wanted, found] = *static_cast<decltype(search)*>(payload);
+        if (std::ranges::count(std::string_view(parent), '/') + 1 < wanted) {
             return 0;
         }
-        (*static_cast<Labels*>(all))[std::string(parent) + git_tree_entry_name(entry)] =
-            id_of(git_tree_entry_id(entry));
+        found[std::string(parent) + git_tree_entry_name(entry)] = id_of(git_tree_entry_id(entry));
         return 1; // not into it
     };
     if (const auto tree = tree_of(repository_, tip_)) {
-        check(git_tree_walk(tree.get(), GIT_TREEWALK_PRE, visit, &found) == 0);
+        check(git_tree_walk(tree.get(), GIT_TREEWALK_PRE, visit, &search) == 0);
     }
-    return found;
+    return search.second;
 }
 
-std::map<std::string, FileRef::Deleted> FileRef::deleted_folders() const {
+std::map<std::string, FileRef::Deleted> FileRef::deleted_folders(int depth) const {
     const auto reply = ask_git(repository_.path(), "log --diff-filter=D --raw -t --no-abbrev --no-renames --no-color "
                                                    "--no-relative --no-show-signature --format=%ct " +
                                                        tip_);
@@ -132,7 +132,7 @@ std::map<std::string, FileRef::Deleted> FileRef::deleted_folders() const {
         const auto words = text::words(line);
         if (const auto seconds = text::whole_number(line)) {
             time = static_cast<double>(*seconds);
-        } else if (words.size() == 6 && words[0] == ":040000" && std::ranges::count(words[5], '/') == 2) {
+        } else if (words.size() == 6 && words[0] == ":040000" && std::ranges::count(words[5], '/') + 1 == depth) {
             found.try_emplace(std::string(words[5]), Deleted{std::string(words[2]), time});
         }
     }

@@ -9,7 +9,7 @@ namespace regress::git {
 /// Contents by name.
 using Files = std::map<std::string, std::string>;
 
-/// A remote's ref that holds data and no code: folders of files, three levels down. The local repository gains objects
+/// A remote's ref that holds data and no code: folders of files, all at one depth. The local repository gains objects
 /// and one ref under `refs/regress/fetched`; its branches, index and files are not touched.
 class FileRef {
 public:
@@ -18,15 +18,15 @@ public:
     /// Brings the ref's commits, and gives its tip; empty if the remote has no such ref.
     const std::string& fetch();
 
-    /// The tip's folders, by path, each with its object's id.
-    [[nodiscard]] Labels folders() const;
+    /// The tip's folders whose paths have `depth` parts, each with its object's id.
+    [[nodiscard]] Labels folders(int depth) const;
 
     /// The folders that the tip's ancestors deleted, by path, each as it last was.
     struct Deleted {
         std::string object;
         double time = 0;
     };
-    [[nodiscard]] std::map<std::string, Deleted> deleted_folders() const;
+    [[nodiscard]] std::map<std::string, Deleted> deleted_folders(int depth) const;
 
     /// A file of a folder's object, or with no object of the tip's root. Empty if there is none.
     [[nodiscard]] std::string read(const std::string& object, const std::string& name) const;

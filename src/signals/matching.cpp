@@ -100,6 +100,11 @@ bool is_same_cause(const Signal& signal, const Finding& finding, const Timeline&
            });
 }
 
+bool ranges_overlap(const Signal& one, const Signal& other, const Timeline& timeline) {
+    const auto [ours, theirs] = ranges_of(one, other, timeline);
+    return ours.overlap(theirs) > 0;
+}
+
 bool only_undoes(const Episode& later, const Episode& earlier) {
     const double beyond =
         distance(earlier.move.before, later.move.after) * (later.move.after > later.move.before ? 1 : -1);

@@ -18,6 +18,9 @@ namespace regress::signals {
 /// whose range is much the same.
 [[nodiscard]] bool is_same_cause(const Signal& signal, const Finding& finding, const Timeline& timeline);
 
+/// Whether two signals' ranges have a commit in common.
+[[nodiscard]] bool ranges_overlap(const Signal& one, const Signal& other, const Timeline& timeline);
+
 /// Whether a later move only takes back some or all of an earlier one, and goes no further.
 [[nodiscard]] bool only_undoes(const Episode& later, const Episode& earlier);
 

@@ -8,9 +8,17 @@
 namespace regress::signals {
 namespace {
 
+std::size_t width_of(const Episode& episode) {
+    return episode.end_run - episode.start_run;
+}
+
+/// An episode whose runs have been pruned has no width, and could be any.
 bool is_duplicate(const Episode& one, const Episode& other) {
-    return std::min(one.end_run, other.end_run) > std::max(one.start_run, other.start_run) &&
-           (one.kind == Kind::drift) == (other.kind == Kind::drift) && is_same_episode(one, other) &&
+    const bool overlap = std::min(one.end_run, other.end_run) > std::max(one.start_run, other.start_run);
+    if (!overlap) {
+        return width_of(one) > 0 && width_of(other) > 0 && is_misplaced(one, other) && is_misplaced(other, one);
+    }
+    return (one.kind == Kind::drift) == (other.kind == Kind::drift) && is_same_episode(one, other) &&
            is_same_episode(other, one);
 }
 
@@ -22,18 +30,25 @@ bool may_merge(const Signal& one, const Signal& other) {
     return allows(one, other) && allows(other, one);
 }
 
-/// The places of the first two signals that share an episode.
-std::optional<std::pair<std::size_t, std::size_t>> find_duplicates(std::span<const Signal> signals) {
-    std::unordered_multimap<Key, std::pair<std::size_t, const Episode*>> known;
-    for (std::size_t place = 0; place < signals.size(); ++place) {
-        for (const auto& episode : signals[place].episodes) {
+struct Place {
+    std::size_t signal = 0;
+    std::size_t episode = 0;
+};
+
+/// The first episode that two signals share, in the older and in the younger.
+std::optional<std::array<Place, 2>> find_duplicate(std::span<const Signal> signals) {
+    std::unordered_multimap<Key, Place> known;
+    for (std::size_t s = 0; s < signals.size(); ++s) {
+        for (std::size_t e = 0; e < signals[s].episodes.size(); ++e) {
+            const auto& episode = signals[s].episodes[e];
             for (auto [at, end] = known.equal_range(episode.key); at != end; ++at) {
-                if (at->second.first != place && may_merge(signals[at->second.first], signals[place]) &&
-                    is_duplicate(*at->second.second, episode)) {
-                    return std::pair(at->second.first, place);
+                const auto& older = signals[at->second.signal];
+                if (at->second.signal != s && may_merge(older, signals[s]) &&
+                    is_duplicate(older.episodes[at->second.episode], episode)) {
+                    return std::array{at->second, Place{s, e}};
                 }
             }
-            known.emplace(episode.key, std::pair(place, &episode));
+            known.emplace(episode.key, Place{s, e});
         }
     }
     return std::nullopt;
@@ -75,10 +90,18 @@ Signal merged(Signal older, Signal younger, const Timeline& timeline) {
 } // namespace
 
 void merge_duplicates(std::vector<Signal>& signals, const Timeline& timeline) {
-    while (const auto places = find_duplicates(signals)) {
+    while (const auto places = find_duplicate(signals)) {
         const auto [older, younger] = *places;
-        signals[older] = merged(std::move(signals[older]), std::move(signals[younger]), timeline);
-        signals.erase(signals.begin() + static_cast<std::ptrdiff_t>(younger));
+        const auto width_at = [&](Place place) { return width_of(signals[place.signal].episodes[place.episode]); };
+        const auto vaguer = width_at(older) > width_at(younger) ? older : younger;
+        if (auto& episodes = signals[vaguer.signal].episodes;
+            episodes.size() > 1 && !ranges_overlap(signals[older.signal], signals[younger.signal], timeline)) {
+            episodes.erase(episodes.begin() + static_cast<std::ptrdiff_t>(vaguer.episode));
+        } else {
+            signals[older.signal] =
+                merged(std::move(signals[older.signal]), std::move(signals[younger.signal]), timeline);
+            signals.erase(signals.begin() + static_cast<std::ptrdiff_t>(younger.signal));
+        }
     }
 }
 

@@ -22,7 +22,7 @@ constexpr int busy_milliseconds = 10 * 60 * 1000;
 constexpr const char* schema = R"(
 CREATE TABLE records (digest TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, subject TEXT NOT NULL, stamp INTEGER NOT NULL,
                       replaces TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (kind, subject));
-CREATE INDEX records_by_stamp ON records (stamp, digest);
+CREATE INDEX records_by_stamp ON records (stamp);
 CREATE TABLE series (id INTEGER PRIMARY KEY, benchmark TEXT NOT NULL, metric TEXT NOT NULL, dimensions TEXT NOT NULL,
                      unit TEXT NOT NULL, higher_is_better INTEGER NOT NULL, better_guessed INTEGER NOT NULL);
 CREATE TABLE parts (run INTEGER NOT NULL, subject TEXT NOT NULL UNIQUE, points BLOB NOT NULL, details BLOB NOT NULL);

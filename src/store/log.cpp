@@ -81,8 +81,8 @@ void take(Database& database, const Record& record, const std::function<std::vec
     if (!counts(record, rival)) {
         return;
     }
-    // Results of one subject have the same figures, and those that are here may have more of their iterations.
-    const bool needs_data = has_data(record) && !(rival && has_data(*rival));
+    // The data that is here may have more of its iterations.
+    const bool needs_data = has_data(record) && !(rival && has_same_data(record, *rival));
     put(database, record, needs_data ? data() : std::vector<Measurement>{});
 }
 
@@ -105,10 +105,10 @@ std::vector<Record> records_of(Database& database, const std::string& kind, cons
     return records;
 }
 
-std::map<std::string, Stamp> digests(Database& database) {
-    std::map<std::string, Stamp> all;
-    for (auto rows = query(database, "SELECT digest, stamp FROM records"); rows.executeStep();) {
-        all.emplace(rows.getColumn(0).getString(), rows.getColumn(1).getInt64());
+Labels digests(Database& database) {
+    Labels all;
+    for (auto rows = query(database, "SELECT digest, kind FROM records"); rows.executeStep();) {
+        all.emplace(rows.getColumn(0).getString(), rows.getColumn(1).getString());
     }
     return all;
 }

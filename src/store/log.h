@@ -48,8 +48,8 @@ void take(Database& database, const Record& record, const std::function<std::vec
 [[nodiscard]] std::vector<Record> records_of(Database& database, const std::string& kind,
                                              const std::optional<std::string>& first = {});
 
-/// The digest of every record, and its stamp.
-[[nodiscard]] std::map<std::string, Stamp> digests(Database& database);
+/// The digest of every record, and its kind.
+[[nodiscard]] Labels digests(Database& database);
 
 /// A record as the text whose digest names it.
 [[nodiscard]] std::string text_of(const Record& record);

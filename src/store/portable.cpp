@@ -77,11 +77,12 @@ Labels files_of(Database& database, const Record& record, std::size_t most_itera
 }
 
 Record read_record(const FileReader& file, const std::string& digest) {
-    // Past the year 9999, a stamp has no date to be filed under, and leaves little room for later ones.
-    constexpr Stamp last_stamp = 253'402'300'000'000'000;
+    constexpr Stamp last_stamp = INT64_MAX / 2; // leaves room for later ones
     try {
         auto record = record_from(read_pieces(file, "record"));
         const bool is_whole = record.digest == digest && record.stamp > 0 && record.stamp < last_stamp &&
+                              !record.kind.empty() &&
+                              record.kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos &&
                               (record.body.empty() || json::accept(record.body));
         return is_whole ? record : throw damaged_record();
     } catch (const json::exception&) {
@@ -92,8 +93,7 @@ Record read_record(const FileReader& file, const std::string& digest) {
 std::vector<Measurement> read_data(const FileReader& file, const Record& record) {
     try {
         auto data = read_results(file);
-        return results_subject(parts_of(record.subject)[0], data) == record.subject ? std::move(data)
-                                                                                    : throw damaged_record();
+        return is_data_of(record, data) ? std::move(data) : throw damaged_record();
     } catch (const json::exception&) {
         throw damaged_record();
     }

@@ -24,7 +24,7 @@ std::int64_t count_series(Database& database, RunNumber number) {
 
 } // namespace
 
-std::string results_subject(const std::string& identity, std::span<const Measurement> measurements) {
+std::string results_subject(const std::string& identity, std::span<const Measurement> measurements, Origin origin) {
     std::array<std::uint64_t, 2> sum{};
     std::vector<double> figures;
     for (const auto& measurement : measurements) {
@@ -33,12 +33,23 @@ std::string results_subject(const std::string& identity, std::span<const Measure
         std::ranges::sort(figures);
         figures.insert(figures.end(),
                        {measurement.value, static_cast<double>(measurement.status), static_cast<double>(key.better)});
-        auto bytes = regress::identity(key);
+        auto bytes = origin == Origin::added ? regress::identity(key) : "";
         bytes.append(reinterpret_cast<const char*>(figures.data()), figures.size() * sizeof(double));
         const auto hash = XXH3_128bits(bytes.data(), bytes.size());
         sum = {sum[0] + hash.low64, sum[1] + hash.high64};
     }
     return subject_of(identity, digest_of({reinterpret_cast<const char*>(sum.data()), sizeof sum}));
+}
+
+bool is_data_of(const Record& record, std::span<const Measurement> data) {
+    const auto identity = parts_of(record.subject)[0];
+    return record.subject == results_subject(identity, data, Origin::added) ||
+           record.subject == results_subject(identity, data, Origin::migrated);
+}
+
+bool has_same_data(const Record& one, const Record& other) {
+    return has_data(one) && has_data(other) &&
+           json::parse(one.body).at("renames") == json::parse(other.body).at("renames");
 }
 
 Record removal_of(const std::string& subject, Removal removal, Stamp stamp) {
@@ -60,7 +71,7 @@ void update_part(Database& database, const Record& record, std::span<const Measu
     const auto identity = parts_of(record.subject)[0];
     if (!has_data(record)) {
         query(database, "DELETE FROM parts WHERE subject = ?", record.subject).exec();
-    } else if (integer(database, "SELECT run FROM parts WHERE subject = ?", record.subject) == 0) {
+    } else if (!data.empty()) {
         if (number_of(database, identity) == 0) {
             query(database, "INSERT INTO runs (identity) VALUES (?)", identity).exec();
         }
@@ -68,7 +79,7 @@ void update_part(Database& database, const Record& record, std::span<const Measu
         const auto points = encode_points(data, id_of);
         const auto details = encode_details(data, id_of);
         auto insert =
-            query(database, "INSERT INTO parts VALUES (?, ?, ?, ?)", number_of(database, identity), record.subject);
+            query(database, "REPLACE INTO parts VALUES (?, ?, ?, ?)", number_of(database, identity), record.subject);
         bind_bytes(insert, 3, points);
         bind_bytes(insert, 4, details);
         insert.exec();

@@ -186,7 +186,8 @@ std::vector<Key> lasting_keys(Database& database) {
 
 void add_results(Database& database, const Run& run, Stamp stamp) {
     append(database,
-           {kind::results, results_subject(run.info.identity, run.measurements),
+           {kind::results,
+            results_subject(run.info.identity, run.measurements, stamp == 0 ? Origin::added : Origin::migrated),
             dump({{"run", json_of(run.info)}, {"renames", database.names().renames()}}), stamp},
            run.measurements);
 }

@@ -45,7 +45,7 @@ enum class Naming { today, as_recorded };
 /// The keys that were recorded, and that no rename has touched.
 [[nodiscard]] std::vector<Key> lasting_keys(Database& database);
 
-/// The run has its identity.
+/// The run has its identity, and results. Only a migration gives a stamp.
 void add_results(Database& database, const Run& run, Stamp stamp = 0);
 
 /// Pruned results were right, and what was learnt from them stands.

@@ -48,14 +48,14 @@ void migrate_database(store::Database& database, const config::Settings& setting
 
 void migrate_ref(store::Database& database, const git::FileRef& ref, const config::Settings& settings) {
     std::vector<store::OldItem> items;
-    const auto folders = ref.folders();
+    const auto folders = ref.folders(old_ref_depth);
     const auto reader_of = [&](const std::string& object) {
         return [&ref, object](const std::string& name) { return ref.read(object, name); };
     };
     for (const auto& [path, object] : folders) {
         items.push_back({path, reader_of(object)});
     }
-    for (const auto& [path, last] : ref.deleted_folders()) {
+    for (const auto& [path, last] : ref.deleted_folders(old_ref_depth)) {
         if (!folders.contains(path)) {
             items.push_back({path, reader_of(last.object), static_cast<Stamp>(last.time * 1e6)});
         }

@@ -24,7 +24,7 @@ std::vector<Row> rows_of(std::span<const OldItem> items, const std::string& tabl
     return rows;
 }
 
-/// With the renames since it was pushed, so that its figures are those of the same run in an old database.
+/// With the renames since it was pushed, as an old database has them.
 std::vector<Measurement> results_of(const Row& run, std::span<const Row> renames) {
     auto measurements = read_results(run.item->file);
     for (const auto& rename : renames) {
@@ -57,7 +57,8 @@ FirstRelease take_items(Database& database, std::span<const OldItem> items,
             add({old.take_run(row.value), results_of(row, renames)}, added);
         } else {
             // The ref did not say why it went, and its signals stood.
-            append(database, removal_of(results_subject(OldRows::identity_of(row.value), results_of(row, renames)),
+            append(database, removal_of(results_subject(OldRows::identity_of(row.value), results_of(row, renames),
+                                                        Origin::migrated),
                                         Removal::pruned, std::max(added + 1, row.item->deleted)));
         }
     }

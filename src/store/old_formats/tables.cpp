@@ -91,6 +91,9 @@ private:
         merge_repeats(run.measurements);
         // Its pages are used again at once, so that the file does not double.
         query(database_, "DELETE FROM old_results WHERE run = ?", number).exec();
+        if (run.measurements.empty()) {
+            return;
+        }
         query(database_, "INSERT OR IGNORE INTO runs (number, identity) VALUES (?, ?)", number, run.info.identity)
             .exec();
         add_results(database_, run, OldRows::stamp_of(row.at("added")));

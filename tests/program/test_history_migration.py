@@ -1,0 +1,72 @@
+"""One history as each release stored it. It has two signals, and was pruned, renamed, marked, muted and decided."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import FIXTURES, ask, night, run
+
+STORED = FIXTURES / "stored"
+
+
+def level(b, number):
+    return 1.3 if b < 2 else 1
+
+
+def lay_out(name, db):
+    if name.endswith("bundle"):
+        subprocess.run(["git", "clone", "-q", "--mirror", STORED / name, "origin.git"], check=True)
+        subprocess.run(["git", "init", "-q", "repo"], check=True)
+        sync("pull", db)
+    else:
+        shutil.copy(STORED / name, db)
+
+
+def sync(verb, db):
+    return run("history", verb, "--db", db, "--repo", "repo", "--remote", Path("origin.git").absolute())
+
+
+def check(db):
+    runs = ask("history", "list", "--db", db)["runs"]
+    assert [(one["id"], one["bad"], one["measurements"]) for one in runs] == [
+        (f"gh{n}", "fan" if n == 9 else None, 4) for n in range(3, 25) if n != 5]
+    assert {one["benchmark"]: one["points"] for one in ask("detect", "--db", db)["series"]} == dict.fromkeys(["renamed", "b1", "b2", "b3"], 20)
+    signals = ask("triage", "--db", db)["signals"]
+    assert {s["id"]: (s["state"], s["end"], s["benchmarks"][0]["benchmark"], s["decision"]) for s in signals} == {
+        "be6102e5c2": ("ongoing", "c14", "renamed", {"verdict": "accepted", "reason": "known", "issue": "812", "culprit": "c14"}),
+        "34c0739185": ("ongoing", "c20", "b1", None)}
+    assert "muted until 2099-01-01: flaky" in run("triage", "--db", db).stdout
+
+
+@pytest.mark.parametrize("name", ["history-2-edited.sqlite", "history-ref-1-edited.bundle", "history-3.sqlite", "history-ref-2.bundle"])
+def test_it_opens_whole_and_tells_nothing_again(name):
+    lay_out(name, "h.db")
+    before = Path("h.db").read_bytes()
+    check("h.db")
+    assert Path("h.db").read_bytes() == before
+    ask("nightly", "--db", "h.db")
+    check("h.db")
+    folder = night(25, level, range(4))
+    (folder / "a.csv").write_text((folder / "a.csv").read_text().replace("b0", "renamed"))
+    assert [s["state"] for s in ask("nightly", folder, "--db", "h.db", "--branch", "main")["signals"]] == ["ongoing"] * 2
+
+
+def test_a_run_keeps_its_number():
+    lay_out("history-2-edited.sqlite", "h.db")
+    run("history", "prune", "--db", "h.db", "--keep", 100)
+    assert all(one["id"] == f"gh{one['number']}" for one in ask("history", "list", "--db", "h.db")["runs"])
+
+
+@pytest.mark.parametrize("order", [["stale.db", "kept.db", "new.db"], ["new.db", "kept.db", "stale.db"]])
+def test_clones_migrate_apart_and_a_stale_one_brings_nothing_back(order):
+    lay_out("history-ref-1-edited.bundle", "new.db"), lay_out("history-2-stale.sqlite", "stale.db")
+    lay_out("history-2-edited.sqlite", "kept.db")
+    for db in order * 2:
+        sync("push", db)
+    for db in order:
+        check(db)
+    run("history", "remove", "gh4", "--db", "new.db")
+    lay_out("history-2-edited.sqlite", "late.db")
+    sync("push", "new.db"), sync("push", "late.db")
+    assert len(ask("history", "list", "--db", "late.db")["runs"]) == 20
