@@ -241,6 +241,28 @@ private:
 
 } // namespace
 
+bool keep_borne_out(Signal& signal, std::size_t run, const Evidence& evidence) {
+    constexpr std::size_t least_results = 3; // the fewest whose median passes over a spike
+    auto episodes = signal.episodes;
+    std::erase_if(episodes, [&](const Episode& episode) {
+        const Gauging gauging{evidence.results, run, evidence.settings.policy(*episode.key)};
+        auto again = episode;
+        return !episode.is_of_level() ||
+               evidence.results(episode.key, episode.onset_run, run, least_results).size() < least_results ||
+               !measure_young(again, 0, gauging) || again.onset_run > episode.end_run || !is_beyond_noise(again) ||
+               worsening(again) / worsening(episode) < 0.5;
+    });
+    if (!signal.certain || episodes.empty()) {
+        return false;
+    }
+    signal.episodes = std::move(episodes);
+    for (const auto& [info, place] : {std::pair(&signal.start, signal.start_run), {&signal.end, signal.end_run}}) {
+        const auto& now = evidence.context.timeline.runs()[place];
+        *info = info->commit == now.commit && info->id == now.id ? *info : now;
+    }
+    return true;
+}
+
 void judge_run(std::vector<Signal>& signals, Monitor& monitor, std::size_t run, std::span<const Result> results,
                const Evidence& evidence) {
     auto sightings = monitor.advance(evidence.context.timeline, run, results);

@@ -134,14 +134,16 @@ void add_surroundings(Listing& listing, const Evidence& evidence) {
     // Far enough for a weekly benchmark, without reading a whole history for one that is new.
     constexpr std::size_t runs_before = 7 * results_drawn;
     for (auto& signal : listing.signals) {
-        for (auto& episode :
+        for (const auto& episode :
              std::span(signal.episodes)
                  .first(signal.certain && signal.is_open ? std::min(episodes_drawn, signal.episodes.size()) : 0)) {
+            std::vector<double> values;
             for (const auto& point :
                  evidence.results(episode.key, episode.start_run - std::min(episode.start_run, runs_before),
                                   listing.runs.size() - 1, results_drawn)) {
-                episode.recent.push_back(point.value);
+                values.push_back(point.value);
             }
+            signal.recent[episode.key] = std::move(values);
         }
     }
     add_machines(listing, evidence.results, evidence.context.timeline);

@@ -123,11 +123,14 @@ bool BranchSignals::keep_shared(store::StoredSignal& stored) const {
 
 bool BranchSignals::rests_on_disowned(const store::StoredSignal& stored) const {
     const auto is_disowned = [&](const store::RunRef& run) {
-        return !has(run) && store::is_disowned(database_, run.identity);
+        // One that was added anew may have other figures.
+        const bool is_as_it_was = has(run) && branch_.runs[places_.at(run.identity)].added == run.added;
+        return !is_as_it_was && store::is_disowned(database_, run.identity, run.added);
     };
     // Once its start has been pruned, a signal could not be found again even if it is right.
     const auto& start = stored.runs.at(stored.signal.start_run);
-    return (has(start) || is_disowned(start)) && std::ranges::any_of(stored.runs, is_disowned);
+    return (has(start) || is_disowned(start)) &&
+           (stored.has_undone_names || std::ranges::any_of(stored.runs, is_disowned));
 }
 
 bool BranchSignals::is_undermined(const Signal& signal) const {
@@ -149,6 +152,15 @@ std::size_t BranchSignals::place_of(const store::RunRef& run, Side side) const {
     return side == Side::before ? std::max<std::size_t>(1, next) - 1 : std::min(next, branch_.runs.size() - 1);
 }
 
+void BranchSignals::add_announcements(Signal& signal) const {
+    for (auto [at, end] = announcements_.equal_range(signal.id); at != end; ++at) {
+        const auto& told = at->second;
+        const auto place = place_of(told.run, Side::after);
+        signals::add_announcement(
+            signal, {Stage::told, place, has(told.run) ? timeline_.number(place) : 0, told.time, told.commit});
+    }
+}
+
 Signal BranchSignals::placed(const Source& source) const {
     const auto& runs = source.stored.runs;
     auto signal = source.stored.signal;
@@ -167,12 +179,7 @@ Signal BranchSignals::placed(const Source& source) const {
     };
     put_in_order(signal);
     std::ranges::for_each(signal.episodes, put_in_order);
-    for (auto [at, end] = announcements_.equal_range(signal.id); at != end; ++at) {
-        const auto& told = at->second;
-        const auto place = place_of(told.run, Side::after);
-        signals::add_announcement(
-            signal, {Stage::told, place, has(told.run) ? timeline_.number(place) : 0, told.time, told.commit});
-    }
+    add_announcements(signal);
     signal.decision = signals::decision_on(signal, facts_);
     return signal;
 }

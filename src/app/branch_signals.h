@@ -21,8 +21,10 @@ public:
     [[nodiscard]] const std::set<std::string>& other_ids() const { return other_ids_; }
     [[nodiscard]] const std::vector<Fact>& facts() const { return facts_; }
 
-    /// Whether a run that a signal rests on was since removed or marked bad.
+    /// Whether a run that a signal rests on was since removed or marked bad, or a rename of its day undone.
     [[nodiscard]] bool is_undermined(const Signal& signal) const;
+
+    void add_announcements(Signal& signal) const;
 
     /// The place of a run. For one that is gone, that of its neighbour on one side.
     enum class Side { before, after };

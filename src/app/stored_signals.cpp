@@ -148,15 +148,20 @@ private:
                 std::ranges::any_of(signal.episodes, [&](const Episode& episode) {
                     return occasion_.shard.holds(*episode.key) && !settings_.policy(*episode.key).ignore;
                 })) {
-                doubted[signal.id] = signal.events;
-                signals::withdraw(signal, occasion_.newest, timeline_);
                 heard = std::min(heard, signal.start_run);
+                // What the results do not plainly show, the detector may yet find again.
+                if (!analysis::keep_borne_out(signal, occasion_.newest, evidence_)) {
+                    doubted[signal.id] = signal.events;
+                    signals::withdraw(signal, occasion_.newest, timeline_);
+                }
             }
         }
         catch_up(heard, occasion_.newest + 1);
         for (auto& signal : signals_) {
             if (doubted.contains(signal.id)) {
                 signals::keep_outcome(signal, doubted.at(signal.id), occasion_.newest, timeline_);
+            } else if (signal.certain && signal.event(Stage::told) == nullptr) {
+                stored_.add_announcements(signal); // another clone may have told what this one has only now found
             }
         }
     }

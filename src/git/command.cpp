@@ -41,10 +41,11 @@ Reply ask_git(const fs::path& folder, const std::string& arguments, int most_sec
     }
     constexpr int timed_out = 124;
     const int status = ::pclose(pipe);
-    if (!limit.empty() && WEXITSTATUS(status) == timed_out) {
+    const bool is_late = !limit.empty() && WEXITSTATUS(status) == timed_out;
+    if (is_late) {
         printed += fmt::format("\nThere was no answer within {} seconds.", most_seconds);
     }
-    return {status == 0, std::string(text::trim(printed))};
+    return {status == 0, std::string(text::trim(printed)), is_late};
 }
 
 } // namespace regress::git

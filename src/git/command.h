@@ -12,6 +12,7 @@ void forget_repository_variables();
 struct Reply {
     bool ok = false;
     std::string text; ///< what it printed, its errors too
+    bool is_late = false;
 };
 
 /// Runs `git -C folder` for a step that libgit2 cannot do. `arguments` is shell text, with users' words quoted.

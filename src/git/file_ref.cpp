@@ -68,11 +68,19 @@ Error FileRef::failure(const std::string& action, const std::string& cause) cons
 }
 
 std::string FileRef::remote_tip() const {
-    // Enough for a server to list the hundreds of thousands of refs of the largest projects.
-    constexpr int seconds_to_answer = 15;
-    const auto reply =
-        ask_git(repository_.path(), fmt::format("ls-remote -- {} {}", shell_word(remote_), shell_word(ref_)),
-                seconds_to_answer);
+    // A remote may take long to list its refs, as one with a hundred thousand pull requests does. Unlike one that is
+    // down, it lists its branches at once.
+    constexpr int usual_seconds = 5;
+    constexpr int most_seconds = 10;
+    const auto list = [&](std::string_view flags, int seconds) {
+        return ask_git(repository_.path(),
+                       fmt::format("ls-remote {} -- {} {}", flags, shell_word(remote_), shell_word(ref_)), seconds);
+    };
+    auto reply = list("", usual_seconds);
+    if (reply.is_late) {
+        reply = list("--heads", most_seconds);
+        reply = reply.ok ? list("", 0) : reply;
+    }
     if (!reply.ok) {
         throw failure("look for", reply.text);
     }

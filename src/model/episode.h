@@ -20,7 +20,6 @@ struct Episode {
     Status status = Status::ok;
     bool is_slight = false;              ///< enough to be a piece of a drift
     std::optional<std::size_t> back_run; ///< since when nothing that matters is left of it
-    std::vector<double> recent;          ///< its latest results, where a document draws them
 
     bool operator==(const Episode&) const = default;
     [[nodiscard]] bool stands() const { return !back_run; }

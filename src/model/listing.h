@@ -35,7 +35,8 @@ struct ListedSignal : Signal {
     std::vector<Difference> environment;
     std::vector<Difference> repositories;
     std::vector<std::string> owners;
-    std::vector<MachineOutcome> machines; ///< if the results name any; the clearest first
+    std::vector<MachineOutcome> machines;      ///< if the results name any; the clearest first
+    std::map<Key, std::vector<double>> recent; ///< the latest results of the episodes that a document draws
     std::size_t commit_count = 0;
     std::vector<Suspect> suspects; ///< likeliest first
 

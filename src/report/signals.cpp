@@ -42,14 +42,15 @@ Line episode_row(const ListedSignal& signal, const Episode& episode) {
         return signal.kind == Kind::variance ? "±" + percent(value) : human(value, episode.key);
     };
     const Span stopped(signal.kind == Kind::missing ? "missing" : std::string(name(episode.status)), Style::bad);
-    return {name_span(episode.key),
-            figure(episode.move.before),
-            is_measured(signal) ? Span(figure(episode.move.after)) : stopped,
-            is_measured(signal) ? change_span(episode.move, episode.key->unit) : Span(""),
-            interval_text(episode.move),
-            !episode.stands() ? Span("back", Style::good) : (has_shrunk(episode) ? remaining_span(episode) : Span("")),
-            episode.noise > 0 ? "±" + percent(episode.noise) : "",
-            {sparkline(episode.recent, runs_drawn), Style::name}};
+    return {
+        name_span(episode.key),
+        figure(episode.move.before),
+        is_measured(signal) ? Span(figure(episode.move.after)) : stopped,
+        is_measured(signal) ? change_span(episode.move, episode.key->unit) : Span(""),
+        interval_text(episode.move),
+        !episode.stands() ? Span("back", Style::good) : (has_shrunk(episode) ? remaining_span(episode) : Span("")),
+        episode.noise > 0 ? "±" + percent(episode.noise) : "",
+        {signal.recent.contains(episode.key) ? sparkline(signal.recent.at(episode.key), runs_drawn) : "", Style::name}};
 }
 
 void add_range(Document& document, const ListedSignal& signal, const std::string& url) {

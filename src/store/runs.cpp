@@ -204,12 +204,11 @@ void remove_run(Database& database, const std::string& identity, Removal removal
     }
 }
 
-bool is_disowned(Database& database, const std::string& identity) {
-    if (number_of(database, identity) != 0) {
-        return integer(database, "SELECT bad IS NOT NULL FROM runs WHERE identity = ?", identity) != 0;
-    }
-    const auto removals = records_of(database, kind::results, identity);
-    return !removals.empty() && json::parse(removals.back().body).at("removed") == "wrong";
+bool is_disowned(Database& database, const std::string& identity, Stamp since) {
+    return integer(database, "SELECT bad IS NOT NULL FROM runs WHERE identity = ?", identity) != 0 ||
+           std::ranges::any_of(records_of(database, kind::results, identity), [&](const Record& record) {
+               return record.stamp > since && record.body == removal_of(record.subject, Removal::wrong).body;
+           });
 }
 
 void mark_run(Database& database, const std::string& identity, const std::optional<std::string>& bad, Stamp stamp) {

@@ -52,8 +52,8 @@ void add_results(Database& database, const Run& run, Stamp stamp = 0);
 enum class Removal { wrong, pruned };
 void remove_run(Database& database, const std::string& identity, Removal removal);
 
-/// Whether a run is marked bad, or was removed as wrong and has not come back.
-[[nodiscard]] bool is_disowned(Database& database, const std::string& identity);
+/// Whether a run is marked bad, or had results that were removed as wrong after `since`.
+[[nodiscard]] bool is_disowned(Database& database, const std::string& identity, Stamp since);
 
 void mark_run(Database& database, const std::string& identity, const std::optional<std::string>& bad, Stamp stamp = 0);
 

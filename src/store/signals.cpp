@@ -98,7 +98,9 @@ void read_body(StoredSignal& stored, const json& body, Names& names) {
     signal.start = run_from(body.at("start"));
     signal.end = run_from(body.at("end"));
     body.at("former_ids").get_to(signal.former_ids);
-    const auto rename = names.renamer(body.at("renames"));
+    const std::vector<Stamp> known = body.at("renames");
+    stored.has_undone_names = !std::ranges::includes(names.renames(), known);
+    const auto rename = names.renamer(known);
     for (const auto& value : body.at("episodes")) {
         auto& episode = signal.episodes.emplace_back(episode_from(value));
         episode.key = rename ? rename(episode.key) : episode.key;

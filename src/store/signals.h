@@ -20,6 +20,7 @@ struct StoredSignal {
     std::vector<RunRef> runs;
     std::string branch;
     Stamp created = 0;
+    bool has_undone_names = false; ///< whether a rename that it knew of has been taken back
 };
 
 /// A signal's copy for the decisions on it, which stands in until `nightly` stores the signal itself.

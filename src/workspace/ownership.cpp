@@ -10,15 +10,16 @@
 namespace regress::workspace {
 namespace {
 
+constexpr const char* home_name = ".regress";
 constexpr const char* mark_file = ".regress-work-folder";
 constexpr const char* spent_file = "stored";
 
-/// A journal may come without the mark: from a cache, or from a release that left none. It vouches for a folder that
-/// has nothing else than what goes with a journal.
-bool is_journals_folder(const fs::path& folder) {
+/// A journal may come without the mark: from a cache, or from a release that left none. A journal, or a place in
+/// `.regress`, vouches for a folder that has nothing else than what goes with one.
+bool is_unmarked_work_folder(const fs::path& folder) {
     std::string header;
     std::getline(std::ifstream(folder / "journal.jsonl"), header);
-    return text::contains(header, "\"journal\":") &&
+    return (text::contains(header, "\"journal\":") || folder.parent_path().filename() == home_name) &&
            std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
                const auto name = entry.path().filename().string();
                return !entry.is_symlink() &&
@@ -32,7 +33,8 @@ bool is_journals_folder(const fs::path& folder) {
 
 FileDescriptor claim_folder(const fs::path& folder) {
     if (!fs::exists(folder / mark_file)) {
-        if (fs::exists(folder) && !(fs::is_directory(folder) && (fs::is_empty(folder) || is_journals_folder(folder)))) {
+        if (fs::exists(folder) &&
+            !(fs::is_directory(folder) && (fs::is_empty(folder) || is_unmarked_work_folder(folder)))) {
             throw input_error(fmt::format("{}: holds files that regress did not make", folder.string()),
                               "Give --work-dir a new or empty folder. To go on with a journal.jsonl, move it there.");
         }
@@ -61,7 +63,7 @@ bool is_spent(const fs::path& folder) {
 }
 
 fs::path home_in(const fs::path& parent) {
-    auto home = fs::absolute(parent / ".regress");
+    auto home = fs::absolute(parent / home_name);
     if (!fs::exists(fs::symlink_status(home / ".gitignore"))) {
         write_file(home / ".gitignore", "*\n");
     }

@@ -14,6 +14,7 @@
 #include "report/json.h"
 #include "report/results.h"
 #include "store/blobs.h"
+#include "store/portable.h"
 #include "workspace/checkouts.h"
 #include "workspace/journal.h"
 
@@ -77,6 +78,8 @@ void feed_fields(std::string_view bytes) {
             text::matches(parts.front(), parts.back()), text::natural_less(parts.front(), parts.back()),
             git::pull_request_of(parts.front(), bytes), git::nightly_source(bytes), git::module_at(bytes, "lib"));
     });
+    allowing_errors(
+        [&] { return store::read_record([&](const std::string& /*name*/) { return std::string(bytes); }, ""); });
     allowing_errors([&] { return store::decode_points(bytes); });
     allowing_errors([&] { return store::decode_details(bytes, [](store::SeriesId) { return Key{}; }); });
 }

@@ -128,6 +128,24 @@ def test_a_signal_without_its_runs_is_withdrawn_and_returns_with_them(edit, hub)
     assert states(publish()) == [(signal, "ongoing")] and [issue["state"] for issue in hub.issues[3:]] == ["open"]
 
 
+def test_a_signal_on_figures_that_were_corrected_is_withdrawn():
+    signal = told()
+    run("history", "remove", *DB, "gh20", "gh21", "gh22")
+    run("history", "add", *DB, *[night(n, flat) for n in (20, 21, 22)])
+    answer = judge(23, flat)
+    assert (answer["signals"], answer["withdrawn"]) == ([], [signal])
+
+
+def test_a_signal_follows_a_rename_and_its_undoing():
+    signal = told(last=26)
+    for number, flags, name in ((27, [], "new"), (28, ["--undo"], "b0")):
+        run("history", "rename", *DB, "b0", "new", *flags)
+        folder = night(number, step, range(1, 12))
+        run("triage", "bad-run", f"gh{number - 8}", *DB, "--reason", "so that the signal is stored again")
+        [after] = ask("nightly", folder, *DB)["signals"]
+        assert after["id"] == signal and [member["benchmark"] for member in after["benchmarks"]] == [name]
+
+
 def test_a_signal_that_other_runs_bear_out_stays():
     signal = told(last=26)
     for number in (19, 20, 21):

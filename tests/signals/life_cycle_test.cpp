@@ -2,6 +2,7 @@
 
 #include "signals/cause.h"
 #include "signals/grouping.h"
+#include "signals/merging.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>
@@ -67,6 +68,22 @@ TEST_CASE_FIXTURE(Story, "a suspicion that comes back keeps its id, and one that
     see(40, {});
     REQUIRE(all.size() == 1);
     CHECK(std::tuple(all[0].id, all[0].stage(), all[0].episodes.size()) == std::tuple(id, Stage::confirmed, 1U));
+}
+
+TEST_CASE("a clone that saw two causes as one gives each its own episode") {
+    Story dense;
+    dense.see(22, {step(20, key(0), 1, 1.2)});
+    dense.see(25, {step(23, key(1), 1, 1.2)});
+    Story sparse;
+    sparse.see(28, {step(24, key(0), 1, 1.2, 6), step(24, key(1), 1, 1.2, 6), step(24, key(2), 1, 1.2, 6)});
+    REQUIRE(sparse.all.size() == 1);
+    auto all = sparse.all;
+    all.insert(all.end(), dense.all.begin(), dense.all.end());
+    signals::merge_duplicates(all, dense.timeline);
+    REQUIRE(all.size() == 2);
+    CHECK((all[0].id == sparse.all[0].id && all[0].goes_by(dense.all[0].id) && all[1].id == dense.all[1].id));
+    CHECK(std::tuple(all[0].start_run, all[0].end_run, all[0].episodes.size(), all[1].episodes.size()) ==
+          std::tuple(19U, 20U, 2U, 1U));
 }
 
 TEST_CASE_FIXTURE(Story, "one onset is one signal for what got worse and one for what got better") {
