@@ -140,7 +140,9 @@ public:
                 moved.push_back(episode);
             }
         }
-        signal.episodes = moved.empty() ? std::move(signal.episodes) : std::move(moved);
+        if (!moved.empty()) {
+            signal.episodes = std::move(moved);
+        }
     }
 
 private:
@@ -243,19 +245,21 @@ private:
 
 bool keep_borne_out(Signal& signal, std::size_t run, const Evidence& evidence) {
     constexpr std::size_t least_results = 3; // the fewest whose median passes over a spike
-    auto episodes = signal.episodes;
-    std::erase_if(episodes, [&](const Episode& episode) {
-        const Gauging gauging{evidence.results, run, evidence.settings.policy(*episode.key)};
+    const auto is_borne_out = [&](const Episode& episode) {
         auto again = episode;
-        return !episode.is_of_level() ||
-               evidence.results(episode.key, episode.onset_run, run, least_results).size() < least_results ||
-               !measure_young(again, 0, gauging) || again.onset_run > episode.end_run || !is_beyond_noise(again) ||
-               worsening(again) / worsening(episode) < 0.5;
-    });
-    if (!signal.certain || episodes.empty()) {
+        return episode.is_of_level() &&
+               evidence.results(episode.key, episode.onset_run, run, least_results).size() == least_results &&
+               measure_young(again, 0, {evidence.results, run, evidence.settings.policy(*episode.key)}) &&
+               again.onset_run <= episode.end_run && is_beyond_noise(again) &&
+               worsening(again) / worsening(episode) >= 0.5;
+    };
+    if (!signal.certain || std::ranges::none_of(signal.episodes, is_borne_out)) {
         return false;
     }
-    signal.episodes = std::move(episodes);
+    // One whose past has been pruned cannot be checked.
+    std::erase_if(signal.episodes, [&](const Episode& episode) {
+        return episode.start_run < episode.onset_run && !is_borne_out(episode);
+    });
     for (const auto& [info, place] : {std::pair(&signal.start, signal.start_run), {&signal.end, signal.end_run}}) {
         const auto& now = evidence.context.timeline.runs()[place];
         *info = info->commit == now.commit && info->id == now.id ? *info : now;

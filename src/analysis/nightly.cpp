@@ -43,7 +43,7 @@ std::optional<SignalState> state_of(const Signal& signal, const Occasion& occasi
     const auto* told = signal.event(Stage::told);
     const auto& latest = signal.events.back();
     if (signal.events[0].run > occasion.newest ||
-        (latest.stage == Stage::withdrawn && (!signal.decision || signal.event(Stage::confirmed) != nullptr)) ||
+        (latest.stage == Stage::withdrawn && (!signal.decision || signal.was_confirmed())) ||
         (latest.stage == Stage::recovered && occasion.reach == Reach::news &&
          latest.run + signals::runs_of_news <= occasion.newest)) {
         return std::nullopt;

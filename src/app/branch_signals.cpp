@@ -4,6 +4,8 @@
 #include "store/decisions.h"
 #include "store/log.h"
 
+#include <unordered_set>
+
 namespace regress::app {
 namespace {
 
@@ -29,6 +31,22 @@ void for_each_run(Signal& signal, const Visit& visit) {
     for (auto& event : signal.events) {
         visit(event.run, Side::after);
     }
+}
+
+/// The other confirmed signals that a loss of runs could make look like this one.
+std::vector<std::string> neighbours_of(const Signal& signal, std::span<const Signal> all) {
+    constexpr std::size_t reach = 30; // a month of nights lost at once
+    std::vector<std::string> ids;
+    std::unordered_set<Key> keys;
+    std::ranges::transform(signal.episodes, std::inserter(keys, keys.end()), &Episode::key);
+    for (const auto& other : signal.was_confirmed() ? all : std::span<const Signal>()) {
+        if (&other != &signal && other.certain && other.start_run < signal.end_run + reach &&
+            signal.start_run < other.end_run + reach &&
+            std::ranges::any_of(other.episodes, [&](const Episode& episode) { return keys.contains(episode.key); })) {
+            ids.push_back(other.id);
+        }
+    }
+    return ids;
 }
 
 std::string id_of_today(const Labels& merged_ids, const std::string& id) {
@@ -69,8 +87,9 @@ void BranchSignals::choose_sources() {
     }
     std::ranges::stable_sort(all, {}, [&](const auto& one) {
         const auto& stored = one.first;
-        return std::tuple(one.second, stored.branch != branch_.name, !stored.branch.empty(),
-                          merged_ids_.contains(stored.signal.id));
+        const bool is_other = stored.branch != branch_.name;
+        return std::tuple(one.second, is_other && !stored.branch.empty(), !stored.signal.was_confirmed(),
+                          merged_ids_.contains(stored.signal.id), is_other);
     });
     std::set<std::string> dropped;
     for (auto& [stored, standing] : all) {
@@ -81,7 +100,8 @@ void BranchSignals::choose_sources() {
             dropped.insert(is_own ? signal.id : "");
             continue;
         }
-        const bool counts = is_judged ? !dropped.contains(signal.id) : signals::decision_on(signal, facts_).has_value();
+        const bool counts = is_judged ? signal.was_confirmed() || !dropped.contains(signal.id)
+                                      : signals::decision_on(signal, facts_).has_value();
         const auto id = signal.id = id_of_today(merged_ids_, signal.id);
         if (!counts || sources_.contains(id)) {
             continue;
@@ -128,9 +148,11 @@ bool BranchSignals::rests_on_disowned(const store::StoredSignal& stored) const {
         return !is_as_it_was && store::is_disowned(database_, run.identity, run.added);
     };
     // Once its start has been pruned, a signal could not be found again even if it is right.
-    const auto& start = stored.runs.at(stored.signal.start_run);
-    return (has(start) || is_disowned(start)) &&
-           (stored.has_undone_names || std::ranges::any_of(stored.runs, is_disowned));
+    const auto& signal = stored.signal;
+    const auto& start = stored.runs.at(signal.start_run);
+    const bool has_start =
+        (has(start) || is_disowned(start)) && start.identity != stored.runs.at(signal.onset_run).identity;
+    return has_start && (stored.has_undone_names || std::ranges::any_of(stored.runs, is_disowned));
 }
 
 bool BranchSignals::is_undermined(const Signal& signal) const {
@@ -139,6 +161,13 @@ bool BranchSignals::is_undermined(const Signal& signal) const {
                sources_.at(id).stored.signal.stage() != Stage::withdrawn;
     };
     return is_so(signal.id) || std::ranges::any_of(signal.former_ids, is_so);
+}
+
+bool BranchSignals::are_distinct(const Signal& one, const Signal& other) const {
+    const auto knows = [&](const Signal& own, const Signal& neighbour) {
+        return std::ranges::count(sources_.at(own.id).stored.neighbours, neighbour.id) > 0;
+    };
+    return knows(one, other) || knows(other, one);
 }
 
 std::size_t BranchSignals::place_of(const store::RunRef& run, Side side) const {
@@ -186,6 +215,8 @@ Signal BranchSignals::placed(const Source& source) const {
 
 store::StoredSignal BranchSignals::stored_form(Signal signal, Stamp created) const {
     std::erase_if(signal.events, [](const Event& event) { return event.stage == Stage::told; });
+    std::erase_if(signal.former_ids,
+                  [&](const std::string& id) { return merged_ids_.contains(id) || sources_.contains(id); });
     store::StoredSignal stored{std::move(signal), {}, branch_.name, created};
     std::map<std::size_t, std::size_t> places;
     for_each_run(stored.signal, [&](std::size_t& run, Side /*side*/) {
@@ -211,40 +242,42 @@ void BranchSignals::save_announcements(const Signal& signal, Stamp stamp) const 
     }
 }
 
+/// One that is withdrawn for the runs that it lost keeps naming them, and so is found again if they come back.
+store::StoredSignal BranchSignals::withdrawn_form(const Source& source, const Signal& signal) const {
+    auto stored = source.stored;
+    stored.branch = branch_.name;
+    if (stored.signal.stage() != Stage::withdrawn) {
+        stored.signal.events.emplace_back(signal.events.back()).run = stored.runs.size();
+        stored.runs.push_back(store::ref_to(branch_.runs.at(signal.events.back().run)));
+    }
+    return stored;
+}
+
 void BranchSignals::save(std::span<const Signal> signals, Stamp stamp) const {
     std::set<std::string> gone;
     std::ranges::transform(signals_, std::inserter(gone, gone.end()), &Signal::id);
     for (const auto& signal : signals) {
-        if (gone.erase(signal.id) == 0) {
-            const auto created = stamp == 0 ? store::next_stamp(database_) : &signal - signals.data();
-            store::save_signal(database_, stored_form(signal, created), store::Standing::judged, stamp);
-            save_announcements(signal, stamp);
+        const auto* source = gone.erase(signal.id) == 0 ? nullptr : &sources_.at(signal.id);
+        const bool is_withdrawn = signal.stage() == Stage::withdrawn;
+        const bool is_undermined = source != nullptr && source->is_undermined;
+        if (source != nullptr && signal == signals_[source->place] && !source->is_borrowed &&
+            (!is_undermined || is_withdrawn)) {
             continue;
         }
-        const auto& source = sources_.at(signal.id);
-        if (signal == signals_[source.place] && !source.is_borrowed &&
-            (!source.is_undermined || signal.stage() == Stage::withdrawn)) {
-            continue;
-        }
-        auto stored = stored_form(signal, source.stored.created);
-        if (source.is_undermined && signal.stage() == Stage::withdrawn) {
-            // It keeps the runs that it lost, and so is found again if they come back.
-            auto withdrawal = stored.signal.events.back();
-            const auto run = stored.runs[withdrawal.run];
-            stored = {source.stored.signal, source.stored.runs, branch_.name, stored.created};
-            if (stored.signal.stage() != Stage::withdrawn) {
-                withdrawal.run = stored.runs.size();
-                stored.runs.push_back(run);
-                stored.signal.events.push_back(withdrawal);
-            }
-        }
+        const auto created = source != nullptr ? source->stored.created
+                                               : (stamp == 0 ? store::next_stamp(database_) : &signal - signals.data());
+        auto stored = is_undermined && is_withdrawn ? withdrawn_form(*source, signal) : stored_form(signal, created);
+        stored.neighbours = neighbours_of(signal, signals);
         store::save_signal(database_, stored, store::Standing::judged, stamp);
         save_announcements(signal, stamp);
+        if (source != nullptr && !source->stored.signal.was_confirmed() && stored.signal.was_confirmed()) {
+            store::drop_suspicion(database_, signal.id, branch_.name);
+        }
     }
     for (const auto& id : gone) {
         const auto heir = std::ranges::find_if(signals, [&](const Signal& signal) { return signal.goes_by(id); });
-        heir == signals.end() ? store::drop_signal(database_, id, branch_.name)
-                              : store::merge_signal(database_, id, heir->id);
+        heir == signals.end() ? store::drop_suspicion(database_, id, branch_.name)
+                              : store::merge_signal(database_, sources_.at(id).stored.signal, heir->id);
     }
 }
 

@@ -24,6 +24,9 @@ public:
     /// Whether a run that a signal rests on was since removed or marked bad, or a rename of its day undone.
     [[nodiscard]] bool is_undermined(const Signal& signal) const;
 
+    /// Whether one clone has had both, and held them to be two.
+    [[nodiscard]] bool are_distinct(const Signal& one, const Signal& other) const;
+
     void add_announcements(Signal& signal) const;
 
     /// The place of a run. For one that is gone, that of its neighbour on one side.
@@ -47,6 +50,7 @@ private:
     [[nodiscard]] bool keep_shared(store::StoredSignal& stored) const;
     [[nodiscard]] bool rests_on_disowned(const store::StoredSignal& stored) const;
     [[nodiscard]] Signal placed(const Source& source) const;
+    [[nodiscard]] store::StoredSignal withdrawn_form(const Source& source, const Signal& signal) const;
     void choose_sources();
     void save_announcements(const Signal& signal, Stamp stamp) const;
 

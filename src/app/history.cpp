@@ -241,10 +241,25 @@ std::vector<StoredRun> prune_runs(const Edit& edit, const Pruning& pruning) {
                        [&](Database& database) { return runs_to_prune(store::runs(database), pruning); });
 }
 
-std::vector<StoredRun> mark_runs(const Edit& edit, const std::string& name, const std::optional<std::string>& reason) {
+std::vector<StoredRun> mark_runs(const Edit& edit, const std::string& name, const std::string& branch,
+                                 const std::optional<std::string>& reason) {
     std::vector<StoredRun> runs;
     carry_out(
-        edit, [&](Database& database) { runs = find_runs(database, {name}, Breadth::one_commit_or_id); },
+        edit,
+        [&](Database& database) {
+            runs = find_runs(database, {name}, Breadth::one_commit_or_id);
+            std::erase_if(runs, [&](const StoredRun& run) {
+                return !branch.empty() && !run.info.branch.empty() && run.info.branch != branch;
+            });
+            if (runs.empty()) {
+                throw input_error(fmt::format("the branch '{}' has no run '{}'", branch, name), list_hint);
+            }
+            if (!std::ranges::all_of(runs,
+                                     [&](const StoredRun& run) { return run.info.branch == runs[0].info.branch; })) {
+                throw input_error(fmt::format("'{}' fits runs of several branches, so nothing was changed", name),
+                                  "Pass --branch, or a run's number.");
+            }
+        },
         [&](Database& database) {
             std::ranges::for_each(runs,
                                   [&](const StoredRun& run) { store::mark_run(database, run.info.identity, reason); });

@@ -46,8 +46,9 @@ struct Pruning {
 std::vector<StoredRun> remove_runs(const Edit& edit, const std::vector<std::string>& names, Breadth breadth);
 std::vector<StoredRun> prune_runs(const Edit& edit, const Pruning& pruning);
 
-/// Leaves runs out of the statistics, or without a reason takes them back.
-std::vector<StoredRun> mark_runs(const Edit& edit, const std::string& name, const std::optional<std::string>& reason);
+/// Leaves runs out of the statistics, or without a reason takes them back. Runs of several branches are refused.
+std::vector<StoredRun> mark_runs(const Edit& edit, const std::string& name, const std::string& branch,
+                                 const std::optional<std::string>& reason);
 
 /// Gives the number of series renamed. Throws if `to` is another benchmark, which was measured beside this one.
 std::size_t rename_benchmark(const Edit& edit, const std::string& from, const std::string& to);

@@ -141,7 +141,9 @@ private:
             std::ranges::for_each(signal.episodes,
                                   [&](Episode& episode) { episode.key = results_.newest(episode.key); });
         }
-        signals::merge_duplicates(signals_, timeline_);
+        signals::merge_duplicates(signals_, timeline_, [&](const Signal& one, const Signal& other) {
+            return stored_.are_distinct(one, other);
+        });
         for (auto& signal : signals_) {
             signal.decision = signals::decision_on(signal, context_.facts);
             if (stored_.is_undermined(signal) && signal.stage() != Stage::withdrawn &&

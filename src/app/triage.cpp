@@ -5,6 +5,7 @@
 #include "app/stored_signals.h"
 #include "store/decisions.h"
 #include "store/log.h"
+#include "support/console.h"
 
 #include <fmt/core.h>
 
@@ -17,13 +18,12 @@ std::string resolve(store::Database& database, const HistorySource& source, cons
     if (const auto merged = store::merged_ids(database); merged.contains(id)) {
         id = merged.at(id);
     }
-    std::vector<std::string> ids;
     for (const auto& stored : store::signals(database)) {
         if (!stored.signal.episodes.empty() && stored.signal.goes_by(id)) {
             return stored.signal.id;
         }
-        ids.push_back(stored.signal.id);
     }
+    std::vector<std::string> ids;
     const auto branch = source.branch(database);
     for (const auto& signal : signals_of(database, branch, settings)) {
         if (signal.goes_by(id)) {
@@ -33,10 +33,11 @@ std::string resolve(store::Database& database, const HistorySource& source, cons
                 store::Standing::decided);
             return signal.id;
         }
-        ids.push_back(signal.id);
+        if (signal.stage() != Stage::withdrawn) {
+            ids.push_back(signal.id);
+        }
     }
     if (unknown == Unknown::refused && std::ranges::count(store::facts(database), id, &Fact::signal) == 0) {
-        std::erase(ids, id);
         throw input_error(fmt::format("there is no signal '{}'", id), text::suggestion(id, ids));
     }
     return id;
@@ -48,6 +49,10 @@ Triage list_triage(const HistorySource& source, const config::Settings& settings
     Triage triage;
     auto database = open_history(source.db, store::Access::read, settings);
     database.read([&] { triage = {list_stored(database, source, settings), store::mutes(database, now())}; });
+    if (const auto& branch = source.reading.branch;
+        !branch.empty() && std::ranges::count(triage.listing.runs, branch, &RunInfo::branch) == 0) {
+        console::warn(fmt::format("no run names the branch '{}'", branch));
+    }
     return triage;
 }
 

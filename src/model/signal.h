@@ -65,6 +65,7 @@ struct Signal {
     [[nodiscard]] bool goes_by(const std::string& name) const {
         return name == id || std::ranges::find(former_ids, name) != former_ids.end();
     }
+    [[nodiscard]] bool was_confirmed() const { return event(Stage::confirmed) != nullptr; }
     [[nodiscard]] Stage stage() const { return events.back().stage; }
     [[nodiscard]] const Event* event(Stage which) const {
         const auto found = std::ranges::find(events, which, &Event::stage);

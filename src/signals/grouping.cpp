@@ -124,8 +124,8 @@ public:
             }
         }
         std::erase_if(signals_, [&](const Signal& signal) {
-            return signal.stage() == Stage::withdrawn && !signal.decision &&
-                   signal.event(Stage::confirmed) == nullptr && signal.seen_run + runs_in_view < run_;
+            return signal.stage() == Stage::withdrawn && !signal.decision && !signal.was_confirmed() &&
+                   signal.seen_run + runs_in_view < run_;
         });
     }
 

@@ -29,7 +29,7 @@ void move_to(Signal& signal, Stage stage, std::size_t run, const Timeline& timel
 
 void add_announcement(Signal& signal, const Event& told) {
     auto& events = signal.events;
-    if (signal.event(Stage::confirmed) == nullptr) {
+    if (!signal.was_confirmed()) {
         events.emplace_back(told).stage = Stage::confirmed;
         signal.certain = true;
     }

@@ -36,7 +36,7 @@ struct Place {
 };
 
 /// The first episode that two signals share, in the older and in the younger.
-std::optional<std::array<Place, 2>> find_duplicate(std::span<const Signal> signals) {
+std::optional<std::array<Place, 2>> find_duplicate(std::span<const Signal> signals, const AreDistinct& are_distinct) {
     std::unordered_multimap<Key, Place> known;
     for (std::size_t s = 0; s < signals.size(); ++s) {
         for (std::size_t e = 0; e < signals[s].episodes.size(); ++e) {
@@ -44,7 +44,7 @@ std::optional<std::array<Place, 2>> find_duplicate(std::span<const Signal> signa
             for (auto [at, end] = known.equal_range(episode.key); at != end; ++at) {
                 const auto& older = signals[at->second.signal];
                 if (at->second.signal != s && may_merge(older, signals[s]) &&
-                    is_duplicate(older.episodes[at->second.episode], episode)) {
+                    is_duplicate(older.episodes[at->second.episode], episode) && !are_distinct(older, signals[s])) {
                     return std::array{at->second, Place{s, e}};
                 }
             }
@@ -60,6 +60,9 @@ auto weight_of(const Signal& signal) {
 }
 
 Signal merged(Signal older, Signal younger, const Timeline& timeline) {
+    if (younger.was_confirmed() && !older.was_confirmed()) {
+        std::swap(older, younger);
+    }
     const auto id = older.id;
     auto former_ids = older.former_ids;
     former_ids.push_back(younger.id);
@@ -89,8 +92,8 @@ Signal merged(Signal older, Signal younger, const Timeline& timeline) {
 
 } // namespace
 
-void merge_duplicates(std::vector<Signal>& signals, const Timeline& timeline) {
-    while (const auto places = find_duplicate(signals)) {
+void merge_duplicates(std::vector<Signal>& signals, const Timeline& timeline, const AreDistinct& are_distinct) {
+    while (const auto places = find_duplicate(signals, are_distinct)) {
         const auto [older, younger] = *places;
         const auto width_at = [&](Place place) { return width_of(signals[place.signal].episodes[place.episode]); };
         const auto vaguer = width_at(older) > width_at(younger) ? older : younger;

@@ -4,8 +4,11 @@
 
 namespace regress::signals {
 
-/// Clones that judge apart may give one episode to two signals. This makes one of them, under the id of the one that
-/// comes first, which is the older. If they have different causes, the episode stays where it was placed more exactly.
-void merge_duplicates(std::vector<Signal>& signals, const Timeline& timeline);
+using AreDistinct = std::function<bool(const Signal&, const Signal&)>;
+
+/// Clones that judge apart may give one episode to two signals, which come oldest first. This makes one of them, under
+/// the older id, unless only the younger was confirmed. If they have different causes, the episode stays where it was
+/// placed more exactly.
+void merge_duplicates(std::vector<Signal>& signals, const Timeline& timeline, const AreDistinct& are_distinct);
 
 } // namespace regress::signals

@@ -58,7 +58,7 @@ std::string encode_points(std::span<const Measurement> measurements, const std::
 
 std::vector<std::pair<SeriesId, Point>> decode_points(std::string_view bytes) {
     std::vector<std::pair<SeriesId, Point>> points;
-    points.reserve(bytes.size() / (sizeof(Point) - 1));
+    points.reserve(bytes.size() / point_bytes);
     while (!bytes.empty()) {
         const auto value = take_figure<double>(bytes);
         const auto id = take<SeriesId>(bytes);

@@ -14,6 +14,8 @@ using SeriesId = std::uint32_t;
 
 [[nodiscard]] Error damaged_run();
 
+constexpr int point_bytes = 23;
+
 /// Condensed: all that `nightly` and `detect` need.
 [[nodiscard]] std::string encode_points(std::span<const Measurement> measurements,
                                         const std::function<SeriesId(Key)>& id_of);

@@ -39,6 +39,7 @@ void put(Database& database, const Record& record, std::span<const Measurement> 
         update_run(database, record.subject);
     } else if (record.kind == kind::rename) {
         database.names().read(database);
+        update_runs_of_parts(database);
     }
 }
 

@@ -16,6 +16,7 @@ constexpr const char* results = "results";
 constexpr const char* mark = "mark";
 constexpr const char* rename = "rename";
 constexpr const char* signal = "signal";
+constexpr const char* suspicion = "suspicion";
 constexpr const char* decided_signal = "decided-signal";
 constexpr const char* merge = "merge";
 constexpr const char* announcement = "announcement";

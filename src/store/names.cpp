@@ -3,6 +3,7 @@
 #include "store/json.h"
 #include "store/log.h"
 #include "store/sql.h"
+#include "support/text.h"
 
 namespace regress::store {
 
@@ -27,7 +28,8 @@ void Names::read(Database& database) {
             continue;
         }
         const auto body = json::parse(record.body);
-        auto& rename = renames_.emplace_back(Rename{record.stamp, body.value("from", ""), body.value("to", "")});
+        auto& rename = renames_.emplace_back(
+            Rename{text::digest(record.subject), record.stamp, body.value("from", ""), body.value("to", "")});
         for (const auto& pair : body.value("series", json::array())) {
             rename.series[key_from(pair.at(0))] = key_from(pair.at(1));
         }
@@ -59,16 +61,18 @@ Key Names::Rename::apply(Key key) const {
     return found == series.end() ? key : found->second;
 }
 
-std::vector<Stamp> Names::renames() const {
-    std::vector<Stamp> stamps(renames_.size());
-    std::ranges::transform(renames_, stamps.begin(), &Rename::stamp);
-    return stamps;
+Names::Renames Names::renames() const {
+    Renames all;
+    for (const auto& rename : renames_) {
+        all[rename.name] = rename.stamp;
+    }
+    return all;
 }
 
-std::function<Key(Key)> Names::renamer(const std::vector<Stamp>& known) {
+std::function<Key(Key)> Names::renamer(const Renames& known) {
     std::vector<std::size_t> pending;
     for (std::size_t i = 0; i < renames_.size(); ++i) {
-        if (!std::ranges::binary_search(known, renames_[i].stamp)) {
+        if (!known.contains(renames_[i].name)) {
             pending.push_back(i);
         }
     }

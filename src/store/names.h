@@ -19,19 +19,22 @@ public:
     [[nodiscard]] Key key_of(SeriesId id) const;
     [[nodiscard]] std::span<const Key> recorded_keys() const { return std::span(keys_).subspan(1); }
 
-    /// The stamps of the renames so far. A record lists them, since only the others apply to it: a name that was
-    /// given up may be used again.
-    [[nodiscard]] std::vector<Stamp> renames() const;
+    /// A record lists the renames so far, since only the others apply to it: a name that was given up may be used
+    /// again. Each is a digest of its subject, with its stamp.
+    using Renames = std::map<std::string, Stamp>;
+    [[nodiscard]] Renames renames() const;
+    [[nodiscard]] bool has_renames() const { return !renames_.empty(); }
 
     /// Gives today's key for one of a record that knew of these renames. It is empty if there are no others, and valid
     /// until this is called again.
-    [[nodiscard]] std::function<Key(Key)> renamer(const std::vector<Stamp>& known);
+    [[nodiscard]] std::function<Key(Key)> renamer(const Renames& known);
 
     /// Every key that the renames could make of this one, and itself.
     [[nodiscard]] std::vector<Key> all_names(Key key) const;
 
 private:
     struct Rename {
+        std::string name;
         Stamp stamp = 0;
         std::string from; ///< a benchmark, in all its series
         std::string to;

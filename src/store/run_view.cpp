@@ -11,15 +11,10 @@
 namespace regress::store {
 namespace {
 
-/// Under the names that they were recorded with, so that a rename touches no run.
-std::int64_t count_series(Database& database, RunNumber number) {
-    std::vector<bool> seen(database.names().recorded_keys().size() + 1);
-    for (auto rows = query(database, "SELECT points FROM parts WHERE run = ?", number); rows.executeStep();) {
-        for (const auto& [id, point] : decode_points(bytes_of(rows.getColumn(0)))) {
-            seen.at(id) = true;
-        }
-    }
-    return std::ranges::count(seen, true);
+/// A run of one part is counted without reading it, and so is not counted again after a rename.
+std::int64_t count_series(Database& database, RunNumber number, std::size_t parts) {
+    return parts == 1 ? integer(database, "SELECT length(points) / ? FROM parts WHERE run = ?", point_bytes, number)
+                      : std::ssize(results(database, number));
 }
 
 } // namespace
@@ -106,8 +101,8 @@ void update_run(Database& database, const std::string& identity) {
               "commit_id = ?8, branch = ?9, version = ?10, repositories = ?11, environment = ?12, time = ?13, "
               "bad = ?14 WHERE identity = ?1",
               identity, parts[0].stamp, static_cast<std::int64_t>(revision),
-              count_series(database, number_of(database, identity)), info.source, info.format, info.id, info.commit,
-              info.branch, info.version, dump(run.at("repositories")), dump(info.environment));
+              count_series(database, number_of(database, identity), parts.size()), info.source, info.format, info.id,
+              info.commit, info.branch, info.version, dump(run.at("repositories")), dump(info.environment));
     if (info.time) {
         update.bind(13, *info.time);
     }
@@ -115,6 +110,17 @@ void update_run(Database& database, const std::string& identity) {
         update.bind(14, json::parse(mark->body).at("bad").get<std::string>());
     }
     update.exec();
+}
+
+void update_runs_of_parts(Database& database) {
+    std::vector<std::string> identities;
+    for (auto rows = query(
+             database,
+             "SELECT identity FROM runs WHERE number IN (SELECT run FROM parts GROUP BY run HAVING count(*) > 1)");
+         rows.executeStep();) {
+        identities.push_back(rows.getColumn(0).getString());
+    }
+    std::ranges::for_each(identities, [&](const std::string& identity) { update_run(database, identity); });
 }
 
 } // namespace regress::store

@@ -32,4 +32,7 @@ enum class Origin { added, migrated };
 void update_part(Database& database, const Record& record, std::span<const Measurement> data);
 void update_run(Database& database, const std::string& identity);
 
+/// A rename may join the series of two parts.
+void update_runs_of_parts(Database& database);
+
 } // namespace regress::store

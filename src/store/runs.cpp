@@ -19,7 +19,7 @@ enum class Blob { points, details };
 template <typename Visit>
 void for_each_part(Database& database, RunNumber number, Blob blob, Naming naming, const Visit& visit) {
     auto& names = database.names();
-    const bool may_be_renamed = naming == Naming::today && !names.renames().empty();
+    const bool may_be_renamed = naming == Naming::today && names.has_renames();
     auto parts =
         query(database,
               "SELECT parts.rowid, body FROM parts JOIN records ON kind = ? AND records.subject = parts.subject "
@@ -27,7 +27,9 @@ void for_each_part(Database& database, RunNumber number, Blob blob, Naming namin
               kind::results, number);
     while (parts.executeStep()) {
         const auto rename =
-            may_be_renamed ? names.renamer(json::parse(bytes_of(parts.getColumn(1))).at("renames")) : nullptr;
+            may_be_renamed
+                ? names.renamer(json::parse(bytes_of(parts.getColumn(1))).at("renames").get<Names::Renames>())
+                : nullptr;
         auto row = query(database,
                          blob == Blob::points ? "SELECT points FROM parts WHERE rowid = ?"
                                               : "SELECT details FROM parts WHERE rowid = ?",
@@ -51,17 +53,13 @@ bool has_repeats(std::span<const Result> results) {
     });
 }
 
-std::string rename_subject(const std::string& body, Stamp stamp) {
-    return subject_of(digest_of(body), std::to_string(stamp));
-}
-
 std::string benchmark_rename(const std::string& from, const std::string& to) {
     return dump({{"from", from}, {"to", to}});
 }
 
 std::vector<Record> renames_of(Database& database, const std::string& from, const std::string& to) {
-    auto renames = records_of(database, kind::rename, digest_of(benchmark_rename(from, to)));
-    std::erase_if(renames, [](const Record& record) { return record.body.empty(); });
+    auto renames = records_of(database, kind::rename, from);
+    std::erase_if(renames, [&](const Record& record) { return record.body != benchmark_rename(from, to); });
     return renames;
 }
 
@@ -216,8 +214,10 @@ void mark_run(Database& database, const std::string& identity, const std::option
 }
 
 void rename_benchmark(Database& database, const std::string& from, const std::string& to, Stamp stamp) {
-    const auto body = benchmark_rename(from, to);
-    append(database, {kind::rename, rename_subject(body, stamp == 0 ? next_stamp(database) : stamp), body, stamp});
+    // Two clones that rename a benchmark at once give it the same subject, and so the later name holds.
+    const auto turn =
+        stamp == 0 ? std::to_string(records_of(database, kind::rename, from).size()) : "at " + std::to_string(stamp);
+    append(database, {kind::rename, subject_of(from, turn), benchmark_rename(from, to), stamp});
 }
 
 void rename_series(Database& database, std::span<const std::pair<Key, Key>> from_and_to) {
@@ -226,7 +226,7 @@ void rename_series(Database& database, std::span<const std::pair<Key, Key>> from
         pairs.push_back(json::array({json_of(from), json_of(to)}));
     }
     const auto body = dump({{"series", pairs}});
-    append(database, {kind::rename, rename_subject(body, next_stamp(database)), body});
+    append(database, {kind::rename, subject_of("", std::to_string(next_stamp(database))), body});
 }
 
 bool was_renamed(Database& database, const std::string& from, const std::string& to) {

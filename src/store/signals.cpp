@@ -3,6 +3,7 @@
 #include "store/json.h"
 #include "store/log.h"
 #include "store/names.h"
+#include "store/sql.h"
 
 namespace regress::store {
 namespace {
@@ -98,7 +99,7 @@ void read_body(StoredSignal& stored, const json& body, Names& names) {
     signal.start = run_from(body.at("start"));
     signal.end = run_from(body.at("end"));
     body.at("former_ids").get_to(signal.former_ids);
-    const std::vector<Stamp> known = body.at("renames");
+    const auto known = body.at("renames").get<Names::Renames>();
     stored.has_undone_names = !std::ranges::includes(names.renames(), known);
     const auto rename = names.renamer(known);
     for (const auto& value : body.at("episodes")) {
@@ -114,6 +115,7 @@ void read_body(StoredSignal& stored, const json& body, Names& names) {
     }
     signal.certain = signal.stage() >= Stage::confirmed;
     std::ranges::transform(body.at("runs").get<std::vector<json>>(), std::back_inserter(stored.runs), ref_from);
+    body.at("neighbours").get_to(stored.neighbours);
     stored.created = body.at("created");
 }
 
@@ -124,8 +126,9 @@ void append_if_new(Database& database, Record record) {
     }
 }
 
-const char* kind_of(Standing standing) {
-    return standing == Standing::judged ? kind::signal : kind::decided_signal;
+bool is_confirmed(Database& database, const std::string& id) {
+    return integer(database, "SELECT count(*) FROM records WHERE kind = ? AND substr(subject, -length(?2)) = ?2",
+                   kind::signal, subject_of("", id)) > 0;
 }
 
 } // namespace
@@ -140,7 +143,11 @@ RunRef ref_to(const StoredRun& run) {
 
 std::vector<StoredSignal> signals(Database& database, Standing standing) {
     std::vector<StoredSignal> all;
-    for (const auto& record : records_of(database, kind_of(standing))) {
+    auto records = records_of(database, standing == Standing::judged ? kind::signal : kind::decided_signal);
+    if (standing == Standing::judged) {
+        std::ranges::move(records_of(database, kind::suspicion), std::back_inserter(records));
+    }
+    for (const auto& record : records) {
         auto [branch, id] = parts_of(record.subject);
         auto& stored = all.emplace_back(StoredSignal{.signal = {.id = std::move(id)}, .branch = std::move(branch)});
         if (!record.body.empty()) {
@@ -154,41 +161,48 @@ std::vector<StoredSignal> signals(Database& database, Standing standing) {
 
 void save_signal(Database& database, const StoredSignal& stored, Standing standing, Stamp stamp) {
     const auto& signal = stored.signal;
-    append_if_new(database, {kind_of(standing), subject_of(stored.branch, signal.id),
-                             dump({{"kind", signal.kind},
-                                   {"cause", signal.cause},
-                                   {"suite_wide", signal.suite_wide},
-                                   {"due", signal.is_due},
-                                   {"start_run", signal.start_run},
-                                   {"onset_run", signal.onset_run},
-                                   {"end_run", signal.end_run},
-                                   {"seen_run", signal.seen_run},
-                                   {"start", store::json_of(signal.start)},
-                                   {"end", store::json_of(signal.end)},
-                                   {"former_ids", signal.former_ids},
-                                   {"renames", database.names().renames()},
-                                   {"episodes", list_of(signal.episodes)},
-                                   {"events", list_of(signal.events)},
-                                   {"runs", list_of(stored.runs)},
-                                   {"created", stored.created}}),
-                             stamp});
+    const auto* judged = signal.was_confirmed() ? kind::signal : kind::suspicion;
+    append_if_new(database,
+                  {standing == Standing::judged ? judged : kind::decided_signal, subject_of(stored.branch, signal.id),
+                   dump({{"kind", signal.kind},
+                         {"cause", signal.cause},
+                         {"suite_wide", signal.suite_wide},
+                         {"due", signal.is_due},
+                         {"start_run", signal.start_run},
+                         {"onset_run", signal.onset_run},
+                         {"end_run", signal.end_run},
+                         {"seen_run", signal.seen_run},
+                         {"start", store::json_of(signal.start)},
+                         {"end", store::json_of(signal.end)},
+                         {"former_ids", signal.former_ids},
+                         {"renames", database.names().renames()},
+                         {"episodes", list_of(signal.episodes)},
+                         {"events", list_of(signal.events)},
+                         {"runs", list_of(stored.runs)},
+                         {"neighbours", stored.neighbours},
+                         {"created", stored.created}}),
+                   stamp});
 }
 
-void drop_signal(Database& database, const std::string& id, const std::string& branch) {
-    append(database, {kind::signal, subject_of(branch, id)});
+void drop_suspicion(Database& database, const std::string& id, const std::string& branch) {
+    append(database, {kind::suspicion, subject_of(branch, id)});
 }
 
-void merge_signal(Database& database, const std::string& former_id, const std::string& id) {
-    append(database, {kind::merge, former_id, dump({{"into", id}})});
+void merge_signal(Database& database, const Signal& former, const std::string& id) {
+    append(database, {kind::merge, former.id, dump({{"into", id}, {"confirmed", former.was_confirmed()}})});
 }
 
 Labels merged_ids(Database& database) {
     Labels ends;
     const auto end_of = [&](const std::string& id) { return ends.contains(id) ? ends.at(id) : id; };
     for (const auto& record : records_of(database, kind::merge)) {
+        const auto body = json::parse(record.body);
+        if (!body.at("confirmed").get<bool>() && is_confirmed(database, record.subject)) {
+            continue;
+        }
         // Two clones may each have merged into the other's id; the first to do so holds.
         const auto former = end_of(record.subject);
-        if (const auto id = end_of(json::parse(record.body).at("into")); id != former) {
+        if (const auto id = end_of(body.at("into")); id != former) {
             for (auto& entry : ends) {
                 entry.second = entry.second == former ? id : entry.second;
             }

@@ -20,18 +20,22 @@ struct StoredSignal {
     std::vector<RunRef> runs;
     std::string branch;
     Stamp created = 0;
+    std::vector<std::string>
+        neighbours;                ///< signals of the same series and about the same runs, which are known to be others
     bool has_undone_names = false; ///< whether a rename that it knew of has been taken back
 };
 
 /// A signal's copy for the decisions on it, which stands in until `nightly` stores the signal itself.
 enum class Standing { judged, decided };
 
-/// Those of every branch, oldest first. One that was dropped has no episodes.
+/// Those of every branch, oldest first. A suspicion is a subject of its own, so that it never replaces what another
+/// clone has confirmed. One that was dropped has no episodes.
 [[nodiscard]] std::vector<StoredSignal> signals(Database& database, Standing standing = Standing::judged);
 void save_signal(Database& database, const StoredSignal& stored, Standing standing = Standing::judged, Stamp stamp = 0);
-void drop_signal(Database& database, const std::string& id, const std::string& branch);
+void drop_suspicion(Database& database, const std::string& id, const std::string& branch);
 
-void merge_signal(Database& database, const std::string& former_id, const std::string& id);
+/// The merging of a suspicion lapses if another clone confirms it.
+void merge_signal(Database& database, const Signal& former, const std::string& id);
 
 /// For each id that was merged away, the one that it leads to in the end.
 [[nodiscard]] Labels merged_ids(Database& database);

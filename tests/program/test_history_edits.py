@@ -136,6 +136,30 @@ def test_a_signal_on_figures_that_were_corrected_is_withdrawn():
     assert (answer["signals"], answer["withdrawn"]) == ([], [signal])
 
 
+def test_two_signals_stay_two_when_the_run_between_them_goes():
+    twice = lambda b, number: (1.3 if b == 0 and number >= 20 else 1) * (1.5 if b == 0 and number >= 26 else 1)  # noqa: E731
+    run("history", "add", *DB, *[night(n, twice) for n in range(1, 20)])
+    before = [states(judge(n, twice)) for n in range(20, 31)][-1]
+    run("history", "remove", *DB, *[f"gh{n}" for n in range(20, 26)])
+    assert len(before) == 2 and [sorted(states(judge(n, twice))) for n in (31, 32)] == [sorted(before)] * 2
+
+
+def test_a_bad_run_withdraws_nothing_that_was_pruned():
+    signal = told(last=26)
+    run("history", "prune", *DB, "--keep", 4)
+    judge(27, step)
+    run("triage", "bad-run", "gh23", *DB, "--reason", "fan")
+    assert states(judge(28, step)) == [(signal, "ongoing")]
+
+
+def test_a_bad_run_is_of_one_branch():
+    for branch in ("main", "topic"):
+        run("history", "add", *DB, night(1, flat), "--branch", branch)
+    assert "--branch" in refused("triage", "bad-run", "gh1", "--reason", "fan")
+    run("triage", "bad-run", "gh1", *DB, "--reason", "fan", "--branch", "topic")
+    assert stored("bad") == [None, "fan"]
+
+
 def test_a_signal_follows_a_rename_and_its_undoing():
     signal = told(last=26)
     for number, flags, name in ((27, [], "new"), (28, ["--undo"], "b0")):

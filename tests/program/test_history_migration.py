@@ -52,6 +52,12 @@ def test_it_opens_whole_and_tells_nothing_again(name):
     assert [s["state"] for s in ask("nightly", folder, "--db", "h.db", "--branch", "main")["signals"]] == ["ongoing"] * 2
 
 
+def test_a_signal_of_the_second_format_outlives_its_runs():
+    lay_out("history-2-edited.sqlite", "h.db")
+    run("history", "prune", "--db", "h.db", "--keep", 3)
+    assert {"be6102e5c2", "34c0739185"} <= {s["id"] for s in ask("nightly", "--db", "h.db")["signals"]}
+
+
 def test_a_run_keeps_its_number():
     lay_out("history-2-edited.sqlite", "h.db")
     run("history", "prune", "--db", "h.db", "--keep", 100)

@@ -45,8 +45,8 @@ class Model:
         for (number, names, attempt), known in self.holding("results").items():
             for name in names:
                 today = name
-                for (old, new), _ in self.holding("rename").items():
-                    today = new if today == old and new not in known else today
+                for (old,), new in self.holding("rename").items():
+                    today = new if today == old and old not in known else today
                 rows.add((number, today, value_of(number, name, attempt)))
         return rows
 
@@ -79,7 +79,7 @@ class Team:
         table = write("r.csv", "commit,benchmark,value\n" + "".join(f"c{number},{n},{value_of(number, n, attempt)}\n" for n in names))
         model = self.models[clone]
         if ("results", number, names, attempt) not in model.said or model.said["results", number, names, attempt][1] is None:
-            model.say(("results", number, names, attempt), frozenset(new for _, new in model.holding("rename")))
+            model.say(("results", number, names, attempt), frozenset(old for old, in model.holding("rename")))
         return self.call(clone, *command, table, "--run", f"gh{number}")
 
     def nightly(self, clone):
@@ -117,8 +117,9 @@ class Team:
 
     def rename(self, clone):
         old, new = self.rng.choice(sorted({name for _, name, _ in self.models[clone].rows()} - {"b0"})), f"n{next(Model.clock)}"
-        self.call(clone, "history", "rename", old, new)
-        self.models[clone].say(("rename", old, new), True)
+        if (old,) not in self.models[clone].holding("rename"):
+            self.call(clone, "history", "rename", old, new)
+            self.models[clone].say(("rename", old), new)
 
     def decide(self, clone):
         if self.ids[clone]:

@@ -79,7 +79,7 @@ TEST_CASE("a clone that saw two causes as one gives each its own episode") {
     REQUIRE(sparse.all.size() == 1);
     auto all = sparse.all;
     all.insert(all.end(), dense.all.begin(), dense.all.end());
-    signals::merge_duplicates(all, dense.timeline);
+    signals::merge_duplicates(all, dense.timeline, [](const Signal&, const Signal&) { return false; });
     REQUIRE(all.size() == 2);
     CHECK((all[0].id == sparse.all[0].id && all[0].goes_by(dense.all[0].id) && all[1].id == dense.all[1].id));
     CHECK(std::tuple(all[0].start_run, all[0].end_run, all[0].episodes.size(), all[1].episodes.size()) ==

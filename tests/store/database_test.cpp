@@ -154,10 +154,23 @@ TEST_CASE_FIXTURE(Stored, "a signal comes back whole, under today's names") {
 
 TEST_CASE_FIXTURE(Stored, "merges that contradict each other leave one id") {
     database.write([&] {
-        store::merge_signal(database, "b", "a");
-        store::merge_signal(database, "a", "b");
-        store::merge_signal(database, "c", "b");
+        store::merge_signal(database, {.id = "b"}, "a");
+        store::merge_signal(database, {.id = "a"}, "b");
+        store::merge_signal(database, {.id = "c"}, "b");
         CHECK(store::merged_ids(database) == Labels{{"b", "a"}, {"c", "a"}});
+    });
+}
+
+TEST_CASE_FIXTURE(Stored, "a later suspicion replaces no confirmed signal, and its merging lapses") {
+    database.write([&] {
+        auto suspected = some_signal();
+        suspected.signal.events[0].stage = Stage::suspected;
+        store::save_signal(database, some_signal());
+        store::save_signal(database, suspected);
+        store::merge_signal(database, suspected.signal, "other");
+        store::drop_suspicion(database, "abc", "main");
+        CHECK(std::ranges::count(store::signals(database), some_signal().signal, &store::StoredSignal::signal) == 1);
+        CHECK(store::merged_ids(database).empty());
     });
 }
 

@@ -100,14 +100,15 @@ Exit mark_bad(Options& options) {
         throw input_error("--reason is required");
     }
     std::vector<std::string> numbers;
-    for (const auto& run : app::mark_runs({options.source.db, options.common.settings()}, options.subject,
-                                          options.undo ? std::nullopt : std::optional(options.decision.reason))) {
+    for (const auto& run :
+         app::mark_runs({options.source.db, options.common.settings()}, options.subject, options.source.reading.branch,
+                        options.undo ? std::nullopt : std::optional(options.decision.reason))) {
         numbers.push_back(std::to_string(run.number));
     }
-    return tell(options,
-                fmt::format("Run {} {} the statistics.", text::join(numbers, ", "),
-                            options.undo ? "is back in" : "is left out of"),
-                {{"run", options.subject}, {"bad", options.undo ? "" : options.decision.reason}});
+    return tell(
+        options,
+        fmt::format("Run {} {} the statistics.", text::join(numbers, ", "), options.undo ? "is in" : "is left out of"),
+        {{"run", options.subject}, {"bad", options.undo ? "" : options.decision.reason}});
 }
 
 Exit mute(Options& options) {
@@ -120,10 +121,9 @@ Exit mute(Options& options) {
     }
     require_db(options);
     app::mute(options.source.db, options.common.settings(), {options.subject, until, options.decision.reason});
-    return tell(
-        options,
-        fmt::format("{} is {}.", options.subject, options.undo ? "no longer muted" : "muted until " + options.until),
-        {{"pattern", options.subject}, {"until", options.undo ? "" : format_time(until)}});
+    return tell(options,
+                fmt::format("{} is {}.", options.subject, options.undo ? "not muted" : "muted until " + options.until),
+                {{"pattern", options.subject}, {"until", options.undo ? "" : format_time(until)}});
 }
 
 } // namespace
