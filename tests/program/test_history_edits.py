@@ -211,7 +211,7 @@ def test_every_export_reads_back_as_the_same_runs(form, dated):
     when = ["--time", "2025-03-01T10:00:00.25Z"] if dated else []
     run("history", "add", *DB, result_file("a.json", {"=1+1": 1, "latency_ms": 2}), "--cpu", 'a "big", one', *when)
     for branch in ("main", "topic"):
-        run("history", "add", *DB, result_file("b.json", {"work": 1}, "c1"), "--run", "nightly, 7", "--branch", branch, *when)
+        run("history", "add", *DB, result_file("b.json", {"work": 1, "rest": 2}, "c1"), "--run", "nightly, 7", "--branch", branch, *when)
     table = 'benchmark,Host Name,unit,status,value\n"two\nlines",x,widgets,ok,3\n"two\nlines",x,widgets,ok,3\nbroken,y,ms,timeout,\n'
     run("history", "add", *DB, write("c.csv", table), "--commit", "c2", *when)
     run("history", "export", *DB, "--format", form, "--out", "all")

@@ -31,7 +31,8 @@ def check(db):
     runs = ask("history", "list", "--db", db)["runs"]
     assert [(one["id"], one["bad"], one["measurements"]) for one in runs] == [
         (f"gh{n}", "fan" if n == 9 else None, 4) for n in range(3, 25) if n != 5]
-    assert {one["benchmark"]: one["points"] for one in ask("detect", "--db", db)["series"]} == dict.fromkeys(["renamed", "b1", "b2", "b3"], 20)
+    series = ask("detect", "--db", db)["series"]
+    assert {one["benchmark"]: one["points"] for one in series} == dict.fromkeys(["renamed", "b1", "b2", "b3"], 20)
     signals = ask("triage", "--db", db)["signals"]
     assert {s["id"]: (s["state"], s["end"], s["benchmarks"][0]["benchmark"], s["decision"]) for s in signals} == {
         "be6102e5c2": ("ongoing", "c14", "renamed", {"verdict": "accepted", "reason": "known", "issue": "812", "culprit": "c14"}),

@@ -123,9 +123,11 @@ class Team:
 
     def decide(self, clone):
         if self.ids[clone]:
-            topic, value = self.rng.choice([("verdict", "accepted"), ("verdict", "fixed"), ("issue", "7"), ("issue", "8"), ("culprit", "c16")])
+            topic, value, words = self.rng.choice([
+                ("verdict", "accepted", ["accept", "--reason", "r"]), ("verdict", "fixed", ["fixed", "--reason", "r"]),
+                ("issue", "7", ["link", "--issue", 7]), ("issue", "8", ["link", "--issue", 8]),
+                ("culprit", "c16", ["link", "--culprit", "c16"])])
             undo = self.rng.random() < 0.25
-            words = [value.removesuffix("ed") if value == "accepted" else value, "--reason", "r"] if topic == "verdict" else ["link", f"--{topic}", value]
             self.call(clone, "triage", *words, self.ids[clone], *["--undo"] * undo)
             self.models[clone].say(("fact", topic), None if undo else value)
 
@@ -155,7 +157,8 @@ class Team:
         remote, when = self.rng.choice(REMOTES), self.rng.choice(["pre", "post"])
         hook = write(f"{remote}/hooks/{when}-receive", f"#!/bin/sh\nkill -9 $(cat {Path.cwd()}/pid)\nexit 1\n")
         hook.chmod(0o755)
-        done = subprocess.run(["sh", "-c", 'echo $$ >pid; exec "$@"', "sh", REGRESS, *self.exchange("push", clone, remote)], capture_output=True)
+        command = [REGRESS, *self.exchange("push", clone, remote)]
+        done = subprocess.run(["sh", "-c", 'echo $$ >pid; exec "$@"', "sh", *command], capture_output=True)
         hook.unlink()
         assert done.returncode in (0, -9)
         self.models[clone].learn(self.models[remote])
@@ -191,6 +194,7 @@ def test_every_clone_ends_with_the_models_history(seed):
         views.append((table, team.call(clone, "triage")))
     assert all(view == views[0] for view in views)
     [signal] = [one for one in views[0][1]["signals"] if one["kind"] == "step" and one["benchmarks"][0]["benchmark"] == "b0"]
-    decided = {(topic,): value for topic, value in (signal["decision"] or {}).items() if topic != "reason" and value not in (None, "linked")}
+    decided = {(topic,): value for topic, value in (signal["decision"] or {}).items()
+               if topic != "reason" and value not in (None, "linked")}
     assert decided == model.holding("fact")
     assert all(len(ids) == len(set(ids)) for ids in team.announced.values()) and any(team.announced.values())

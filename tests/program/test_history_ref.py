@@ -137,7 +137,8 @@ def test_two_clones_signals_for_one_step_become_the_older_and_keep_one_issue(hub
 @many_nights
 def test_a_remote_that_is_slow_is_waited_for_and_one_that_is_silent_is_not(repo):
     run("history", "add", "--db", "a.db", night(1, level))
-    repo.git("config", "remote.origin.uploadpack", f"test -e {Path.cwd()}/awake || {{ touch {Path.cwd()}/awake; sleep 60; }}; git upload-pack")
+    awake = Path("awake").absolute()
+    repo.git("config", "remote.origin.uploadpack", f"test -e {awake} || {{ touch {awake}; sleep 60; }}; git upload-pack")
     assert "Pushed 1 run" in sync("push", "a.db").stdout
     repo.git("config", "remote.origin.uploadpack", "sleep 60; git upload-pack")
     assert "no answer" in sync("push", "a.db", code=3).stderr

@@ -41,9 +41,6 @@ RunInfo info_of(const Json& record) {
             info.environment[name] = dependency["version"].text();
         }
     }
-    if (const auto details = record["benchmark"]["extra_info"]["regress_details"]) {
-        read_run_details(details.text(), info);
-    }
     return info;
 }
 
@@ -95,6 +92,9 @@ std::vector<Run> phone_runs(const std::vector<PhoneRecord>& records) {
         const auto [place, fresh] = places.try_emplace(name, runs.size());
         if (fresh) {
             runs.push_back({std::move(info)});
+        }
+        if (const auto details = record.json["benchmark"]["extra_info"]["regress_details"]) {
+            read_run_details(details.text(), runs[place->second].info);
         }
         auto& measurements = runs[place->second].measurements;
         const auto job = job_of(record);
