@@ -1,22 +1,48 @@
 #include "ingest/formats/history_export.h"
-#include "ingest/grid.h"
+#include "ingest/formats/table_layout.h"
+
+#include <fmt/core.h>
+
+#include <set>
 
 /// Our own CSV. A plain table's names and units are interpreted, and these must come back exactly as they were.
 namespace regress::ingest {
 namespace {
 
-/// Counted from the first after `time`. The dimensions follow, and then `better_guessed` and `run_details`.
-enum Column : std::size_t { number, commit, branch, benchmark, metric, unit, better, status, value, first_dimension };
-constexpr std::size_t closing_columns = 2;
+struct Columns {
+    std::size_t number, commit, branch, benchmark, metric, unit, better, status, value, guessed, details;
+    std::optional<std::size_t> time;
+    std::vector<std::size_t> dimensions;
+};
 
 bool recognises(const Input& input) {
-    const auto header =
-        input.json
-            ? ""
-            : text::join(text::tokens(input.text.substr(0, std::min(input.text.find('\n'), limits::mebibyte))), "");
-    constexpr std::string_view opening = "runcommitbranchbenchmarkmetricunitbetterstatusvalue";
-    return header.ends_with("betterguessedrundetails") &&
-           header.substr(header.starts_with("time") ? 4 : 0).starts_with(opening);
+    // These close the header, which a harness's arguments may make long.
+    constexpr std::size_t longest_header = 65'536;
+    const auto start = input.json ? "" : text::lower(input.text.substr(0, longest_header));
+    return text::contains(start, "run_details") && text::contains(start, "better_guessed");
+}
+
+/// A dimension may have any name, even that of a column before it. Remarks that somebody added at the end are none.
+Columns columns_of(const Grid& grid) {
+    std::set<std::size_t> taken;
+    const auto find = [&](std::string_view name) {
+        const auto column = grid.column({name});
+        return column ? *taken.insert(*column).first
+                      : throw input_error(fmt::format("lacks the column '{}' of `history export`", name));
+    };
+    Columns columns{find("run"),    find("commit"),        find("branch"),     find("benchmark"),
+                    find("metric"), find("unit"),          find("better"),     find("status"),
+                    find("value"),  find("betterguessed"), find("rundetails"), grid.column({"time"})};
+    if (columns.time > columns.value && columns.time < columns.guessed && columns.number == 0) {
+        columns.time.reset();
+    }
+    for (std::size_t column = 0; column < grid.header().size(); ++column) {
+        if (!taken.contains(column) && column != columns.time &&
+            !(column > columns.details && is_remark(grid.header()[column]))) {
+            columns.dimensions.push_back(column);
+        }
+    }
+    return columns;
 }
 
 /// A cell with the spaces that its quotes hold, which the grid has trimmed.
@@ -36,45 +62,35 @@ std::string text_in(const Grid::Row& row, std::string_view cell) {
 
 std::vector<Run> read(const Input& input) {
     Grid grid(input);
-    const std::size_t first = grid.header()[0] == "time" ? 1 : 0;
-    if (grid.header().size() < first + first_dimension + closing_columns) {
-        throw input_error("lacks some of the columns that `history export` writes");
-    }
-    const auto guessed = grid.header().size() - closing_columns;
-    grid.learn_decimal_mark(std::array{first + value});
+    const auto at = columns_of(grid);
+    grid.learn_decimal_mark(std::array{at.value});
     std::vector<Run> runs;
     std::map<std::array<std::string_view, 3>, std::size_t> places;
     for (const auto& row : grid.rows()) {
         const auto cells = grid.cells(row);
-        const auto exact = [&](std::string_view cell) { return text_in(row, cell); };
-        const auto at = [&](Column column) { return cells[first + column]; };
-        const auto [place, is_new] = places.try_emplace({cells[0], at(number), at(commit)}, runs.size());
+        const auto exact = [&](std::size_t column) { return text_in(row, cells[column]); };
+        const auto time = at.time ? cells[*at.time] : "";
+        const auto [place, is_new] = places.try_emplace({time, cells[at.number], cells[at.commit]}, runs.size());
         if (is_new) {
-            runs.push_back({{.commit = exact(at(commit)),
-                             .branch = exact(at(branch)),
-                             .time = first == 1 ? grid.number(cells[0], row) : std::nullopt}});
+            runs.push_back({{.commit = exact(at.commit), .branch = exact(at.branch), .time = grid.number(time, row)}});
         }
         auto& run = runs[place->second];
-        Subject subject{
-            exact(at(benchmark)),
-            exact(at(metric)),
-            {exact(at(unit)), 1, at(better) == "higher" ? Better::higher : Better::lower, !cells[guessed].empty()}};
-        for (auto column = first + first_dimension; column < guessed; ++column) {
-            subject.dimensions[grid.header()[column]] = exact(cells[column]);
-        }
         try {
-            if (!cells.back().empty()) {
-                read_run_details(exact(cells.back()), run.info);
+            if (!Grid::is_blank(cells[at.details])) {
+                read_run_details(exact(at.details), run.info);
             }
         } catch (const Error& error) {
             throw Grid::error(row, error.what());
         }
-        const auto figure = grid.number(at(value), row);
-        if (at(status) == "ok" && !figure) {
-            throw Grid::error(row, "has no value");
+        const auto better = text::lower(cells[at.better]) == "higher" ? Better::higher : Better::lower;
+        Subject subject{
+            exact(at.benchmark), exact(at.metric), {exact(at.unit), 1, better, !Grid::is_blank(cells[at.guessed])}};
+        for (const auto column : at.dimensions) {
+            subject.dimensions[grid.header()[column]] = exact(column);
         }
-        run.measurements.push_back(at(status) == "ok" ? measured(std::move(subject), figure)
-                                                      : unmeasured(std::move(subject), status_of(at(status))));
+        run.measurements.push_back(text::lower(cells[at.status]) == "ok"
+                                       ? grid.measure(std::move(subject), cells[at.value], row)
+                                       : unmeasured(std::move(subject), status_of(cells[at.status])));
     }
     return runs;
 }

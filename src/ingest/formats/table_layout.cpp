@@ -45,16 +45,6 @@ TableLayout::Column value_column(const Grid& grid) {
     return std::nullopt;
 }
 
-/// Columns that describe a run or a row, and are neither a figure nor part of a series' identity.
-bool is_remark(const std::string& title) {
-    return title.empty() ||
-           (title.size() < 16 &&
-            text::is_one_of(text::join(text::tokens(title), ""),
-                            {"id",      "index",       "unnamed0", "row",   "note", "notes",    "comment", "comments",
-                             "message", "subject",     "author",   "url",   "link", "trial",    "runid",   "build",
-                             "buildid", "buildnumber", "job",      "jobid", "host", "hostname", "date"}));
-}
-
 DateOrder find_date_order(std::span<const std::string_view> cells) {
     for (const auto cell : cells) {
         const bool day_first = parse_date(cell, DateOrder::day_first).has_value();
@@ -78,6 +68,15 @@ void convert_spreadsheet_days(std::span<double> times) {
 }
 
 } // namespace
+
+bool is_remark(const std::string& title) {
+    return title.empty() ||
+           (title.size() < 16 &&
+            text::is_one_of(text::join(text::tokens(title), ""),
+                            {"id",      "index",       "unnamed0", "row",   "note", "notes",    "comment", "comments",
+                             "message", "subject",     "author",   "url",   "link", "trial",    "runid",   "build",
+                             "buildid", "buildnumber", "job",      "jobid", "host", "hostname", "date"}));
+}
 
 TableLayout find_layout(const Grid& grid, const Input& input) {
     TableLayout layout{

@@ -14,6 +14,9 @@ struct TableLayout {
     bool is_long = false;                ///< whether there is a `value` column
 };
 
+/// Columns that describe a run or a row, and are neither a figure nor part of a series' identity.
+[[nodiscard]] bool is_remark(const std::string& title);
+
 /// Throws if the table has no figures.
 [[nodiscard]] TableLayout find_layout(const Grid& grid, const Input& input);
 
