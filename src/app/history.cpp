@@ -113,19 +113,20 @@ std::vector<StoredRun> runs_to_prune(std::vector<StoredRun> runs, const Pruning&
     }
     std::vector<StoredRun> pruned;
     bool has_gap = false;
-    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-        const auto& info = run->info;
+    std::ranges::reverse(runs);
+    for (const auto& run : runs) {
+        const auto& info = run.info;
         bool is_kept = false;
         for (auto& [branch, count] : newer) {
             if (info.branch.empty() || info.branch == branch) {
                 is_kept |= count < pruning.keep && !(info.branch.empty() && has_gap);
-                count += run->bad ? 0U : 1U;
+                count += run.bad ? 0U : 1U;
             }
         }
         if (!is_kept && (pruning.branch.empty() || info.branch == pruning.branch) &&
             (!pruning.before || (info.time && info.time < pruning.before))) {
             has_gap = true;
-            pruned.push_back(*run);
+            pruned.push_back(run);
         }
     }
     if (pruning.branch.empty() && !runs.empty() && pruned.size() == runs.size()) {
