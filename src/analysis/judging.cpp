@@ -127,7 +127,7 @@ public:
         std::vector<Episode> moved;
         for (auto& episode : signal.episodes) {
             auto measured = episode;
-            if (is_unmeasured(episode)) {
+            if (is_unmeasured(episode) && episode.start_run < episode.onset_run) {
                 static_cast<void>(measure_young(measured, 0, gauging_of(episode.key)));
             }
             // One whose runs are gone cannot be checked, and stays as it is.
@@ -242,30 +242,6 @@ private:
 };
 
 } // namespace
-
-bool keep_borne_out(Signal& signal, std::size_t run, const Evidence& evidence) {
-    constexpr std::size_t least_results = 3; // the fewest whose median passes over a spike
-    const auto is_borne_out = [&](const Episode& episode) {
-        auto again = episode;
-        return episode.is_of_level() &&
-               evidence.results(episode.key, episode.onset_run, run, least_results).size() == least_results &&
-               measure_young(again, 0, {evidence.results, run, evidence.settings.policy(*episode.key)}) &&
-               again.onset_run <= episode.end_run && is_beyond_noise(again) &&
-               worsening(again) / worsening(episode) >= 0.5;
-    };
-    if (!signal.certain || std::ranges::none_of(signal.episodes, is_borne_out)) {
-        return false;
-    }
-    // One whose past has been pruned cannot be checked.
-    std::erase_if(signal.episodes, [&](const Episode& episode) {
-        return episode.start_run < episode.onset_run && !is_borne_out(episode);
-    });
-    for (const auto& [info, place] : {std::pair(&signal.start, signal.start_run), {&signal.end, signal.end_run}}) {
-        const auto& now = evidence.context.timeline.runs()[place];
-        *info = info->commit == now.commit && info->id == now.id ? *info : now;
-    }
-    return true;
-}
 
 void judge_run(std::vector<Signal>& signals, Monitor& monitor, std::size_t run, std::span<const Result> results,
                const Evidence& evidence) {

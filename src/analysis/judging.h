@@ -19,8 +19,4 @@ struct Evidence {
 void judge_run(std::vector<Signal>& signals, Monitor& monitor, std::size_t run, std::span<const Result> results,
                const Evidence& evidence);
 
-/// For a signal that has lost some of its runs: keeps the episodes that the results up to `run` still plainly show, and
-/// says whether there are any. If there are none, it is left as it was.
-[[nodiscard]] bool keep_borne_out(Signal& signal, std::size_t run, const Evidence& evidence);
-
 } // namespace regress::analysis

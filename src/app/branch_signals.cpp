@@ -181,12 +181,40 @@ std::size_t BranchSignals::place_of(const store::RunRef& run, Side side) const {
     return side == Side::before ? std::max<std::size_t>(1, next) - 1 : std::min(next, branch_.runs.size() - 1);
 }
 
+Event BranchSignals::event_of(const store::Announcement& told) const {
+    const auto place = place_of(told.run, Side::after);
+    return {Stage::told, place, has(told.run) ? timeline_.number(place) : 0, told.time, told.commit};
+}
+
 void BranchSignals::add_announcements(Signal& signal) const {
     for (auto [at, end] = announcements_.equal_range(signal.id); at != end; ++at) {
-        const auto& told = at->second;
-        const auto place = place_of(told.run, Side::after);
-        signals::add_announcement(
-            signal, {Stage::told, place, has(told.run) ? timeline_.number(place) : 0, told.time, told.commit});
+        signals::add_announcement(signal, event_of(at->second));
+    }
+}
+
+void BranchSignals::add_earlier_telling(Signal& signal, std::span<const Signal> all) const {
+    for (const auto& entry : announcements_) {
+        const auto& told = entry.second;
+        if (signal.event(Stage::told) != nullptr ||
+            std::min(signal.end_run, place_of(told.end, Side::after)) <=
+                std::max(signal.start_run, place_of(told.start, Side::before))) {
+            continue;
+        }
+        std::set<std::string> lost(told.episodes.begin(), told.episodes.end());
+        if (const auto own = std::ranges::find_if(all, [&](const Signal& one) { return one.goes_by(entry.first); });
+            own != all.end()) {
+            for (auto episode : own->episodes) {
+                // A step that has since become a drift is not lost.
+                lost.erase(store::fingerprint_of(episode));
+                episode.kind = episode.is_of_level() ? Kind::step : episode.kind;
+                lost.erase(store::fingerprint_of(episode));
+            }
+        }
+        const auto known = std::ranges::count_if(
+            signal.episodes, [&](const Episode& episode) { return lost.contains(store::fingerprint_of(episode)); });
+        if (2 * known >= std::ssize(signal.episodes)) {
+            signals::add_announcement(signal, event_of(told));
+        }
     }
 }
 
@@ -236,7 +264,10 @@ void BranchSignals::save_announcements(const Signal& signal, Stamp stamp) const 
             std::ranges::none_of(announcements_, [&](const auto& entry) {
                 return entry.second.run.identity == run.info.identity && signal.goes_by(entry.first);
             })) {
-            store::announce(database_, {signal.id, run.info.branch, store::ref_to(run), event.time, event.commit},
+            store::announce(database_,
+                            {signal.id, run.info.branch, store::ref_to(run), event.time, event.commit,
+                             store::ref_to(branch_.runs.at(signal.start_run)),
+                             store::ref_to(branch_.runs.at(signal.end_run)), store::fingerprints_of(signal)},
                             stamp);
         }
     }

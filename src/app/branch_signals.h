@@ -29,6 +29,10 @@ public:
 
     void add_announcements(Signal& signal) const;
 
+    /// A signal may lose episodes after it was told: to another clone's copy of it, or when runs go. If most of another
+    /// signal is made of those, it has been told too.
+    void add_earlier_telling(Signal& signal, std::span<const Signal> all) const;
+
     /// The place of a run. For one that is gone, that of its neighbour on one side.
     enum class Side { before, after };
     [[nodiscard]] std::size_t place_of(const store::RunRef& run, Side side) const;
@@ -51,6 +55,7 @@ private:
     [[nodiscard]] bool rests_on_disowned(const store::StoredSignal& stored) const;
     [[nodiscard]] Signal placed(const Source& source) const;
     [[nodiscard]] store::StoredSignal withdrawn_form(const Source& source, const Signal& signal) const;
+    [[nodiscard]] Event event_of(const store::Announcement& told) const;
     void choose_sources();
     void save_announcements(const Signal& signal, Stamp stamp) const;
 

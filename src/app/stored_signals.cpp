@@ -1,5 +1,6 @@
 #include "app/stored_signals.h"
 
+#include "analysis/review.h"
 #include "analysis/versions.h"
 #include "app/branch_signals.h"
 #include "app/stored_results.h"
@@ -162,8 +163,10 @@ private:
         for (auto& signal : signals_) {
             if (doubted.contains(signal.id)) {
                 signals::keep_outcome(signal, doubted.at(signal.id), occasion_.newest, timeline_);
-            } else if (signal.certain && signal.event(Stage::told) == nullptr) {
-                stored_.add_announcements(signal); // another clone may have told what this one has only now found
+            } else if (signals::is_news(signal, occasion_.newest)) {
+                // Another clone may have told what this one has only now found.
+                stored_.add_announcements(signal);
+                stored_.add_earlier_telling(signal, signals_);
             }
         }
     }

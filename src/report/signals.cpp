@@ -144,9 +144,12 @@ void add_next_step(Document& document, const ListedSignal& signal, const std::st
              signal.machines.size() > 1 ? ", on " : "",
              {signal.machines.size() > 1 ? signal.machines[0].name : "", Style::name},
              ":"});
-        const auto flags = fmt::format(
-            "{} {} --test {}{}", text::shell_word(signal.start_commit), text::shell_word(signal.end_commit),
-            text::shell_word(signal.episodes[0].key->benchmark), is_measured(signal) ? "" : " --measure failure");
+        const auto lead = std::ranges::find_if(signal.episodes, [&](const Episode& episode) {
+            return signal.machines.empty() || machine_of(*episode.key) == signal.machines[0].name;
+        });
+        const auto flags =
+            fmt::format("{} {} --test {}{}", text::shell_word(signal.start_commit), text::shell_word(signal.end_commit),
+                        text::shell_word(lead->key->benchmark), is_measured(signal) ? "" : " --measure failure");
         document.command("regress bisect " +
                          (config_path.empty() ? flags : "--config " + text::shell_word(config_path)));
     }

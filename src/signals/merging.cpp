@@ -22,9 +22,13 @@ bool is_duplicate(const Episode& one, const Episode& other) {
            is_same_episode(other, one);
 }
 
-/// A withdrawn signal has only what people know of it to bring, and only to one that is sure.
+/// A withdrawn signal has only what people know of it to bring, and only to one that is sure. What they decided of a
+/// suspicion says nothing of a much larger signal.
 bool may_merge(const Signal& one, const Signal& other) {
     const auto allows = [](const Signal& own, const Signal& twin) {
+        if (own.decision && !own.was_confirmed() && 2 * own.episodes.size() < twin.episodes.size()) {
+            return false;
+        }
         return own.stage() != Stage::withdrawn || (twin.certain && (own.decision || own.event(Stage::told) != nullptr));
     };
     return allows(one, other) && allows(other, one);

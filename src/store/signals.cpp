@@ -222,12 +222,26 @@ std::vector<std::string> ids_merged_into(Database& database, const std::string& 
     return ids;
 }
 
+std::string fingerprint_of(const Episode& episode) {
+    constexpr std::size_t hex_digits = 10; // ample among the series of one fleet
+    return digest_of(dump({identity(*episode.key), episode.move.worse, episode.kind})).substr(0, hex_digits);
+}
+
+std::vector<std::string> fingerprints_of(const Signal& signal) {
+    std::vector<std::string> all(signal.episodes.size());
+    std::ranges::transform(signal.episodes, all.begin(), fingerprint_of);
+    return all;
+}
+
 void announce(Database& database, const Announcement& announcement, Stamp stamp) {
     append(database, {kind::announcement, subject_of(announcement.run.identity, announcement.signal),
                       dump({{"branch", announcement.branch},
                             {"run", json_of(announcement.run)},
                             {"time", store::json_of(announcement.time)},
-                            {"commit", announcement.commit}}),
+                            {"commit", announcement.commit},
+                            {"start", json_of(announcement.start)},
+                            {"end", json_of(announcement.end)},
+                            {"episodes", announcement.episodes}}),
                       stamp});
 }
 
@@ -236,7 +250,8 @@ std::vector<Announcement> announcements(Database& database) {
     for (const auto& record : records_of(database, kind::announcement)) {
         const auto body = json::parse(record.body);
         all.push_back({parts_of(record.subject)[1], body.at("branch"), ref_from(body.at("run")),
-                       optional_from<double>(body.at("time")), body.at("commit")});
+                       optional_from<double>(body.at("time")), body.at("commit"), ref_from(body.at("start")),
+                       ref_from(body.at("end")), body.at("episodes")});
     }
     return all;
 }

@@ -48,7 +48,15 @@ struct Announcement {
     RunRef run;
     std::optional<double> time;
     std::string commit;
+    RunRef start; ///< this and `end` are of its range then
+    RunRef end;
+    std::vector<std::string> episodes; ///< the `fingerprint_of` each
 };
+
+/// Stands for an episode's series, direction and sort of change.
+[[nodiscard]] std::string fingerprint_of(const Episode& episode);
+[[nodiscard]] std::vector<std::string> fingerprints_of(const Signal& signal);
+
 void announce(Database& database, const Announcement& announcement, Stamp stamp = 0);
 [[nodiscard]] std::vector<Announcement> announcements(Database& database);
 

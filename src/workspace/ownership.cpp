@@ -14,19 +14,20 @@ constexpr const char* home_name = ".regress";
 constexpr const char* mark_file = ".regress-work-folder";
 constexpr const char* spent_file = "stored";
 
+bool is_own_name(const fs::path& path) {
+    const auto name = path.filename().string();
+    return name.starts_with("refine-") ||
+           text::is_one_of(name, {"journal.jsonl", "discarded-journal.jsonl", "lock", "checkouts", "logs", "slurm",
+                                  shared_builds_file, spent_file, "tests.txt", "result.json", "summary.md"});
+}
+
 /// A journal may come without the mark: from a cache, or from a release that left none. A journal, or a place in
 /// `.regress`, vouches for a folder that has nothing else than what goes with one.
 bool is_unmarked_work_folder(const fs::path& folder) {
     std::string header;
     std::getline(std::ifstream(folder / "journal.jsonl"), header);
     return (text::contains(header, "\"journal\":") || folder.parent_path().filename() == home_name) &&
-           std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
-               const auto name = entry.path().filename().string();
-               return !entry.is_symlink() &&
-                      (name.starts_with("refine-") ||
-                       text::is_one_of(name, {"journal.jsonl", "discarded-journal.jsonl", "lock", "checkouts", "logs",
-                                              "slurm", shared_builds_file, "tests.txt", "result.json", "summary.md"}));
-           });
+           std::ranges::all_of(fs::directory_iterator(folder), is_own_name);
 }
 
 } // namespace
@@ -39,6 +40,13 @@ FileDescriptor claim_folder(const fs::path& folder) {
                               "Give --work-dir a new or empty folder. To go on with a journal.jsonl, move it there.");
         }
         static_cast<void>(open_for_writing(folder / mark_file, 0));
+    }
+    for (const auto& entry : fs::directory_iterator(folder)) {
+        if (entry.is_symlink() && is_own_name(entry)) {
+            throw input_error(entry.path().string() +
+                                  ": is a symbolic link, and regress writes nothing outside its work folder",
+                              "Remove the link.");
+        }
     }
     auto lock = try_lock(folder / "lock");
     if (lock.get() < 0) {

@@ -152,6 +152,13 @@ def test_a_bad_run_withdraws_nothing_that_was_pruned():
     assert states(judge(28, step)) == [(signal, "ongoing")]
 
 
+def test_a_benchmark_that_is_still_missing_stays_a_signal():
+    run("history", "add", *DB, *[night(n, flat) for n in range(1, 10)])
+    before = [states(ask("nightly", night(n, flat, range(11)), *DB)) for n in range(10, 16)][-1]
+    run("triage", "bad-run", "gh10", *DB, "--reason", "fan")
+    assert len(before) == 1 and states(ask("nightly", *DB)) == before
+
+
 def test_a_bad_run_is_of_one_branch():
     for branch in ("main", "topic"):
         run("history", "add", *DB, night(1, flat), "--branch", branch)

@@ -56,7 +56,8 @@ def test_it_opens_whole_and_tells_nothing_again(name):
 def test_a_signal_of_the_second_format_outlives_its_runs():
     lay_out("history-2-edited.sqlite", "h.db")
     run("history", "prune", "--db", "h.db", "--keep", 3)
-    assert {"be6102e5c2", "34c0739185"} <= {s["id"] for s in ask("nightly", "--db", "h.db")["signals"]}
+    changes = {s["id"]: round(s["benchmarks"][0]["change"], 1) for s in ask("nightly", "--db", "h.db")["signals"]}
+    assert changes["be6102e5c2"] == changes["34c0739185"] == 0.3
 
 
 def test_a_run_keeps_its_number():

@@ -134,6 +134,20 @@ def test_two_clones_signals_for_one_step_become_the_older_and_keep_one_issue(hub
     assert ask("triage", "accept", younger["id"], "--reason", "known", "--db", "b.db")["signal"] == older["id"]
 
 
+def test_one_suspicion_that_two_clones_confirm_as_two_changes_is_told_once_by_each():
+    def judge(db, number, slow):
+        levels = lambda b, n: 1.3 if b in slow else 1  # noqa: E731
+        return [s["benchmarks"][0]["benchmark"] for s in ask("nightly", night(number, levels), "--db", db)["signals"] if s["state"] == "new"]
+
+    run("history", "add", "--db", "a.db", *[night(number, lambda b, n: 1) for number in range(1, 20)])
+    judge("a.db", 20, [0, 1])
+    sync("push", "a.db"), sync("pull", "b.db")
+    for db, first, slow in (("a.db", 21, 0), ("b.db", 31, 1)):
+        assert [name for number in range(first, first + 4) for name in judge(db, number, [slow])] == [f"b{slow}"]
+    sync("push", "b.db"), sync("push", "a.db")
+    assert "b0" not in [name for number in range(35, 38) for name in judge("a.db", number, [1])]
+
+
 @many_nights
 def test_a_remote_that_is_slow_is_waited_for_and_one_that_is_silent_is_not(repo):
     run("history", "add", "--db", "a.db", night(1, level))

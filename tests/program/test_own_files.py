@@ -47,6 +47,13 @@ def test_a_journal_alone_is_carried_on_and_vouches_for_nothing_else():
     run("ab", *commits, *AB, "--work-dir", "mixed", "--restart", code=2)
 
 
+def test_a_link_in_a_work_folder_is_not_followed():
+    commits = Repo().line(2, 1)
+    run("ab", *commits, *AB, "--work-dir", "work")
+    os.unlink("work/tests.txt"), os.symlink(write("mine", "mine").absolute(), "work/tests.txt")
+    assert "symbolic link" in run("ab", *commits, *AB, "--work-dir", "work", code=2).stderr and Path("mine").read_text() == "mine"
+
+
 def test_carrying_follows_no_link_out_of_the_checkout():
     write("outside/bench.sh", "mine")
     repo = Repo()

@@ -105,10 +105,11 @@ Exit mark_bad(Options& options) {
                         options.undo ? std::nullopt : std::optional(options.decision.reason))) {
         numbers.push_back(std::to_string(run.number));
     }
-    return tell(
-        options,
-        fmt::format("Run {} {} the statistics.", text::join(numbers, ", "), options.undo ? "is in" : "is left out of"),
-        {{"run", options.subject}, {"bad", options.undo ? "" : options.decision.reason}});
+    return tell(options,
+                fmt::format("{} {} {} {} the statistics.", numbers.size() > 1 ? "Runs" : "Run",
+                            text::join(numbers, ", "), numbers.size() > 1 ? "are" : "is",
+                            options.undo ? "in" : "left out of"),
+                {{"run", options.subject}, {"bad", options.undo ? "" : options.decision.reason}});
 }
 
 Exit mute(Options& options) {

@@ -40,12 +40,15 @@ std::vector<std::string> likely_ids(const Signal& signal, std::size_t run, const
 void inherit(Signal& signal, std::size_t run, std::span<const store::Trace> traces, std::set<std::string>& taken,
              const Timeline& timeline) {
     signal.former_ids = likely_ids(signal, run, timeline);
-    std::erase_if(signal.former_ids, [&](const std::string& id) { return taken.contains(id); });
+    // A decision goes by where its signal began, and never by a guess at its id.
+    std::erase_if(signal.former_ids, [&](const std::string& id) {
+        return taken.contains(id) || std::ranges::count(traces, id, &store::Trace::signal) > 0;
+    });
     const auto decided = std::ranges::find_if(traces, [&](const store::Trace& trace) {
-        return !taken.contains(trace.signal) && (signal.goes_by(trace.signal) || fits(trace, signal, timeline));
+        return !taken.contains(trace.signal) && fits(trace, signal, timeline);
     });
     if (!signal.decision && decided != traces.end()) {
-        signal.id = decided->signal;
+        signal.former_ids.push_back(std::exchange(signal.id, decided->signal));
     } else if (!signal.decision && signal.kind > Kind::variance && !signal.former_ids.empty()) {
         signal.id = signal.former_ids[0];
     }

@@ -84,6 +84,7 @@ void OldRows::take_signal(const json& row, std::string_view members, const std::
                                    .end = run_from(parsed(row.at("end_info")))},
                         .branch = row.at("branch"),
                         .created = row.at("rowid")};
+    std::ranges::for_each(stored.signal.episodes, [&](Episode& episode) { episode.kind = stored.signal.kind; });
     // Of two clones' copies of a signal, the one that has seen the later run counts.
     Stamp stamp = long_ago;
     const auto place_of = [&](const json& identity) {
@@ -102,7 +103,8 @@ void OldRows::take_signal(const json& row, std::string_view members, const std::
             const auto run = old.at("run").is_null() ? runs_.end() : runs_.find(old.at("run"));
             announce(database_,
                      {signal.id, run == runs_.end() ? "" : run->second.info.branch, stored.runs.back(), event.time,
-                      event.commit},
+                      event.commit, stored.runs[signal.start_run], stored.runs[signal.end_run],
+                      fingerprints_of(signal)},
                      long_ago);
         } else {
             signal.events.push_back(event);
@@ -112,7 +114,6 @@ void OldRows::take_signal(const json& row, std::string_view members, const std::
         throw damaged_record();
     }
     for (auto& episode : signal.episodes) {
-        episode.kind = signal.kind;
         episode.start_run = episode.base_run = signal.start_run;
         episode.onset_run = signal.onset_run;
         episode.end_run = signal.end_run;
