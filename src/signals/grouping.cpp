@@ -89,7 +89,10 @@ public:
     void take_new(const Finding& finding) {
         const auto fits = [&](bool certain) {
             return std::ranges::find_if(signals_, [&](const Signal& signal) {
-                return signal.certain == certain &&
+                // What people decided of a suspicion says nothing of other series.
+                const bool is_barred = !certain && signal.decision && !signal.was_confirmed() &&
+                                       std::ranges::count(signal.episodes, finding.episode.key, &Episode::key) == 0;
+                return signal.certain == certain && !is_barred &&
                        (is_same_cause(signal, finding, timeline_) || suspects(signal, finding));
             });
         };

@@ -70,6 +70,13 @@ TEST_CASE_FIXTURE(Story, "a suspicion that comes back keeps its id, and one that
     CHECK(std::tuple(all[0].id, all[0].stage(), all[0].episodes.size()) == std::tuple(id, Stage::confirmed, 1U));
 }
 
+TEST_CASE_FIXTURE(Story, "a verdict on a suspicion silences no other series") {
+    see(20, {suspicion(step(20, key(0), 1, 1.2))});
+    all.at(0).decision = {.verdict = "false-alarm"};
+    see(22, {step(20, key(1), 1, 1.2)});
+    CHECK((all.size() == 2 && signals::is_news(all.at(1), 22)));
+}
+
 TEST_CASE("a clone that saw two causes as one gives each its own episode") {
     Story dense;
     dense.see(22, {step(20, key(0), 1, 1.2)});
