@@ -32,7 +32,7 @@ public:
         if (piece_.size() >= piece_bytes) {
             sync();
         }
-        piece_.append(bytes, static_cast<std::size_t>(count));
+        piece_ += std::string_view(bytes, static_cast<std::size_t>(count));
         return count;
     }
 

@@ -17,4 +17,19 @@ void serialize(Archive& archive, Value& value) {
     archive(binary_data(&value, sizeof value));
 }
 
+/// A list of them is copied at once, as cereal copies one of numbers.
+template <PlainData Value>
+void save(BinaryOutputArchive& archive, const std::vector<Value>& values) {
+    archive(make_size_tag(static_cast<size_type>(values.size())),
+            binary_data(values.data(), values.size() * sizeof(Value)));
+}
+
+template <PlainData Value>
+void load(BinaryInputArchive& archive, std::vector<Value>& values) {
+    size_type size = 0;
+    archive(make_size_tag(size));
+    values.resize(size);
+    archive(binary_data(values.data(), values.size() * sizeof(Value)));
+}
+
 } // namespace cereal
