@@ -10,6 +10,9 @@
 namespace regress::store {
 namespace {
 
+// Git looks for deltas among files whose paths end alike, in their last sixteen letters.
+constexpr const char* record_file = "head-and-body.jsonl";
+
 // GitHub warns of files over 50 MiB, and refuses those over 100.
 constexpr std::size_t piece_bytes = 32 * limits::mebibyte;
 
@@ -69,7 +72,7 @@ void add_results(Labels& files, std::vector<Measurement> measurements, std::size
 
 Labels files_of(Database& database, const Record& record, std::size_t most_iterations) {
     Labels files;
-    add_pieces(files, "record", text_of(record));
+    add_pieces(files, record_file, text_of(record));
     if (has_data(record)) {
         add_results(files, data_of(database, record), most_iterations);
     }
@@ -79,7 +82,7 @@ Labels files_of(Database& database, const Record& record, std::size_t most_itera
 Record read_record(const FileReader& file, const std::string& digest) {
     constexpr Stamp last_stamp = INT64_MAX / 2; // leaves room for later ones
     try {
-        auto record = record_from(read_pieces(file, "record"));
+        auto record = record_from(read_pieces(file, record_file));
         const bool is_whole = record.digest == digest && record.stamp > 0 && record.stamp < last_stamp &&
                               !record.kind.empty() &&
                               record.kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos &&

@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(Stored, "a record names the one that it replaces, and is later
 
 TEST_CASE_FIXTURE(Stored, "files that do not have their digest are refused") {
     database.write([&] { add("gh1", {{key(0), 1.5}}); });
-    for (const char* name : {"record.0", "results.0", "series.0"}) {
+    for (const char* name : {"head-and-body.jsonl.0", "results.0", "series.0"}) {
         auto [digest, files] = log_of(database).at(0);
         files.at(name)[name[0] == 's' ? 3 : 9] ^= 1;
         Stored copy;
