@@ -137,7 +137,8 @@ def test_two_clones_signals_for_one_step_become_the_older_and_keep_one_issue(hub
 def test_one_suspicion_that_two_clones_confirm_as_two_changes_is_told_once_by_each():
     def judge(db, number, slow):
         levels = lambda b, n: 1.3 if b in slow else 1  # noqa: E731
-        return [s["benchmarks"][0]["benchmark"] for s in ask("nightly", night(number, levels), "--db", db)["signals"] if s["state"] == "new"]
+        signals = ask("nightly", night(number, levels), "--db", db)["signals"]
+        return [s["benchmarks"][0]["benchmark"] for s in signals if s["state"] == "new"]
 
     run("history", "add", "--db", "a.db", *[night(number, lambda b, n: 1) for number in range(1, 20)])
     judge("a.db", 20, [0, 1])
