@@ -135,7 +135,7 @@ Added RunAdder::add(Run run, Stamp stamp) {
     for (auto& result : run.measurements) {
         result.key = newest.contains(result.key) ? newest.at(result.key) : result.key;
     }
-    if (number != 0) {
+    if (number != 0 && !run.measurements.empty()) {
         drop_known(run.measurements, store::measurements(database_, number, store::Naming::as_recorded));
     }
     if (run.measurements.empty()) {

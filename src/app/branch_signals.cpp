@@ -97,7 +97,9 @@ void BranchSignals::choose_sources() {
         const bool is_own = stored.branch == branch_.name || stored.branch.empty();
         const bool is_judged = standing == store::Standing::judged;
         if (signal.episodes.empty()) {
-            dropped.insert(is_own ? signal.id : "");
+            if (is_own) {
+                dropped.insert(signal.id);
+            }
             continue;
         }
         const bool counts = is_judged ? signal.was_confirmed() || !dropped.contains(signal.id)

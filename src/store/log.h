@@ -28,6 +28,13 @@ constexpr const char* mute = "mute";
 
 [[nodiscard]] Error damaged_record();
 
+/// The value that a stored number stands for. Throws if there is none.
+template <typename Enum>
+[[nodiscard]] Enum enum_from(std::int64_t number, Enum last) {
+    return number >= 0 && number <= static_cast<std::int64_t>(last) ? static_cast<Enum>(number)
+                                                                    : throw damaged_record();
+}
+
 /// A subject of two parts, which `records_of` can find by its first.
 [[nodiscard]] std::string subject_of(const std::string& first, const std::string& second);
 [[nodiscard]] std::array<std::string, 2> parts_of(const std::string& subject);

@@ -16,12 +16,6 @@ RunRef ref_from(const json& value) {
     return {value.at(0), value.at(1), value.at(2)};
 }
 
-template <typename Enum>
-Enum enum_from(const json& value, Enum last) {
-    const auto number = value.get<std::size_t>();
-    return number <= static_cast<std::size_t>(last) ? static_cast<Enum>(number) : throw damaged_record();
-}
-
 /// JSON has no infinity, and writes null for it.
 double figure_from(const json& value) {
     return optional_from<double>(value).value_or(0);

@@ -13,11 +13,6 @@ namespace {
 // For what the old formats did not date.
 constexpr Stamp long_ago = 1;
 
-template <typename Enum>
-Enum enum_from(int number, Enum last) {
-    return number >= 0 && number <= static_cast<int>(last) ? static_cast<Enum>(number) : throw damaged_record();
-}
-
 /// Each is a u32 series; f64 before, after, change, the interval's ends, noise and error, with NaN for none; a u8
 /// status; and u8 flags, of which 1 is for worse. Having no `now`, they are measured again when their runs are judged.
 std::vector<Episode> episodes_in(std::string_view bytes, const std::function<Key(std::uint32_t)>& key_of) {
