@@ -20,9 +20,10 @@ public:
         config_ = {.start = at(0).at(""),
                    .end = at(project.commits).at(""),
                    .threshold = std::expm1(project.threshold),
-                   .recipe = {.keep_builds = project.keep_builds, .use_slurm = project.nodes > 1}};
+                   .recipe = {.keep_builds = project.keep_builds,
+                              .runner = project.nodes > 1 ? config::Runner::slurm : config::Runner::local}};
         if (project.keep_builds) {
-            static_cast<void>(bisect::runs_follow_last_build(*this));
+            static_cast<void>(bisect::runs_follow_last_build(*this, bisect::ends_of(config_)));
         }
     }
 
@@ -51,10 +52,8 @@ public:
     [[nodiscard]] const bisect::Records& records() const override { return records_; }
     [[nodiscard]] const config::Bisection& config() const override { return config_; }
     [[nodiscard]] bool is_built(const Revision& revision) const override { return built_.contains(revision); }
-    void require(const Revision& revision, std::string_view role) const override {
-        if (records_.failure_of(revision)) {
-            throw outside_error(std::string(role) + " is broken");
-        }
+    [[noreturn]] void fail(const Revision& /*revision*/, std::string_view role) const override {
+        throw outside_error(std::string(role) + " is broken");
     }
 
 private:
@@ -155,7 +154,8 @@ Bisected run_bisection(Random& random, const Noise& noise, const Project& projec
 
 Comparison run_ab(Random& random, const Noise& noise, const Project& project) {
     Machine machine(random, noise, project);
-    return bisect::compare_revisions(machine, {.min_effect = 0}, {.max_runs = project.max_runs}, [](std::size_t) {})
+    return bisect::compare_revisions(machine, bisect::ends_of(machine.config()), {.min_effect = 0},
+                                     {.max_runs = project.max_runs}, [](std::size_t) {})
         .rows.at(0);
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/pairs.h"
 #include "model/condense.h"
+#include "model/packages.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
 #include "support/text.h"
@@ -190,6 +191,18 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
     for (const auto& change : environment_changes(base.info, next.info)) {
         report.notes.push_back(
             fmt::format("The environment differs: {} went from {} to {}.", change.name, change.before, change.after));
+    }
+    std::vector<std::string> packages;
+    for (const auto& [name, before, after] : base.info.environment.contains(packages_fact)
+                                                 ? package_changes(base.info, next.info)
+                                                 : std::vector<Difference>{}) {
+        packages.push_back(
+            fmt::format("{} {} → {}", name, before.empty() ? "none" : before, after.empty() ? "none" : after));
+    }
+    if (!packages.empty()) {
+        constexpr std::size_t longest = 600;
+        report.notes.push_back(fmt::format("{} changed too: {}.", text::count(packages.size(), "package"),
+                                           text::shorten(text::join(packages, ", "), longest)));
     }
     conclude(report);
     return report;

@@ -2,6 +2,7 @@
 
 #include "analysis/fleet.h"
 #include "model/environment.h"
+#include "model/packages.h"
 
 #include <cmath>
 
@@ -66,6 +67,7 @@ void describe(ListedSignal& signal, const config::Settings& settings) {
     signal.end_commit = signal.end.commit;
     signal.environment = regress::environment_changes(signal.start, signal.end);
     signal.repositories = repository_changes(signal.start, signal.end);
+    signal.packages = package_changes(signal.start, signal.end);
     std::ranges::stable_sort(signal.episodes, std::greater{}, severity);
     signal.machines = machines_of(signal);
     std::set<std::string> owners;
@@ -111,8 +113,8 @@ std::vector<ListedSignal> list(std::span<const Signal> signals, const Occasion& 
     std::ranges::stable_sort(listed, {}, [](const ListedSignal& signal) {
         // Of several new signals, the config is for the first, and a step in the code is what bisection is best at.
         return std::tuple(signal.state != SignalState::fresh, !signal.is_open, signal.state == SignalState::suspected,
-                          signal.cause == Cause::environment, !signal.episodes[0].move.worse, signal.kind != Kind::step,
-                          -severity(signal.episodes[0]));
+                          signal.cause == Cause::environment && !signal.can_be_bisected(),
+                          !signal.episodes[0].move.worse, signal.kind != Kind::step, -severity(signal.episodes[0]));
     });
     return listed;
 }

@@ -25,7 +25,7 @@ Run load_side(const std::string& path, const ingest::Options& reading) {
                       " are taken as repeats of one; for a history, use `regress detect`");
     }
     results.runs = ingest::only(merge(std::move(runs)));
-    auto run = std::move(accept(std::move(results), reading.environment).front());
+    auto run = std::move(accept(std::move(results), reading).front());
     run.info.source = path;
     return run;
 }

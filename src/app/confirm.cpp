@@ -1,11 +1,12 @@
 #include "app/confirm.h"
 
-#include "app/measuring.h"
+#include "app/ab.h"
 #include "app/stored_signals.h"
+#include "bisect/fix.h"
 #include "store/decisions.h"
 #include "support/console.h"
-#include "workspace/bisection.h"
 #include "workspace/ownership.h"
+#include "workspace/resolving.h"
 
 #include <fmt/core.h>
 
@@ -15,20 +16,18 @@ namespace {
 // A nightly job has many chances a year to be fooled, so each test is held to one in a hundred.
 constexpr double alpha = 0.01;
 
-/// The rows for the signal's own series.
+/// The rows for the signal's own series, or the one that says that both ends build the same artifacts.
 std::vector<Comparison> test_ends(const ListedSignal& signal, const config::Settings& settings) {
-    const auto config = workspace::resolved(config_for(signal, settings.recipe), 1);
+    const auto config = workspace::resolved(config::bisection_for(signal, settings.recipe), 1);
     const auto folder = workspace::home_in({}) / fmt::format("confirm-{}-{}-{}", signal.id, config.end.substr(0, 8),
                                                              text::digest(text::join(config.tests, " ")).substr(0, 4));
-    auto rows = ab(config, {.folder = folder, .reading = {.mappings = settings.mappings}}, {.alpha = alpha}, settings,
-                   Explain::no)
-                    .rows;
-    std::erase_if(rows, [&](const Comparison& row) {
-        return row.basis != Basis::exact && std::ranges::none_of(signal.episodes, [&](const Episode& episode) {
-                   return episode.key->benchmark == row.key->benchmark && episode.key->metric == row.key->metric;
-               });
-    });
-    return rows;
+    const AbRequest request{
+        config,
+        {.folder = folder, .reading = {.mappings = settings.mappings}},
+        {.alpha = alpha, .is_wanted = [&](Key key) { return bisect::episode_for(signal, key) != nullptr; }},
+        settings};
+    check(request);
+    return ab(request).rows;
 }
 
 } // namespace
@@ -54,7 +53,11 @@ bool confirm_suspicions(const Listing& listing, store::Database& database, const
             const double odds = signal.probability() / (1 - signal.probability()) * bayes;
             database.write([&] { confirm_stored(database, source, signal.id, odds / (1 + odds)); });
             any = true;
-        } else if (!rows.empty() &&
+        } else if (std::ranges::any_of(rows,
+                                       [&](const Comparison& row) {
+                                           return row.basis == Basis::exact ||
+                                                  bisect::episode_for(signal, row.key) == signal.episodes.data();
+                                       }) &&
                    std::ranges::count(rows, Verdict::unchanged, &Comparison::verdict) == std::ssize(rows)) {
             database.write([&] {
                 store::state_fact(database, {signal.id, Topic::verdict, "false-alarm",

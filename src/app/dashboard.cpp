@@ -6,7 +6,7 @@
 #include "app/history.h"
 #include "app/signal_commits.h"
 #include "app/stored_signals.h"
-#include "git/working_tree.h"
+#include "git/refs.h"
 #include "report/dashboard.h"
 #include "store/decisions.h"
 #include "support/console.h"

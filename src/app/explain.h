@@ -1,12 +1,14 @@
 #pragma once
 
-#include "workspace/work_folder.h"
+#include "workspace/workbench.h"
 
 namespace regress::app {
 
 /// Profiles two revisions in a work folder, and says which functions account for their difference.
-[[nodiscard]] Explanation explain_revisions(workspace::WorkFolder& folder, const bisect::Revision& base,
-                                            const bisect::Revision& next);
+[[nodiscard]] Explanation explain_revisions(workspace::Workbench& bench, const bisect::Sides& sides);
+
+/// The same, where a profiler that fails should cost a warning, and not the answer that took hours.
+[[nodiscard]] std::optional<Explanation> try_to_explain(workspace::Workbench& bench, const bisect::Sides& sides);
 
 [[nodiscard]] Explanation explain_files(const fs::path& base, const fs::path& next);
 

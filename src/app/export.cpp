@@ -6,15 +6,16 @@
 
 namespace regress::app {
 
-void export_runs(const std::string& db, const std::vector<std::string>& names, report::Export form,
+void export_runs(const HistorySource& source, const std::vector<std::string>& names, report::Export form,
                  const std::string& out) {
+    const auto& db = source.db;
     auto database = open_history(db, store::Access::read, {});
     if (std::error_code absent; fs::equivalent(db, out, absent)) {
         throw input_error(out + ": is the history itself", "Give --out another file.");
     }
     std::vector<StoredRun> runs;
     database.read([&] {
-        runs = names.empty() ? store::runs(database) : find_runs(database, names, Breadth::any);
+        runs = names.empty() ? store::runs(database) : find_runs(database, names, Breadth::any, source.repo);
         std::erase_if(runs, [&](const StoredRun& run) { return run.bad && names.empty(); });
         for (const auto& run : form.format == report::ExportFormat::csv ? std::span(runs) : std::span<StoredRun>()) {
             for (const auto& result : store::results(database, run.number)) {

@@ -17,6 +17,7 @@ struct FillRequest {
     bool only_tags = false;
     std::size_t every = 1;
     std::size_t last = 0; ///< 0 for all
+    Labels environment;   ///< facts to add to those of the newest commit
     bool refine = false;
     bool tonight = false; ///< a run of its own, dated now, even if the commit has one
 };
@@ -25,6 +26,7 @@ struct Filled {
     std::size_t measured = 0;
     std::size_t known = 0;
     Labels broken; ///< commits, and why
+    Labels logs;   ///< of those
     std::vector<BisectionResult> bisections;
 };
 

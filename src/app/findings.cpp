@@ -40,7 +40,7 @@ std::vector<Run> show(std::span<const fs::path> paths, const ingest::Options& re
     for (const auto& path : paths) {
         for (auto& one : accept(fs::is_directory(path) ? ingest::load_history({&path, 1}, reading)
                                                        : ingest::load_files(path, reading),
-                                reading.environment)) {
+                                reading)) {
             std::erase_if(one.measurements, [&](const Measurement& measurement) {
                 return !settings.filters.empty() && settings.policy(*measurement.key).ignore;
             });

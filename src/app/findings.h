@@ -25,6 +25,10 @@ void warn_of_idle_rules(const config::Settings& settings, std::span<const Key> k
 [[nodiscard]] ComparisonReport compare_with_history(const std::string& next, const ingest::Options& reading,
                                                     const HistorySource& past, const config::Settings& settings);
 
+/// Two revisions, from the database alone. Each is a tag, a branch, a commit or a run.
+[[nodiscard]] ComparisonReport compare_revisions(const std::string& base, const std::string& next,
+                                                 const HistorySource& source, const config::Settings& settings);
+
 struct Detected {
     History history;
     std::vector<SeriesFindings> findings;

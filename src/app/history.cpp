@@ -16,7 +16,8 @@ using store::Database;
 constexpr const char* list_hint = "`regress history list` shows their numbers, ids and commits.";
 
 /// For each way to read a name that fits any run, those runs.
-std::map<std::string, std::set<RunNumber>> readings_of(std::span<const StoredRun> runs, const std::string& name) {
+std::map<std::string, std::set<RunNumber>> readings_of(std::span<const StoredRun> runs, const std::string& name,
+                                                       const std::optional<git::Repository>& repository) {
     constexpr std::size_t shortest_commit = 4; // as in git
     const auto as = [&](const std::string& sort) {
         return name.starts_with(sort + ":") ? name.substr(sort.size() + 1) : name;
@@ -24,8 +25,14 @@ std::map<std::string, std::set<RunNumber>> readings_of(std::span<const StoredRun
     const auto number = as("number");
     const auto id = as("id");
     const auto commit = as("commit");
+    const auto tag = as("tag");
+    const auto tagged = repository ? repository->find("refs/tags/" + tag).value_or("") : "";
     std::map<std::string, std::set<RunNumber>> readings;
     for (const auto& run : runs) {
+        if ((!tag.empty() && run.info.version == tag) ||
+            (run.info.commit.size() >= shortest_commit && tagged.starts_with(run.info.commit))) {
+            readings["tag:" + tag].insert(run.number);
+        }
         if (std::to_string(run.number) == number) {
             readings["number:" + number].insert(run.number);
         }
@@ -46,11 +53,12 @@ std::map<std::string, std::set<RunNumber>> readings_of(std::span<const StoredRun
     return readings;
 }
 
-std::set<RunNumber> runs_named(std::span<const StoredRun> runs, const std::string& name, Breadth breadth) {
+std::set<RunNumber> runs_named(std::span<const StoredRun> runs, const std::string& name, Breadth breadth,
+                               const std::optional<git::Repository>& repository) {
     constexpr std::size_t most_shown = 8;
     std::set<RunNumber> numbers;
     std::vector<std::string> choices;
-    const auto readings = readings_of(runs, name);
+    const auto readings = readings_of(runs, name, repository);
     for (const auto& [reading, own] : readings) {
         numbers.insert(own.begin(), own.end());
         choices.push_back(reading);
@@ -171,12 +179,14 @@ std::size_t check_rename(Database& database, const std::string& from, const std:
 
 } // namespace
 
-std::vector<StoredRun> find_runs(Database& database, const std::vector<std::string>& names, Breadth breadth) {
+std::vector<StoredRun> find_runs(Database& database, const std::vector<std::string>& names, Breadth breadth,
+                                 const std::string& repo) {
+    const auto repository = repository_here(repo);
     const auto all = store::runs(database);
     std::vector<StoredRun> found;
     std::set<RunNumber> seen;
     for (const auto& name : names) {
-        const auto numbers = runs_named(all, name, breadth);
+        const auto numbers = runs_named(all, name, breadth, repository);
         std::ranges::copy_if(all, std::back_inserter(found), [&](const StoredRun& run) {
             return numbers.contains(run.number) && seen.insert(run.number).second;
         });
@@ -195,7 +205,7 @@ AddedRuns add_runs(const HistorySource& source, const std::string& run_name, con
     const auto large = std::stable_partition(paths.begin(), paths.end(), std::not_fn(ingest::is_large_export));
     std::vector<Run> runs;
     if (large != paths.begin()) {
-        runs = accept(ingest::load_history({paths.begin(), large}, source.reading), source.reading.environment);
+        runs = accept(ingest::load_history({paths.begin(), large}, source.reading), source.reading);
         name_tonight(runs, run_name);
     }
     AddedRuns count;
@@ -221,11 +231,11 @@ std::vector<StoredRun> list_runs(const HistorySource& source) {
     return runs;
 }
 
-std::vector<Run> load_runs(const std::string& db, const std::vector<std::string>& names) {
+std::vector<Run> load_runs(const HistorySource& source, const std::vector<std::string>& names) {
     std::vector<Run> runs;
-    auto database = open_history(db, Access::read, {});
+    auto database = open_history(source.db, Access::read, {});
     database.read([&] {
-        for (const auto& run : find_runs(database, names, Breadth::any)) {
+        for (const auto& run : find_runs(database, names, Breadth::any, source.repo)) {
             runs.push_back(load_run(database, run));
         }
     });
@@ -234,7 +244,7 @@ std::vector<Run> load_runs(const std::string& db, const std::vector<std::string>
 
 std::vector<StoredRun> remove_runs(const Edit& edit, const std::vector<std::string>& names, Breadth breadth) {
     return delete_runs(edit, store::Removal::wrong,
-                       [&](Database& database) { return find_runs(database, names, breadth); });
+                       [&](Database& database) { return find_runs(database, names, breadth, edit.repo); });
 }
 
 std::vector<StoredRun> prune_runs(const Edit& edit, const Pruning& pruning) {
@@ -248,7 +258,7 @@ std::vector<StoredRun> mark_runs(const Edit& edit, const std::string& name, cons
     carry_out(
         edit,
         [&](Database& database) {
-            runs = find_runs(database, {name}, Breadth::one_commit_or_id);
+            runs = find_runs(database, {name}, Breadth::one_commit_or_id, edit.repo);
             std::erase_if(runs, [&](const StoredRun& run) {
                 return !branch.empty() && !run.info.branch.empty() && run.info.branch != branch;
             });

@@ -10,10 +10,11 @@ using store::StoredRun;
 /// How many runs one name may stand for. Unless it is `any`, a name that can be read in two ways is refused.
 enum class Breadth { one, one_commit_or_id, any };
 
-/// The runs that numbers, ids or the starts of commits name, each once. `number:4`, `id:4` and `commit:4abc` say which
-/// is meant. Throws if a name fits none.
+/// The runs that numbers, ids, tags or the starts of commits name, each once. `number:4`, `id:4`, `tag:4` and
+/// `commit:4abc` say which is meant. A tag is a run's version, or is in `repo` or the working folder's repository.
+/// Throws if a name fits none.
 [[nodiscard]] std::vector<StoredRun> find_runs(store::Database& database, const std::vector<std::string>& names,
-                                               Breadth breadth);
+                                               Breadth breadth, const std::string& repo);
 
 /// In a transaction of its own, so that no writer waits for a slow reader.
 [[nodiscard]] Run load_run(store::Database& database, const StoredRun& run);
@@ -27,13 +28,14 @@ struct AddedRuns {
 
 /// All of them; with a repository, those that are judged.
 [[nodiscard]] std::vector<StoredRun> list_runs(const HistorySource& source);
-[[nodiscard]] std::vector<Run> load_runs(const std::string& db, const std::vector<std::string>& names);
+[[nodiscard]] std::vector<Run> load_runs(const HistorySource& source, const std::vector<std::string>& names);
 
 /// A change to a history, or a look at what it would do.
 struct Edit {
     std::string db;
     config::Settings settings;
     bool is_dry_run = false;
+    std::string repo; ///< in which to look for tags
 };
 
 struct Pruning {

@@ -2,8 +2,9 @@
 
 #include "analysis/history.h"
 #include "app/migration/migration.h"
-#include "git/repository.h"
+#include "ingest/packages.h"
 #include "ingest/runs.h"
+#include "model/packages.h"
 #include "support/console.h"
 
 #include <fmt/core.h>
@@ -28,7 +29,38 @@ void order_by_ancestry(std::vector<Item>& runs, const std::string& repo, const s
     std::ranges::transform(ordered, runs.begin(), [](auto& entry) { return std::move(entry.second); });
 }
 
+void add_packages(std::span<Run> runs, const fs::path& file) {
+    const auto inside = fs::weakly_canonical(file).lexically_relative(fs::weakly_canonical(runs.back().info.source));
+    const auto name = inside.empty() || *inside.begin() == ".." ? file.filename() : inside;
+    const auto add = [](Run& run, const fs::path& list) {
+        run.info.environment[packages_fact] = requirements_of(ingest::read_packages(list));
+    };
+    for (auto& run : runs.first(runs.size() - 1)) {
+        try {
+            if (std::error_code absent; fs::is_regular_file(run.info.source / name, absent)) {
+                add(run, run.info.source / name);
+            }
+        } catch (const Error& error) {
+            console::warn(error.what());
+        }
+    }
+    const auto own = runs.back().info.source / name;
+    std::error_code absent;
+    add(runs.back(), !fs::exists(file) && fs::exists(own, absent) ? own : file);
+}
+
 } // namespace
+
+std::optional<git::Repository> repository_here(const std::string& path) {
+    try {
+        return git::Repository(path.empty() ? "." : path);
+    } catch (const Error&) {
+        if (!path.empty()) {
+            throw;
+        }
+        return std::nullopt;
+    }
+}
 
 Timeline timeline_of(const Branch& branch) {
     std::vector<RunInfo> infos;
@@ -68,7 +100,7 @@ std::vector<Run> HistorySource::runs(bool keep_iterations) const {
     if (db.empty()) {
         auto options = reading;
         options.keep_iterations = keep_iterations;
-        result = accept(ingest::load_history(paths, options), reading.environment);
+        result = accept(ingest::load_history(paths, options), reading);
         order_by_ancestry(result, repo, reading.branch);
     } else {
         auto database = open_history(db, store::Access::read, {});
@@ -118,10 +150,13 @@ std::vector<Run> accept(ingest::Results results) {
     return std::move(results.runs);
 }
 
-std::vector<Run> accept(ingest::Results results, const Labels& environment) {
+std::vector<Run> accept(ingest::Results results, const ingest::Options& reading) {
     auto runs = accept(std::move(results));
-    for (const auto& fact : runs.empty() ? Labels{} : environment) {
+    for (const auto& fact : runs.empty() ? Labels{} : reading.environment) {
         runs.back().info.environment.insert(fact);
+    }
+    if (!runs.empty() && !reading.packages.empty()) {
+        add_packages(runs, reading.packages);
     }
     return runs;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/settings.h"
+#include "git/repository.h"
 #include "ingest/load.h"
 #include "store/runs.h"
 
@@ -38,11 +39,15 @@ struct HistorySource {
     [[nodiscard]] History history_of(std::vector<Run> runs) const;
 };
 
+/// The repository at `path`; without one, that of the working folder if there is any.
+[[nodiscard]] std::optional<git::Repository> repository_here(const std::string& path);
+
 /// Shows the warnings, and gives the runs.
 [[nodiscard]] std::vector<Run> accept(ingest::Results results);
 
-/// The same, and gives the newest run the facts that it lacks.
-[[nodiscard]] std::vector<Run> accept(ingest::Results results, const Labels& environment);
+/// The same, and gives the newest run the facts that it lacks, and its packages. An earlier run gets those of a file of
+/// that name in its own folder.
+[[nodiscard]] std::vector<Run> accept(ingest::Results results, const ingest::Options& reading);
 
 /// Gives the last of some runs an id, if there is one for it: `name`, or in Actions the workflow run's.
 void name_tonight(std::vector<Run>& runs, const std::string& name);

@@ -1,7 +1,6 @@
 #include "app/measuring.h"
 
 #include "app/explain.h"
-#include "app/findings.h"
 #include "app/triage.h"
 #include "bisect/progress.h"
 #include "bisect/search.h"
@@ -17,6 +16,7 @@
 #include "workspace/bisection.h"
 #include "workspace/ownership.h"
 #include "workspace/profiling.h"
+#include "workspace/resolving.h"
 
 #include <fmt/core.h>
 
@@ -25,38 +25,33 @@
 namespace regress::app {
 namespace {
 
-/// A profiler that fails costs a warning, and not the answer that took hours.
-std::optional<Explanation> try_to_explain(workspace::WorkFolder& folder, const std::array<bisect::Revision, 2>& sides) {
+void search(workspace::Workbench& bench, const workspace::Causes& causes, const BisectRequest& request,
+            BisectionResult& result) {
+    const auto& records = bench.records();
     try {
-        return explain_revisions(folder, sides[0], sides[1]);
-    } catch (const Error& error) {
-        console::warn(fmt::format("there is no profile: {}\n{}", error.what(), error.hint()));
-        return std::nullopt;
+        result = workspace::bisect(bench, causes, request.search, [&](const bisect::Progress& progress) {
+            console::activity(bisect::describe(progress, records, request.search));
+        });
+    } catch (const Interrupted&) {
+        result.runs = records.runs.size();
+        result.builds = records.builds.size();
+        result.seconds = records.times().total;
+        throw;
     }
-}
-
-/// A missing profiler is better found now than at the end.
-void check_profiler(const config::Recipe& recipe, Explain explain) {
-    if (explain == Explain::yes) {
-        static_cast<void>(workspace::profile_script(recipe));
+    result.warnings = bench.warnings();
+    for (auto& culprit : result.culprits) {
+        culprit.explanation = request.explain == Explain::yes ? try_to_explain(bench, culprit.sides) : std::nullopt;
     }
 }
 
 BisectionResult search_in_time(const BisectRequest& request) {
     const Deadline deadline(request.stop_after);
     const auto& config = request.config;
+    const auto causes = workspace::causes_of(config);
     BisectionResult result{.is_paused = true, .start = config.start, .end = config.end, .signal = config.signal};
-    std::optional<workspace::WorkFolder> folder;
     try {
-        auto& opened = folder.emplace(config, request.work);
-        result = workspace::bisect(opened, request.search, [&](const bisect::Progress& progress) {
-            console::activity(bisect::describe(progress, opened.records(), request.search));
-        });
-        result.warnings = opened.warnings();
-        for (auto& culprit : result.culprits) {
-            culprit.explanation =
-                request.explain == Explain::yes ? try_to_explain(opened, culprit.sides) : std::nullopt;
-        }
+        workspace::work_in(request.work, config, causes.ends(),
+                           [&](workspace::Workbench& bench) { search(bench, causes, request, result); });
     } catch (const Interrupted&) {
         if (!Deadline::has_interrupted()) {
             throw;
@@ -65,15 +60,28 @@ BisectionResult search_in_time(const BisectRequest& request) {
             result.warnings.emplace_back("no time was left for the profile");
             return result;
         }
-        result.explanation = "The time of --stop-after has passed. The same command goes on from here.";
+        result.explanation = paused_sentence;
         result.config = request.config_file.empty() ? "" : read_file(request.config_file);
-        if (folder) {
-            result.runs = folder->records().runs.size();
-            result.builds = folder->records().builds.size();
-            result.seconds = folder->records().times().total;
-        }
     }
     return result;
+}
+
+/// What searching one line of so many steps takes.
+struct Cost {
+    double builds = 0;
+    double runs = 0;
+    double runs_if_faint = 0;
+};
+
+Cost cost_of(std::size_t steps, const BisectRequest& request) {
+    // With one checkout, the culprit and its parent are built in turn about this often.
+    constexpr double confirming_visits = 12;
+    constexpr double runs_at_ends = 4;
+    const auto clear = bisect::outlook(steps, 4, request.search.confidence);
+    const auto jobs = static_cast<double>(request.search.jobs);
+    return {2 + jobs * std::ceil(clear.builds / std::log2(jobs + 1)) +
+                (request.config.recipe.keep_builds ? 0 : confirming_visits),
+            clear.runs + runs_at_ends, bisect::outlook(steps, 2, request.search.confidence).runs + runs_at_ends};
 }
 
 } // namespace
@@ -88,18 +96,20 @@ void interruptible(const std::function<void()>& work) {
     }
 }
 
-config::Bisection config_for(const ListedSignal& signal, const config::Recipe& recipe) {
-    return config::read_bisection(config::Yaml::parse(config::bisection_yaml(signal, recipe), "bisection.yaml"),
-                                  recipe);
+void check_profiler(const config::Recipe& recipe, Explain explain) {
+    if (explain == Explain::yes) {
+        static_cast<void>(workspace::profile_script(recipe));
+    }
 }
 
 Explanation explain(const config::Bisection& config, workspace::WorkOptions work) {
     work.only_profiles = true;
+    const auto ends = bisect::ends_of(config);
+    workspace::require_buildable(ends, config);
     Explanation explanation;
     interruptible([&] {
-        workspace::WorkFolder folder(config, work);
-        const auto ends = bisect::ends_of(config);
-        explanation = explain_revisions(folder, ends[0], ends[1]);
+        workspace::work_in(work, config, ends,
+                           [&](workspace::Workbench& bench) { explanation = explain_revisions(bench, ends); });
     });
     return explanation;
 }
@@ -114,8 +124,11 @@ config::Bisection resolve(config::Bisection config, const fs::path& work_dir, st
 }
 
 fs::path default_folder(const std::string& command, const config::Bisection& config, const fs::path& config_file) {
+    const auto values = config.values.empty()
+                            ? ""
+                            : "-" + text::digest(text::join(config.values, "\n") + config.recipe.run).substr(0, 8);
     return workspace::home_in(config_file.parent_path()) /
-           fmt::format("{}-{}-{}", command, config.start.substr(0, 8), config.end.substr(0, 8));
+           fmt::format("{}-{}-{}{}", command, config.start.substr(0, 8), config.end.substr(0, 8), values);
 }
 
 void check(const BisectRequest& request) {
@@ -128,31 +141,35 @@ void check(const BisectRequest& request) {
             console::warn("the config names no `signal`, so --db has nothing to record the culprit under");
         }
     }
-    if (const auto ends = bisect::ends_of(config); ends[0] == ends[1]) {
-        throw input_error("the start and the end are the same commit, " + config.start.substr(0, 12),
-                          "The cause lies outside the repository.");
-    }
+    static_cast<void>(workspace::causes_of(config));
 }
 
 Labels plan(const BisectRequest& request) {
-    // With one checkout, the culprit and its parent are built in turn about this often.
-    constexpr double confirming_visits = 12;
     const auto& config = request.config;
-    const auto commits =
-        workspace::line_between(git::Repository(config.recipe.repo), config.start, config.end).commits.size() - 1;
-    const auto clear = bisect::outlook(commits, 4, request.search.confidence);
-    const auto faint = bisect::outlook(commits, 2, request.search.confidence);
+    const auto& recipe = config.recipe;
+    const auto causes = workspace::causes_of(config);
+    const auto& line = causes.lines[0];
+    const auto steps = line.points.size() - 1;
+    const auto commits = line.is_prebuilt() ? line.commits_in({0, steps}).size() : steps;
+    const bool installs = line.points[0].contains(bisect::prebuilt_slot);
+    // The cause is taken to be the first. Between two prebuilt commits lie as many others as on average.
+    const auto outer = cost_of(steps * causes.lines.size(), request);
+    const auto inner = line.is_prebuilt() && recipe.can_build() ? cost_of(commits / steps, request) : Cost{};
     const auto number = [](double value) { return fmt::format("{:.0f}", value); };
-    const auto jobs = static_cast<double>(request.search.jobs);
-    return {{"start", config.start},
-            {"end", config.end},
-            {"commits", std::to_string(commits)},
-            {"builds", number(2 + jobs * std::ceil(clear.builds / std::log2(jobs + 1)) +
-                              (config.recipe.keep_builds ? 0 : confirming_visits))},
-            {"runs", number(clear.runs + 4)},
-            {"runs_if_faint", number(faint.runs + 4)},
-            {"build", config.recipe.build},
-            {"run", config.recipe.run}};
+    const bool has_values = line.subject == Subject::value;
+    return {{"start", has_values ? line.at(0) : config.start},
+            {"end", has_values ? line.at(steps) : config.end},
+            {"commits", std::to_string(line.repository ? commits : 0)},
+            {"prebuilt", std::to_string(line.is_prebuilt() ? steps + 1 : 0)},
+            {"values", std::to_string(config.values.size())},
+            {"packages", std::to_string(has_values ? 0 : config.packages.size())},
+            {"builds", number(installs ? inner.builds : outer.builds)},
+            {"installs", number(installs ? outer.builds : 0)},
+            {"runs", number(outer.runs + inner.runs)},
+            {"runs_if_faint", number(outer.runs_if_faint + inner.runs_if_faint)},
+            {"build", recipe.build},
+            {"install", installs ? recipe.prebuilt.install : ""},
+            {"run", recipe.run}};
 }
 
 BisectionResult bisect(const BisectRequest& request) {
@@ -166,45 +183,21 @@ BisectionResult bisect(const BisectRequest& request) {
     if (!request.html.empty()) {
         write_file(request.html, report::bisection_page(result, request.commit_url));
     }
-    if (!request.db.empty() && !result.culprits.empty() && !request.config.signal.empty()) {
+    if (!request.db.empty() && !result.is_paused && !request.config.signal.empty()) {
+        const bool names_commit = culprit.subject == Subject::commit && culprit.candidates.size() == 1;
         decide({.db = request.db}, request.search.settings, request.config.signal,
-               {{.topic = Topic::culprit, .value = culprit.commit.id}}, Unknown::allowed,
-               {{store::bisection_note, report::bisection_json(result, request.commit_url)}});
+               names_commit ? std::vector<Fact>{{.topic = Topic::culprit, .value = culprit.commit.id}}
+                            : std::vector<Fact>{},
+               Unknown::allowed, {{store::bisection_note, report::bisection_json(result, request.commit_url)}});
     }
     github::annotate(github::Severity::notice, "Bisection", report::bisection_title(result));
     github::add_summary(document.markdown(github::summary_limit));
     github::set_outputs({{"outcome", std::string(name(result.outcome))},
                          {"paused", result.is_paused ? "true" : "false"},
-                         {"culprit", culprit.commit.id},
+                         {"culprit", culprit.name()},
                          {"candidates", text::join(culprit.candidates, " ")},
                          {"result", (folder / "result.json").string()}});
     return result;
-}
-
-ComparisonReport ab(const config::Bisection& config, const workspace::WorkOptions& work,
-                    const bisect::AbOptions& options, const config::Settings& settings, Explain explain) {
-    check_profiler(config.recipe, explain);
-    ComparisonReport report;
-    interruptible([&] {
-        workspace::WorkFolder folder(config, work);
-        report = bisect::compare_revisions(folder, settings, options, [&](std::size_t undecided) {
-            console::activity(fmt::format("run {}: {} undecided", folder.records().runs.size() + 1,
-                                          undecided == 0 ? "all" : text::count(undecided, "benchmark")));
-        });
-        std::vector<Key> keys;
-        for (const auto& run : folder.records().runs) {
-            std::ranges::transform(run.results, std::back_inserter(keys), &std::pair<Key, double>::first);
-        }
-        warn_of_idle_rules(settings, config.tests.empty() ? keys : std::vector<Key>{});
-        for (const auto& warning : folder.warnings()) {
-            report.notes.push_back("Warning: " + warning + ".");
-        }
-        const auto differs = [](const Comparison& row) { return row.verdict != Verdict::unchanged; };
-        if (explain == Explain::yes && std::ranges::any_of(report.rows, differs)) {
-            report.explanation = try_to_explain(folder, bisect::ends_of(config));
-        }
-    });
-    return report;
 }
 
 } // namespace regress::app

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bisect/ab.h"
 #include "bisect/range.h"
+#include "config/bisection.h"
 #include "workspace/work_folder.h"
 
 /// The commands that build and run revisions.
@@ -38,14 +38,13 @@ void check(const BisectRequest& request);
 /// Searches, leaves the result in the work folder, and tells GitHub Actions.
 [[nodiscard]] BisectionResult bisect(const BisectRequest& request);
 
-[[nodiscard]] ComparisonReport ab(const config::Bisection& config, const workspace::WorkOptions& work,
-                                  const bisect::AbOptions& options, const config::Settings& settings, Explain explain);
-
 /// Profiles the config's two ends.
 [[nodiscard]] Explanation explain(const config::Bisection& config, workspace::WorkOptions work);
 
-/// The config that `nightly --out` would write for a signal.
-[[nodiscard]] config::Bisection config_for(const ListedSignal& signal, const config::Recipe& recipe);
+/// A missing profiler is better found now than at the end.
+void check_profiler(const config::Recipe& recipe, Explain explain);
+
+constexpr const char* paused_sentence = "The time of --stop-after has passed. The same command goes on from here.";
 
 /// Lets Ctrl-C end the commands and jobs that are running before it ends the program.
 void interruptible(const std::function<void()>& work);

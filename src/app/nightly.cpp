@@ -26,13 +26,13 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
         if (request.tonight.empty()) {
             throw input_error("--benchmark-dir is required", "Or pass --db alone, to judge its newest run.");
         }
-        return analysis::judge(analysis::join_versions(source.history_of(accept(
-                                   ingest::load_nights(request.tonight, source.reading), source.reading.environment))),
+        return analysis::judge(analysis::join_versions(source.history_of(
+                                   accept(ingest::load_nights(request.tonight, source.reading), source.reading))),
                                settings);
     }
     auto fresh = request.tonight.empty()
                      ? std::vector<Run>{}
-                     : accept(ingest::load_tonight(request.tonight, source.reading), source.reading.environment);
+                     : accept(ingest::load_tonight(request.tonight, source.reading), source.reading);
     const bool only_looks = fresh.empty() && !store::Database::is_writable(source.db);
     auto database = open_history(
         source.db, only_looks ? store::Access::read : (fresh.empty() ? store::Access::write : store::Access::create),
@@ -112,7 +112,7 @@ Listing nightly(NightlyRequest request, config::Settings settings) {
     auto& signals = listing.signals;
     const auto fresh = std::span(signals).first(
         static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &ListedSignal::state)));
-    const bool has_bisection = !fresh.empty() && fresh[0].cause != Cause::environment;
+    const bool has_bisection = !fresh.empty() && (fresh[0].cause != Cause::environment || fresh[0].can_be_bisected());
     auto quiet = has_bisection ? std::nullopt : quiet_range(listing.runs);
     if (repository) {
         for (auto& signal : signals) {

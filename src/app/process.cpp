@@ -1,7 +1,9 @@
 #include "app/process.h"
 
 #include "git/command.h"
+#include "ingest/packages.h"
 #include "ingest/read_bytes.h"
+#include "model/packages.h"
 #include "runner/this_machine.h"
 #include "support/interrupt.h"
 
@@ -18,6 +20,10 @@ std::vector<std::string> input_formats() {
 
 Labels environment_for(const std::string& cpu) {
     return cpu == "this" ? runner::this_machine() : Labels{{"cpu", cpu}};
+}
+
+Labels packages_in(const fs::path& file) {
+    return {{packages_fact, requirements_of(ingest::read_packages(file))}};
 }
 
 Exit meter(runner::MeterOptions options, const std::string& counter) {

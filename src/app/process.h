@@ -16,6 +16,9 @@ void prepare_process();
 /// The environment that `--cpu` stands for: a model, or `this` for this machine's facts.
 [[nodiscard]] Labels environment_for(const std::string& cpu);
 
+/// The fact that `--packages` stands for.
+[[nodiscard]] Labels packages_in(const fs::path& file);
+
 /// Measures one command, and gives its exit code. `counter` is `hardware`, `valgrind` or empty.
 [[nodiscard]] Exit meter(runner::MeterOptions options, const std::string& counter);
 

@@ -3,9 +3,11 @@
 #include "analysis/versions.h"
 #include "app/branch_signals.h"
 #include "app/stored_signals.h"
+#include "report/figures.h"
 #include "store/decisions.h"
 #include "store/log.h"
 #include "support/console.h"
+#include "support/json.h"
 
 #include <fmt/core.h>
 
@@ -48,7 +50,13 @@ std::string resolve(store::Database& database, const HistorySource& source, cons
 Triage list_triage(const HistorySource& source, const config::Settings& settings) {
     Triage triage;
     auto database = open_history(source.db, store::Access::read, settings);
-    database.read([&] { triage = {list_stored(database, source, settings), store::mutes(database, now())}; });
+    database.read([&] {
+        triage = {list_stored(database, source, settings), store::mutes(database, now())};
+        for (auto& signal : triage.listing.signals) {
+            const auto result = store::notes(database, signal.id)[store::bisection_note];
+            signal.bisection = result.empty() ? "" : Json::parse(result)["title"].text();
+        }
+    });
     if (const auto& branch = source.reading.branch;
         !branch.empty() && std::ranges::count(triage.listing.runs, branch, &RunInfo::branch) == 0) {
         console::warn(fmt::format("no run names the branch '{}'", branch));
@@ -74,6 +82,34 @@ std::string decide(const HistorySource& source, const config::Settings& settings
         std::ranges::for_each(notes, [&](const auto& note) { store::note(database, own, note.first, note.second); });
     });
     return own;
+}
+
+void warn_unless_fixed(const HistorySource& source, const config::Settings& settings, const std::string& id) {
+    // One result strays twice the usual noise from its level about once in forty times, to that side.
+    constexpr double stray = 2;
+    constexpr double good_part = 0.25;
+    const auto listing = list_triage(source, settings).listing;
+    const auto signal = std::ranges::find_if(listing.signals, [&](const ListedSignal& one) { return one.goes_by(id); });
+    for (const auto& episode : signal == listing.signals.end() ? std::span<const Episode>() : signal->episodes) {
+        const auto recent = signal->recent.find(episode.key);
+        const double newest = recent != signal->recent.end() && !recent->second.empty()
+                                  ? recent->second.back()
+                                  : episode.now.value_or(episode.move.after);
+        const bool remains = share_kept(episode.move, newest) > good_part &&
+                             std::abs(distance(episode.move.before, newest)) > stray * episode.noise;
+        const bool has_stopped = signal->kind == Kind::failure || signal->kind == Kind::missing;
+        if (episode.stands() && (remains || !episode.is_of_level())) {
+            console::warn(fmt::format("the newest results, of {}, still show this signal: {} {}. `regress ab --signal "
+                                      "{} REVISION` tests a fix that they lack",
+                                      report::run_name(listing.runs.back()), text::printable(label(*episode.key)),
+                                      has_stopped || signal->kind == Kind::variance
+                                          ? "is as it was"
+                                          : fmt::format("is {}, against {} before", report::human(newest, episode.key),
+                                                        report::human(episode.move.before, episode.key)),
+                                      signal->id));
+            return;
+        }
+    }
 }
 
 void mute(const std::string& db, const config::Settings& settings, const Mute& mute) {

@@ -22,6 +22,9 @@ enum class Unknown { refused, allowed };
 std::string decide(const HistorySource& source, const config::Settings& settings, const std::string& id,
                    std::vector<Fact> facts, Unknown unknown, const Labels& notes = {});
 
+/// Warns if the newest results still show a good part of a signal's change.
+void warn_unless_fixed(const HistorySource& source, const config::Settings& settings, const std::string& id);
+
 void mute(const std::string& db, const config::Settings& settings, const Mute& mute);
 
 } // namespace regress::app

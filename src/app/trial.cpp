@@ -3,10 +3,13 @@
 #include "app/measuring.h"
 #include "git/working_tree.h"
 #include "support/console.h"
-#include "workspace/bisection.h"
 #include "workspace/ownership.h"
+#include "workspace/resolving.h"
+#include "workspace/workbench.h"
 
 #include <fmt/core.h>
+
+#include <fstream>
 
 namespace regress::app {
 namespace {
@@ -33,15 +36,15 @@ public:
                 fs::remove(work_.folder / "journal.jsonl");
             }
             const auto config = workspace::resolved(config_, 1);
-            workspace::WorkFolder folder(config, work_);
+            const workspace::WorkFolder folder(work_);
+            workspace::Workbench bench(config, folder, work_);
             work_.restart = false;
             const auto revision = bisect::ends_of(config)[1];
-            folder.measure({.tasks = {std::vector(runs, revision)}});
-            if (folder.records().good_runs(revision) == 0) {
-                folder.measure({.tasks = {{revision}}}); // a run counts as broken once it has failed twice
-                folder.require(revision, "the working tree");
+            bench.measure({.tasks = {std::vector(runs, revision)}});
+            if (bench.records().good_runs(revision) == 0) {
+                bench.fail(revision, "the working tree");
             }
-            for (const auto& run : folder.records().runs) {
+            for (const auto& run : bench.records().runs) {
                 wrote_results |= fs::exists(workspace::output_beside(work_.folder / run.log));
                 for (const auto& [key, value] : run.results) {
                     lowest[key] = std::min(value, lowest.try_emplace(key, value).first->second);
@@ -49,6 +52,18 @@ public:
             }
         });
         return lowest;
+    }
+
+    /// Whether the recipe works on a clean checkout of HEAD, with these paths carried into it.
+    bool works_at_head(const std::set<Measure>& measures, std::vector<std::string> carry) {
+        config_.start = config_.end = "HEAD";
+        config_.recipe.clean = true;
+        config_.recipe.carry = std::move(carry);
+        try {
+            return !measure(measures, 1).empty();
+        } catch (const Error&) {
+            return false;
+        }
     }
 
     void clean_up() const { fs::remove_all(work_.folder); }
@@ -77,7 +92,7 @@ std::string choose_measure(Trial& trial, const std::map<Key, double>& times, con
     // Neighbours take some of a core too. Below this share a command mostly waits, and above the next it has threads.
     constexpr double least_busy = 0.6;
     constexpr double most_busy = 1.3;
-    // Valgrind, which counts where the hardware will not, is some twenty times slower.
+    // Valgrind, which counts where the hardware will not, is some fifty times slower.
     constexpr double longest_to_count = 2;
     const double cpu = figure(times, "cpu_time");
     const double busy = cpu / figure(times, "time");
@@ -98,6 +113,39 @@ std::string choose_measure(Trial& trial, const std::map<Key, double>& times, con
                                : "its CPU time is measured.");
 }
 
+/// The working tree has files that no commit has. If the recipe needs some, they must be carried into every checkout:
+/// those that its commands name, or else all.
+std::string carry_untracked(Trial& trial, config::Recipe& recipe) {
+    // More than these are a folder of results or of build output.
+    constexpr std::size_t most_carried = 20;
+    auto all = git::untracked_files(git::Repository(recipe.repo));
+    std::erase_if(all, [](const std::string& file) { return file == "regress.yaml" || file.starts_with(".github/"); });
+    if (all.empty() || trial.works_at_head(recipe.measures, recipe.carry)) {
+        return "";
+    }
+    // A program that was built from today's code would pass for every commit's.
+    std::erase_if(all, [&](const std::string& file) {
+        std::string start(limits::mebibyte, ' ');
+        std::ifstream(recipe.repo / file).read(start.data(), std::ssize(start));
+        return start.find('\0') != std::string::npos;
+    });
+    auto named = all;
+    std::erase_if(named,
+                  [&](const std::string& file) { return !text::contains(recipe.build + " " + recipe.run, file); });
+    for (const auto& files : std::set{std::pair(named.size(), named), std::pair(all.size(), all)}) {
+        auto carry = recipe.carry;
+        carry.insert(carry.end(), files.second.begin(), files.second.end());
+        if (files.first > 0 && files.first <= most_carried && trial.works_at_head(recipe.measures, carry)) {
+            recipe.carry = carry;
+            return fmt::format(" It needs what is not committed, so `carry` copies that into every checkout: {}. "
+                               "Commit it for the workflow.",
+                               text::printable(text::join(files.second, ", ")));
+        }
+    }
+    return " It works only with what is not committed. Commit that, and list the benchmark's files under `carry` so "
+           "that older commits get them.";
+}
+
 } // namespace
 
 Tried try_recipe(config::Recipe recipe, const std::vector<Mapping>& mappings) {
@@ -112,6 +160,7 @@ Tried try_recipe(config::Recipe recipe, const std::vector<Mapping>& mappings) {
         may_be_plain && !trial.wrote_results
             ? choose_measure(trial, times, recipe)
             : fmt::format("One run gave {}.", text::count(trial.measure(recipe.measures, 1).size(), "figure"));
+    finding += carry_untracked(trial, recipe);
     trial.clean_up();
     return {std::move(recipe), std::move(finding)};
 }

@@ -29,10 +29,6 @@ double test_level(double confidence) {
     return std::min(0.05, 5 * (1 - confidence));
 }
 
-double in_wanted_direction(const TestRuns& test, double change) {
-    return test.direction == 0 ? std::abs(change) : test.direction * change;
-}
-
 /// Whether the model is sure that the ends differ, but not as the config asks.
 bool is_unwanted(const Evidence& evidence, const Posterior& posterior) {
     const auto& best = posterior.hypotheses.front();
@@ -40,7 +36,7 @@ bool is_unwanted(const Evidence& evidence, const Posterior& posterior) {
         const auto& fit = best.fits[i];
         const auto& test = evidence.tests[posterior.leading[i]];
         const double total = fit.levels.empty() ? 0 : fit.levels.back() - fit.levels.front();
-        if (in_wanted_direction(test, total) + 3 * fit.total_error > test.threshold / 2) {
+        if (test.wanted(total) + 3 * fit.total_error > test.threshold / 2) {
             return false;
         }
     }
@@ -52,10 +48,10 @@ bool is_ruled_out(const Evidence& evidence, const Posterior& posterior, double c
     return std::ranges::all_of(posterior.leading, [&](std::size_t test) {
         const auto& [before, change, pairs] = evidence.ends[test];
         if (evidence.tests[test].is_exact) {
-            return pairs > 0 && in_wanted_direction(evidence.tests[test], change.value) < evidence.tests[test].least;
+            return pairs > 0 && evidence.tests[test].wanted(change.value) < evidence.tests[test].least;
         }
         return pairs >= least_pairs &&
-               in_wanted_direction(evidence.tests[test], change.value) +
+               evidence.tests[test].wanted(change.value) +
                        stats::student_quantile(1 - test_level(confidence), change.degrees) * change.error <
                    evidence.tests[test].least;
     });
@@ -111,7 +107,7 @@ const Confirmation* proof_of(const Evidence& evidence, const Gap& gap, double co
 Step next_step(const Evidence& evidence, const Posterior& posterior, double confidence, double pause) {
     const auto& best = posterior.hypotheses.front();
     const auto is_proved = [&](std::size_t gap) {
-        return proof_of(evidence, posterior.gaps[gap], confidence) != nullptr;
+        return !evidence.needs_proof || proof_of(evidence, posterior.gaps[gap], confidence) != nullptr;
     };
     for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
         if (running_attempt(evidence, posterior.gaps[gap]) != nullptr && !is_proved(gap) &&

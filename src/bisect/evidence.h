@@ -1,8 +1,10 @@
 #pragma once
 
+#include "model/key.h"
 #include "stats/paired.h"
 #include "stats/step_model.h"
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -10,6 +12,9 @@
 
 /// What the search knows. Commits are positions in a line, from 0 to `last`; nothing here knows git or processes.
 namespace regress::bisect {
+
+// A change is said to move a test at this many standard errors.
+constexpr double moved_z = 3;
 
 struct TestRuns {
     std::vector<stats::RunValue> runs;
@@ -19,6 +24,10 @@ struct TestRuns {
     double direction = 0;  ///< 1 or -1 if only one is wanted
     double worse = 1;      ///< the side to which a disturbance moves a value
     bool is_exact = false; ///< a count of instructions that has always repeated, so that no machine can sway it
+
+    /// The size of a change in the direction that is being chased.
+    [[nodiscard]] double wanted(double change) const { return direction == 0 ? std::abs(change) : direction * change; }
+    [[nodiscard]] Better better() const { return worse > 0 ? Better::lower : Better::higher; }
 };
 
 /// The commits after one measured commit, up to and including the next.
@@ -54,6 +63,7 @@ struct Evidence {
     std::map<std::size_t, std::string> artifacts; ///< digests of what commits build, where known
     std::vector<Contrast> ends;                   ///< for each test
     std::vector<Confirmation> confirmations;
+    bool needs_proof = true;
 };
 
 } // namespace regress::bisect

@@ -34,6 +34,11 @@ std::optional<stats::StepFit> fit_test(const TestRuns& test, const Cuts& cuts) {
     return fit_with(model, test, cuts);
 }
 
+std::optional<stats::StepFit> fit_ends(TestRuns test, std::size_t last) {
+    std::erase_if(test.runs, [&](const stats::RunValue& run) { return run.position % last != 0; });
+    return fit_test(test, {last});
+}
+
 void Fitter::begin_step(const Evidence& evidence) {
     earlier_models_ = std::exchange(models_, {});
     if (!std::ranges::equal(evidence.tests, tests_, continues)) {

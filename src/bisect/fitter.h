@@ -12,6 +12,9 @@ using Cuts = std::vector<std::size_t>;
 /// One test's levels. Nothing if it has no run in some segment.
 [[nodiscard]] std::optional<stats::StepFit> fit_test(const TestRuns& test, const Cuts& cuts);
 
+/// The same for its runs at the two ends alone.
+[[nodiscard]] std::optional<stats::StepFit> fit_ends(TestRuns test, std::size_t last);
+
 /// `fit_test` for a search, in which each step only adds runs: it keeps the models, and shows them what is new.
 class Fitter {
 public:

@@ -54,13 +54,16 @@ RunsByKey runs_by_key(const Records& records, const Range& range, const SearchOp
     RunsByKey by_key(key_less);
     std::map<Key, std::pair<double, const RunRecord*>> latest;
     const auto runs = records.in_order();
+    const auto is_selected = records.rounds_of(range.tests);
     auto build = records.builds.begin();
     double clock = 0;
     for (const auto* run : runs) {
         for (++clock; build != records.builds.end() && build->round <= run->round; ++build) {
             clock += options.build_cost.value_or(build->seconds / std::max(1e-3, runs[0]->seconds));
         }
-        const auto position = only_duets && run->node.empty() ? std::nullopt : range.position_of(run->revision);
+        const auto position = (only_duets && run->node.empty()) || !is_selected(run->round)
+                                  ? std::nullopt
+                                  : range.position_of(run->revision);
         for (const auto& [key, value] : position ? std::span(run->results) : decltype(std::span(run->results)){}) {
             const auto [then, other] = std::exchange(latest[key], {clock, run});
             double pause = clock - then;
@@ -84,16 +87,12 @@ bool repeats_exactly(const TestRuns& test) {
     });
 }
 
-Better better_of(const TestRuns& test) {
-    return test.worse > 0 ? Better::lower : Better::higher;
-}
-
 std::vector<Contrast> contrasts_of(const Pairs& pairs, const RangeState& state) {
     std::vector<Contrast> contrasts;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {
         std::vector<double> befores;
         std::vector<double> differences;
-        for (const auto& pair : pairs.of(state.keys[test], better_of(state.evidence.tests[test]))) {
+        for (const auto& pair : pairs.of(state.keys[test], state.evidence.tests[test].better())) {
             befores.push_back(state.scales[test].to(pair.values[0]));
             differences.push_back(state.scales[test].to(pair.values[1]) - befores.back());
         }
@@ -109,11 +108,12 @@ bool is_same_attempt(const Round& round, const Check& check) {
 }
 
 /// An attempt is an unbroken stretch of rounds. Its runs count for no later attempt, which they helped to choose.
-void add_confirmations(RangeState& state, const Records& records, const Range& range) {
-    const auto& rounds = records.rounds;
+void add_confirmations(RangeState& state, const Measurer& measurer, const Range& range) {
+    const auto& rounds = measurer.records().rounds;
+    const auto is_selected = measurer.records().rounds_of(range.tests);
     for (std::size_t first = 0, end = 1; first < rounds.size(); first = end++) {
         const auto& check = rounds[first].check;
-        if (!check || check->test.empty()) {
+        if (!check || check->test.empty() || !is_selected(first)) {
             continue;
         }
         while (end < rounds.size() && is_same_attempt(rounds[end], *check)) {
@@ -125,16 +125,16 @@ void add_confirmations(RangeState& state, const Records& records, const Range& r
         if (!after || !last || key == state.keys.end()) {
             continue;
         }
-        const auto pairs = pairs_in(records, {check->before, check->after},
+        const auto pairs = pairs_in(measurer, {check->before, check->after},
                                     [&](std::size_t round) { return round >= first && round < end; });
         Confirmation attempt{.gap = {*after, *last},
                              .test = static_cast<std::size_t>(key - state.keys.begin()),
                              .direction = std::copysign(1, check->bet.expected),
                              .contrasts = contrasts_of(pairs, state),
-                             .pairs = pairs.pairs.size(),
+                             .pairs = pairs.of(*key, Better::lower).size(),
                              .is_running = end == rounds.size()};
         const auto& scale = state.scales[attempt.test];
-        for (const auto& [values, round] : pairs.of(*key, better_of(state.evidence.tests[attempt.test]))) {
+        for (const auto& [values, round] : pairs.of(*key, state.evidence.tests[attempt.test].better())) {
             attempt.log_winnings += pairs.weight * stats::log_return(rounds[round].check.value_or(*check).bet,
                                                                      scale.to(values[1]) - scale.to(values[0]));
         }
@@ -146,7 +146,7 @@ void add_confirmations(RangeState& state, const Records& records, const Range& r
 
 RangeState gather(const Measurer& measurer, const Range& range, const SearchOptions& options) {
     const auto& records = measurer.records();
-    RangeState state{{range.last}};
+    RangeState state{{.last = range.last, .needs_proof = range.needs_proof}};
     const auto note_failure = [&](const auto& record) {
         const auto position = record.failure.empty() ? std::nullopt : range.position_of(record.revision);
         if (position && records.failure_of(record.revision)) {
@@ -180,9 +180,11 @@ RangeState gather(const Measurer& measurer, const Range& range, const SearchOpti
         state.scales.push_back(scale);
     }
     const Sides ends{range.at(0), range.at(range.last)};
+    const auto is_selected = records.rounds_of(range.tests);
     state.evidence.ends = contrasts_of(
-        pairs_in(records, ends, [&](std::size_t round) { return records.rounds[round].check.has_value(); }), state);
-    add_confirmations(state, records, range);
+        pairs_in(measurer, ends, [&](std::size_t round) { return records.rounds[round].check && is_selected(round); }),
+        state);
+    add_confirmations(state, measurer, range);
     return state;
 }
 

@@ -19,31 +19,27 @@ public:
     [[nodiscard]] virtual const config::Bisection& config() const = 0;
     [[nodiscard]] virtual bool is_built(const Revision& revision) const = 0;
 
-    /// Throws, with the end of the log, if a revision that is indispensable cannot be measured. A later process
-    /// tries it again.
-    virtual void require(const Revision& revision, std::string_view role) const = 0;
+    /// Throws the cause of a revision's latest failure, with the end of its log. A later process tries it again.
+    [[noreturn]] virtual void fail(const Revision& revision, std::string_view role) const = 0;
+
+    /// For a revision that is indispensable.
+    void require(const Revision& revision, std::string_view role) const {
+        if (records().failure_of(revision)) {
+            fail(revision, role);
+        }
+    }
 };
 
-/// The config's start and end, each with the other repositories' commits.
-[[nodiscard]] inline std::array<Revision, 2> ends_of(const config::Bisection& config) {
-    std::array ends{Revision{{"", config.start}}, Revision{{"", config.end}}};
-    for (const auto& [name, other] : config.recipe.repositories) {
-        ends[0][name] = other.start;
-        ends[1][name] = other.end;
-    }
-    return ends;
-}
-
-/// Whether the config's two ends were built, and made the same artifacts.
-[[nodiscard]] inline bool ends_are_one(const Measurer& measurer) {
-    const auto ends = ends_of(measurer.config());
-    const auto made = measurer.records().artifacts_of(ends[0]);
-    return !made.empty() && made == measurer.records().artifacts_of(ends[1]);
+/// Whether two revisions were built, and made the same artifacts.
+[[nodiscard]] inline bool are_one(const Records& records, const Sides& sides) {
+    const auto made = records.artifacts_of(sides[0]);
+    return !made.empty() && made == records.artifacts_of(sides[1]);
 }
 
 /// What to try when runs in turn were too noisy; empty if it is being done already.
 [[nodiscard]] inline std::string quieter_advice(const config::Recipe& recipe) {
-    return recipe.duet || recipe.only_counts() || recipe.measures.contains(config::Measure::failure)
+    return recipe.duet || recipe.only_counts() || recipe.measures.contains(config::Measure::failure) ||
+                   recipe.runner == config::Runner::remote
                ? ""
                : "If the work is bound by the CPU, `--duet` or `--measure instructions` needs far fewer runs.";
 }

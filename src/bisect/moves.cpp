@@ -6,9 +6,6 @@
 namespace regress::bisect {
 namespace {
 
-// A change is said to move a test at this many standard errors.
-constexpr double moved_z = 3;
-
 struct Ranked {
     double clarity = 0;
     TestMove move;
@@ -59,6 +56,28 @@ std::vector<TestMove> confirmed_moves(const RangeState& state, const Confirmatio
         const bool is_proposed = std::ranges::find(proposed, state.keys[test], &TestMove::key) != proposed.end();
         if (test == proof.test || (is_proposed && std::abs(change.value) > change.margin())) {
             all.push_back(ranked(state, test, proof.contrasts[test], change.margin()));
+        }
+    }
+    return clearest_first(std::move(all), 0);
+}
+
+std::vector<TestMove> unexplained_moves(const RangeState& state, std::span<const Confirmation* const> proofs) {
+    std::vector<Ranked> all;
+    for (std::size_t test = 0; test < state.keys.size(); ++test) {
+        const auto& runs = state.evidence.tests[test];
+        const auto fit = fit_test(runs, state.posterior->cuts_at(state.posterior->hypotheses[0].gaps));
+        if (!fit) {
+            continue;
+        }
+        double expected = fit->levels.front();
+        double error = fit->total_error;
+        for (const auto* proof : proofs) {
+            expected += proof->contrasts[test].change.value;
+            error = std::hypot(error, runs.is_exact ? 0 : proof->contrasts[test].change.margin() / 2);
+        }
+        if (const double left = fit->levels.back() - expected;
+            std::abs(left) > std::max(moved_z * error, runs.least / 2)) {
+            all.push_back(ranked(state, test, {expected, {left, error}}, INFINITY));
         }
     }
     return clearest_first(std::move(all), 0);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <random>
 
 namespace regress::bisect {
@@ -38,6 +39,32 @@ bool toss(const Check& check, std::size_t round, std::size_t task) {
     return std::mt19937(seed)() % 2 == 0;
 }
 
+using Counts = std::function<bool(std::size_t round)>;
+
+/// A pair takes the bet of its first run's round, which was placed before either figure was known.
+Pairs pairs_by_machine(const Records& records, const Sides& sides, const Counts& counts) {
+    Pairs found;
+    std::map<std::string, std::array<std::deque<const RunRecord*>, 2>> waiting;
+    for (const auto* run : records.in_order()) {
+        if (!counts(run->round) || std::ranges::find(sides, run->revision) == sides.end()) {
+            continue;
+        }
+        auto& [before, after] = waiting[run->machine()];
+        const bool is_after = run->revision == sides[1] && (sides[0] != sides[1] || !before.empty());
+        auto& others = is_after ? before : after;
+        while (!others.empty() && records.rounds[others.front()->round].tests != records.rounds[run->round].tests) {
+            others.pop_front();
+        }
+        (is_after ? after : before).push_back(run);
+        if (!others.empty()) {
+            found.pairs.push_back({{Runs{before.front()}, Runs{after.front()}}, others.front()->round});
+            before.pop_front();
+            after.pop_front();
+        }
+    }
+    return found;
+}
+
 } // namespace
 
 std::vector<PairValues> Pairs::of(Key key, Better better) const {
@@ -51,7 +78,11 @@ std::vector<PairValues> Pairs::of(Key key, Better better) const {
     return all;
 }
 
-Pairs pairs_in(const Records& records, const Sides& sides, const std::function<bool(std::size_t round)>& counts) {
+Pairs pairs_in(const Measurer& measurer, const Sides& sides, const Counts& counts) {
+    const auto& records = measurer.records();
+    if (measurer.config().recipe.runner == config::Runner::remote) {
+        return pairs_by_machine(records, sides, counts);
+    }
     Pairs found;
     const auto runs = records.in_order();
     Pairs::Pair last_visit;
@@ -69,7 +100,9 @@ Pairs pairs_in(const Records& records, const Sides& sides, const std::function<b
         if (!task.runs[0].empty() && !task.runs[1].empty()) {
             found.pairs.push_back(std::exchange(task, {}));
         } else if (!task.runs[side].empty() && !last_visit.runs[1 - side].empty() &&
-                   task.round <= last_visit.round + 1 && task.runs[side][0]->node.empty()) {
+                   task.round <= last_visit.round + 1 &&
+                   records.rounds[task.round].tests == records.rounds[last_visit.round].tests &&
+                   task.runs[side][0]->node.empty()) {
             found.pairs.push_back(task);
             found.pairs.back().runs[1 - side] = last_visit.runs[1 - side];
             // The best of more runs is better by itself, so both sides keep equally many: their last.
@@ -91,8 +124,12 @@ Pairs pairs_in(const Records& records, const Sides& sides, const std::function<b
 Round next_pair(const Measurer& measurer, Check check, double build_cost, std::size_t jobs, std::size_t most_runs) {
     const auto& recipe = measurer.config().recipe;
     Round round;
-    if (recipe.keep_builds || check.before == check.after) {
-        while (round.tasks.size() < (recipe.use_slurm ? std::min(jobs, most_runs / 2) : 1)) {
+    if (recipe.keep_builds && recipe.runner == config::Runner::remote && jobs > 1) {
+        while (round.tasks.size() + 2 <= std::min(jobs, most_runs)) {
+            round.tasks.insert(round.tasks.end(), {{check.before}, {check.after}});
+        }
+    } else if (recipe.keep_builds || check.before == check.after) {
+        while (round.tasks.size() < (recipe.runner == config::Runner::slurm ? std::min(jobs, most_runs / 2) : 1)) {
             round.tasks.push_back(toss(check, measurer.records().rounds.size(), round.tasks.size())
                                       ? std::vector{check.before, check.after}
                                       : std::vector{check.after, check.before});

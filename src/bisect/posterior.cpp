@@ -71,9 +71,8 @@ std::vector<std::size_t> choose_leading(const Evidence& evidence) {
         return {0};
     }
     std::vector<double> clarity;
-    for (auto ends : evidence.tests) {
-        std::erase_if(ends.runs, [&](const stats::RunValue& run) { return run.position % evidence.last != 0; });
-        const auto fit = fit_test(ends, {evidence.last});
+    for (const auto& test : evidence.tests) {
+        const auto fit = fit_ends(test, evidence.last);
         clarity.push_back(fit ? std::abs(fit->levels[1] - fit->levels[0]) / fit->total_error : 0);
     }
     std::vector<std::size_t> order(clarity.size());
@@ -84,7 +83,7 @@ std::vector<std::size_t> choose_leading(const Evidence& evidence) {
     }
     // The clearest tests may all share one culprit, so picks are spread over all that plainly moved.
     const auto moved = std::max(
-        most_leading, static_cast<std::size_t>(std::ranges::count_if(clarity, [](double z) { return z > 3; })));
+        most_leading, static_cast<std::size_t>(std::ranges::count_if(clarity, [](double z) { return z > moved_z; })));
     std::vector<std::size_t> picks(most_leading);
     for (std::size_t i = 0; i < most_leading; ++i) {
         picks[i] = order[i * moved / most_leading];
@@ -92,14 +91,17 @@ std::vector<std::size_t> choose_leading(const Evidence& evidence) {
     return picks;
 }
 
-/// The share of the tests' evidence that is independent: 1 / (1 + (tests - 1) * their mean correlation).
+/// The share of the tests' evidence that is independent: 1 / (1 + (tests in a run - 1) * their mean correlation).
 double independence(const Evidence& evidence, const std::vector<std::size_t>& leading) {
     constexpr double prior_correlation = 0.5;
     constexpr double prior_pairs = 4;
     std::map<std::size_t, std::array<double, 2>> by_time; // the sum and count of the signs of repeats' differences
+    std::map<std::size_t, std::size_t> tests_in_run;      // in a farm, only those of one model
+    std::size_t together = 1;
     for (const auto test : leading) {
         std::map<std::size_t, double> previous;
         for (const auto& run : evidence.tests[test].runs) {
+            together = std::max(together, ++tests_in_run[run.serial]);
             if (const auto before = previous.find(run.position);
                 before != previous.end() && run.value != before->second) {
                 by_time[run.serial][0] += run.value > before->second ? 1 : -1;
@@ -117,7 +119,7 @@ double independence(const Evidence& evidence, const std::vector<std::size_t>& le
             pairs += 1;
         }
     }
-    return 1 / (1 + real(leading.size() - 1) * std::clamp(sum / pairs, 0.1, 1.0));
+    return 1 / (1 + real(together - 1) * std::clamp(sum / pairs, 0.1, 1.0));
 }
 
 class Inference {

@@ -1,6 +1,7 @@
 #include "bisect/progress.h"
 
 #include "bisect/search.h"
+#include "model/names.h"
 #include "stats/robust.h"
 #include "support/console.h"
 #include "support/text.h"
@@ -41,10 +42,10 @@ std::string describe(const Progress& progress, const Records& records, const Sea
     const auto ahead = outlook(progress.posterior, options.confidence);
     const auto times = records.times();
     auto doing =
-        fmt::format("{} left, about {}", text::count(ahead.range.size(), "commit"),
+        fmt::format("{} left, about {}", text::count(ahead.range.size(), name(progress.range.subject)),
                     format_duration(ahead.builds * times.build / stats::real(options.jobs) + ahead.runs * times.run));
     if (const auto& check = progress.next.check) {
-        doing = check->test.empty() ? "running the two ends in turn" : "testing a suspect against its parent";
+        doing = check->test.empty() ? "running the two ends in turn" : "testing a suspect against the one before";
     }
     return console::errors_go_to_terminal()
                ? fmt::format("|{}| {}", belief_bar(progress.posterior, progress.range.last), doing)

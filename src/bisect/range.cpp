@@ -1,6 +1,7 @@
 #include "bisect/range.h"
 
 #include "bisect/decision.h"
+#include "bisect/farm.h"
 #include "bisect/gather.h"
 #include "bisect/pairs.h"
 #include "bisect/search.h"
@@ -14,11 +15,11 @@ namespace {
 constexpr std::size_t first_runs = 2;
 
 /// Gives the end that cannot be measured, if there is one.
-std::optional<Revision> measure_ends(Measurer& measurer, const Range& range) {
+std::optional<Revision> measure_ends(Measurer& measurer, const Range& range, std::size_t jobs) {
     const auto& records = measurer.records();
     const Sides ends{range.at(0), range.at(range.last)};
     const auto needs_runs = [&](const Revision& end) {
-        return std::ranges::count_if(records.in_order(), [&](const RunRecord* run) {
+        return std::ranges::count_if(runs_in(records, range), [&](const RunRecord* run) {
                    return run->revision == end && (!measurer.config().recipe.duet || !run->node.empty());
                }) < static_cast<std::ptrdiff_t>(first_runs);
     };
@@ -30,12 +31,15 @@ std::optional<Revision> measure_ends(Measurer& measurer, const Range& range) {
             }
         }
         if (measurer.config().recipe.keep_builds) {
-            measurer.measure(next_pair(measurer, {ends[0], ends[1]}, 0, first_runs, 2 * first_runs));
+            const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
+            auto round = next_pair(measurer, {ends[0], ends[1]}, 0, is_remote ? jobs : first_runs, 2 * first_runs);
+            round.tests = range.tests;
+            measurer.measure(std::move(round));
             continue;
         }
-        for (const auto& end : ends) {
+        for (const auto& end : measurer.is_built(ends[1]) ? Sides{ends[1], ends[0]} : ends) {
             if (needs_runs(end)) {
-                measurer.measure({{{end, end}}, Check{ends[0], ends[1]}});
+                measurer.measure({.tasks = {{end, end}}, .check = Check{ends[0], ends[1]}, .tests = range.tests});
             }
             if (records.failure_of(end)) {
                 return end;
@@ -60,21 +64,54 @@ Round exploring_round(const Measurer& measurer, const Range& range, const std::v
 }
 
 /// A commit whose runs keep lacking the tests that matter is of no more use than one that does not build.
-void mark_useless(Evidence& evidence, const Posterior& posterior, const Records& records, const Range& range) {
-    for (const auto& run : records.runs) {
-        const auto position = range.position_of(run.revision).value_or(0);
+void mark_useless(RangeState& state, const Posterior& posterior, const Measurer& measurer, const Range& range) {
+    std::set<std::string> machines;
+    for (const auto test : posterior.leading) {
+        machines.insert(machine_of(*state.keys[test]));
+    }
+    const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
+    std::map<std::size_t, std::size_t> runs_at;
+    for (const auto* run : runs_in(measurer.records(), range)) {
+        const auto position = range.position_of(run->revision).value_or(0);
         if (position > 0 && !std::ranges::binary_search(posterior.gaps, position, {}, &Gap::last) &&
-            records.good_runs(run.revision) >= first_runs) {
-            evidence.broken.insert(position);
+            (!is_remote || machines.contains(run->machine())) && ++runs_at[position] >= first_runs) {
+            state.evidence.broken.insert(position);
         }
+    }
+}
+
+/// Runs the ends in a farm until they can be compared on its usual models.
+void meet_models(Measurer& measurer, const Range& range, const SearchOptions& options) {
+    const auto& records = measurer.records();
+    const auto& config = measurer.config();
+    while (config.recipe.runner == config::Runner::remote && records.runs.size() < options.max_runs &&
+           (config.timeout == 0 || records.times().total <= config.timeout)) {
+        const auto ends = ends_to_run(records, range);
+        if (ends.empty()) {
+            return;
+        }
+        Round round{.check = Check{range.at(0), range.at(range.last)}, .tests = range.tests};
+        while (round.tasks.size() <
+               std::min(std::max(options.jobs, ends.size()), options.max_runs - records.runs.size())) {
+            round.tasks.push_back({range.at(ends[round.tasks.size() % ends.size()])});
+        }
+        measurer.measure(std::move(round));
     }
 }
 
 } // namespace
 
+std::vector<const RunRecord*> runs_in(const Records& records, const Range& range) {
+    auto runs = records.in_order();
+    const auto is_selected = records.rounds_of(range.tests);
+    std::erase_if(runs,
+                  [&](const RunRecord* run) { return !is_selected(run->round) || !range.position_of(run->revision); });
+    return runs;
+}
+
 RangeState search_range(Measurer& measurer, const Range& range, const SearchOptions& options,
                         const Observer& observer) {
-    if (const auto end = measure_ends(measurer, range)) {
+    if (const auto end = measure_ends(measurer, range, options.jobs)) {
         if (range.is_whole) {
             measurer.require(*end, *end == range.at(0) ? "the start" : "the end");
         }
@@ -83,6 +120,7 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
     const auto& records = measurer.records();
     const auto& config = measurer.config();
     for (Fitter fitter;;) {
+        meet_models(measurer, range, options);
         auto state = gather(measurer, range, options);
         const auto stop = [&](std::string why) {
             state.why_stopped = std::move(why);
@@ -100,13 +138,16 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
                                 "A test may have been renamed within the range.");
         }
         const auto& posterior = state.posterior.emplace(infer(state.evidence, fitter));
-        mark_useless(state.evidence, posterior, records, range);
+        mark_useless(state, posterior, measurer, range);
         const auto times = records.times();
         const double build_cost = options.build_cost.value_or(times.build_cost());
         const auto step =
             next_step(state.evidence, posterior, options.confidence, config.recipe.keep_builds ? 1 : 1 + build_cost);
         if (const auto* outcome = std::get_if<Outcome>(&step)) {
             state.outcome = *outcome;
+            return state;
+        }
+        if (range.is_enough && std::holds_alternative<Explore>(step) && range.is_enough(state)) {
             return state;
         }
         const auto runs_left = options.max_runs - std::min(options.max_runs, records.runs.size());
@@ -137,6 +178,7 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
         if (round.tasks.empty()) {
             return stop("No commit that is left can be measured.");
         }
+        round.tests = range.tests;
         observer({range, posterior, round});
         measurer.measure(std::move(round));
     }

@@ -15,6 +15,8 @@ struct SearchOptions {
     config::Settings settings; ///< which tests to follow, and which way is worse
 };
 
+struct RangeState;
+
 /// A line of revisions to search.
 struct Range {
     std::string title;
@@ -23,6 +25,10 @@ struct Range {
     std::function<std::optional<std::size_t>(const Revision&)> position_of;
     bool is_whole = false;        ///< whether it spans the whole change that the config describes
     std::map<Key, double> chased; ///< inside a culprit: the tests that it moved, and by how much
+    Selection tests;
+    Subject subject = Subject::commit;
+    bool needs_proof = true;                          ///< whether runs in turn must bear an answer out
+    std::function<bool(const RangeState&)> is_enough; ///< may end the search before it explores
 };
 
 /// What the records say about a range.
@@ -42,6 +48,9 @@ struct Progress {
     const Round& next;
 };
 using Observer = std::function<void(const Progress&)>;
+
+/// The good runs of a range's revisions and selection, in order.
+[[nodiscard]] std::vector<const RunRecord*> runs_in(const Records& records, const Range& range);
 
 /// Measures until the search concludes or a budget ends.
 [[nodiscard]] RangeState search_range(Measurer& measurer, const Range& range, const SearchOptions& options,

@@ -9,7 +9,7 @@ std::optional<Records::Failure> Records::failure_of(const Revision& revision) co
     std::optional<Failure> failure;
     for (const auto& build : builds) {
         if (build.revision == revision) {
-            failure = build.failure.empty() ? std::nullopt : std::optional<Failure>({build.failure, build.log});
+            failure = build.failure.empty() ? std::nullopt : std::optional<Failure>({build.failure, build.log, true});
         }
     }
     // A commit that worked before is given more chances.
@@ -17,13 +17,52 @@ std::optional<Records::Failure> Records::failure_of(const Revision& revision) co
     std::size_t allowed = failed_runs_to_give_up;
     const RunRecord* last = nullptr;
     for (const auto& run : runs) {
-        if (run.revision == revision) {
+        // It may have failed on the list of benchmarks, which is no fault of the commit's.
+        const auto is_excused = [&] {
+            return !run.failure.empty() && run.round < rounds.size() && !rounds[run.round].tests.empty() &&
+                   selecting() != Selecting::works;
+        };
+        if (run.revision == revision && !is_excused()) {
             in_a_row = run.failure.empty() ? 0 : in_a_row + 1;
             allowed = run.failure.empty() ? 3 * failed_runs_to_give_up : allowed;
             last = &run;
         }
     }
     return !failure && in_a_row >= allowed ? Failure{last->failure, last->log} : failure;
+}
+
+Records::Failure Records::last_failure(const Revision& revision) const {
+    const auto last = std::find_if(runs.rbegin(), runs.rend(), [&](const RunRecord& run) {
+        return run.revision == revision && !run.failure.empty();
+    });
+    return failure_of(revision).value_or(last == runs.rend() ? Failure{"its runs gave no results"}
+                                                             : Failure{last->failure, last->log});
+}
+
+Selecting Records::selecting() const {
+    auto found = Selecting::untried;
+    std::size_t whole = 0;
+    for (const auto& run : runs) {
+        if (run.round >= rounds.size() || rounds[run.round].tests.empty()) {
+            whole = std::max(whole, run.results.size());
+            continue;
+        }
+        // More may come than was asked for, since a harness's own filter often takes a name for a pattern.
+        if (run.results.size() < whole && std::ranges::all_of(rounds[run.round].tests, [&](const std::string& test) {
+                return std::ranges::any_of(run.results,
+                                           [&](const auto& result) { return result.first->benchmark == test; });
+            })) {
+            return Selecting::works;
+        }
+        found = Selecting::fails;
+    }
+    return found;
+}
+
+std::function<bool(std::size_t round)> Records::rounds_of(const Selection& tests) const {
+    return [this, tests, works = selecting() == Selecting::works](std::size_t round) {
+        return works ? rounds[round].tests == tests : tests.empty();
+    };
 }
 
 std::string Records::artifacts_of(const Revision& revision) const {

@@ -1,14 +1,19 @@
 #pragma once
 
+#include "bisect/revision.h"
 #include "model/run.h"
 #include "stats/paired.h"
+
+#include <functional>
 
 /// What has been built and run, and why.
 namespace regress::bisect {
 
-/// What is checked out: the commit under test under "", other repositories under their names, and submodules
-/// under `/` and their path.
-using Revision = Labels;
+/// The benchmarks that a run is asked for, in order of name. Empty for all of the config's.
+using Selection = std::vector<std::string>;
+
+/// Whether `run` has been seen to run just what it is asked for. It may ignore the list, or fail on it.
+enum class Selecting { untried, works, fails };
 
 struct BuildRecord {
     Revision revision;
@@ -28,6 +33,9 @@ struct RunRecord {
     std::string log;
     std::string node;
     std::vector<std::pair<Key, double>> results;
+
+    /// The model of device that its results name.
+    [[nodiscard]] std::string machine() const { return results.empty() ? "" : machine_of(*results[0].first); }
 };
 
 /// The two revisions that a round compares in turn, and the bet that is placed before it is measured.
@@ -42,6 +50,7 @@ struct Round {
     std::vector<std::vector<Revision>> tasks; ///< each task's revisions are run in order on one machine
     std::optional<Check> check;
     std::optional<Revision> rebuild; ///< is built afresh first, to see whether that disturbs the others
+    Selection tests;
 };
 
 struct Records {
@@ -53,8 +62,18 @@ struct Records {
     struct Failure {
         std::string cause;
         std::string log;
+        bool is_of_build = false;
     };
     [[nodiscard]] std::optional<Failure> failure_of(const Revision& revision) const;
+
+    /// The same, or else its latest run that failed.
+    [[nodiscard]] Failure last_failure(const Revision& revision) const;
+
+    [[nodiscard]] Selecting selecting() const;
+
+    /// The rounds that ran a selection. A benchmark's figure may depend on what ran before it, so runs of different
+    /// selections are never compared.
+    [[nodiscard]] std::function<bool(std::size_t round)> rounds_of(const Selection& tests) const;
 
     /// The digest of a revision's latest build; empty if unknown.
     [[nodiscard]] std::string artifacts_of(const Revision& revision) const;

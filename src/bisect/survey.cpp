@@ -74,10 +74,11 @@ struct Visits {
 } // namespace
 
 std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const Revision> revisions,
-                                             const SurveyOptions& options, const SurveyObserver& observer) {
+                                             const Revision& reference, const SurveyOptions& options,
+                                             const SurveyObserver& observer) {
     const auto& config = measurer.config();
     const auto& records = measurer.records();
-    const auto partner = config.recipe.duet ? std::optional(ends_of(config)[1]) : std::nullopt;
+    const auto partner = config.recipe.duet ? std::optional(reference) : std::nullopt;
     // Visits that an earlier process made.
     std::map<Revision, std::size_t> visits;
     for (const auto& round : records.rounds) {
@@ -86,20 +87,33 @@ std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const
         }
     }
     std::vector<Revision> order(revisions.begin(), revisions.end());
+    // A command that works nowhere shows at these, which come first.
+    const std::set samples{revisions.front(), revisions[revisions.size() / 2], revisions.back()};
+    const auto gave_nothing = [&](const Revision& one) {
+        return records.good_runs(one) == 0 && std::ranges::count(records.runs, one, &RunRecord::revision) > 0;
+    };
     std::mt19937 random(static_cast<unsigned>(order.size()));
     for (std::size_t pass = 0; pass < options.repeats; ++pass) {
         std::ranges::shuffle(order, random);
+        if (pass == 0) {
+            std::ranges::stable_partition(order, [&](const Revision& one) { return samples.contains(one); });
+        }
         Round round;
         for (std::size_t i = 0; i < order.size(); ++i) {
             const auto& revision = order[i];
             if (visits[revision] <= pass && !records.failure_of(revision)) {
                 // The first run after a build is often slow, so a timing gets a second.
-                auto& task = round.tasks.emplace_back(config.recipe.only_counts() && !partner ? 1 : 2, revision);
+                auto& task = round.tasks.emplace_back(
+                    (config.recipe.only_counts() || config.recipe.runner == config::Runner::remote) && !partner ? 1 : 2,
+                    revision);
                 task[pass % task.size()] = partner.value_or(revision);
             }
             if (!round.tasks.empty() && (round.tasks.size() == options.jobs || i + 1 == order.size())) {
                 observer(pass * order.size() + i + 1 - round.tasks.size(), options.repeats * order.size());
                 measurer.measure(std::exchange(round, {}));
+                if (options.stops_early && records.in_order().empty() && std::ranges::all_of(samples, gave_nothing)) {
+                    measurer.fail(revisions.back(), "the newest commit");
+                }
             }
         }
     }

@@ -1,5 +1,7 @@
 #include "config/bisection.h"
 
+#include "model/packages.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,6 +10,9 @@ namespace {
 
 // TorchBench's own default: its fixed rule's percentage.
 constexpr double largest_threshold = 0.07;
+
+// TorchBench's own default: five days.
+constexpr double nightly_timeout = 120 * 3600;
 
 Bisection read_regression(const Yaml& document, Recipe defaults) {
     read_recipe(document,
@@ -31,6 +36,15 @@ Bisection read_regression(const Yaml& document, Recipe defaults) {
     return config;
 }
 
+Difference read_package(const Yaml& node) {
+    const auto versions = node.texts();
+    if (versions.size() != 2 || !is_requirement(node.key(), versions[0]) || !is_requirement(node.key(), versions[1])) {
+        throw node.error("must be a package with its versions at the start and at the end",
+                         "Write `name: [1.0, 2.0]`, with null for a side that lacks it.");
+    }
+    return {node.key(), versions[0], versions[1]};
+}
+
 } // namespace
 
 double threshold_for(const std::map<std::string, double>& details) {
@@ -41,19 +55,51 @@ double threshold_for(const std::map<std::string, double>& details) {
     return threshold;
 }
 
+Bisection bisection_for(const ListedSignal& signal, Recipe recipe) {
+    Bisection config{.start = signal.start_commit,
+                     .end = signal.end_commit,
+                     .timeout = nightly_timeout,
+                     .packages = signal.packages};
+    const bool stopped = signal.kind == Kind::failure || signal.kind == Kind::missing;
+    for (const auto& episode : signal.episodes) {
+        // One machine runs the test, so it is asked for what that machine showed.
+        if ((signal.machines.empty() || signal.machines[0].name.empty() ||
+             machine_of(*episode.key) == signal.machines[0].name) &&
+            config.details.try_emplace(episode.key->benchmark, stopped ? 1 : episode.move.change.value_or(1)).second) {
+            config.tests.push_back(episode.key->benchmark);
+            config.signal = signal.id;
+        }
+    }
+    config.threshold = threshold_for(config.details);
+    if (stopped) {
+        recipe.measures = {Measure::failure};
+        recipe.duet = false;
+    }
+    for (auto& entry : recipe.repositories) {
+        const auto commit_in = [&](const RunInfo& run) {
+            return run.sources.contains(entry.first) ? run.sources.at(entry.first).commit : "";
+        };
+        entry.second = {entry.second.path, commit_in(signal.start), commit_in(signal.end)};
+    }
+    config.recipe = std::move(recipe);
+    return config;
+}
+
 Bisection read_bisection(const Yaml& document, Recipe defaults) {
     if (document["control_env"]) {
         return read_regression(document, std::move(defaults));
     }
     read_recipe(document,
                 {"start", "end", "start_version", "start_git_version", "end_version", "end_git_version", "threshold",
-                 "direction", "timeout", "tests", "details", "signal", "machine"},
+                 "direction", "timeout", "tests", "details", "signal", "machine", "packages", "values"},
                 defaults);
     Bisection config{.start = document["start"].text(),
                      .end = document["end"].text(),
                      .tests = document["tests"].texts(),
                      .signal = document["signal"].text(),
+                     .values = document["values"].texts(),
                      .recipe = std::move(defaults)};
+    std::ranges::transform(document["packages"].members(), std::back_inserter(config.packages), read_package);
     if (document["threshold"]) {
         config.threshold = document["threshold"].percent();
     }

@@ -15,7 +15,10 @@ struct Bisection {
     std::vector<std::string> tests;
     std::map<std::string, double> details; ///< each test's expected change
     std::string signal;
+    std::vector<Difference> packages; ///< at the start and at the end; empty for one that is not installed
+    std::vector<std::string> values;  ///< to search in place of commits
     Recipe recipe;
+    Labels prebuilt; ///< what the recipe's list gave: what to install for each commit
 };
 
 /// Reads `bisection.yaml`, or TorchBench's `regression-*.yaml`. What it lacks of the recipe comes from `defaults`.
@@ -24,7 +27,10 @@ struct Bisection {
 /// TorchBench's bisector ignores changes under the threshold, so it is half of the smallest change.
 [[nodiscard]] double threshold_for(const std::map<std::string, double>& details);
 
-/// The config that bisects a signal, with TorchBench's keys. A signal with no episodes gives only the range.
+/// The config that bisects a signal. One with no episodes gives only the range.
+[[nodiscard]] Bisection bisection_for(const ListedSignal& signal, Recipe recipe);
+
+/// The same as a file, with TorchBench's keys.
 [[nodiscard]] std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe);
 
 /// The same for another machine, which has the recipe in its own regress.yaml. It fits a workflow's input.

@@ -1,5 +1,6 @@
 #include "config/bisection.h"
 
+#include "model/packages.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -7,9 +8,6 @@
 
 namespace regress::config {
 namespace {
-
-// TorchBench's own default: five days.
-constexpr int nightly_timeout_hours = 120;
 
 /// Writes a map in which all text is quoted, so that no reader takes an id such as `1234e56` for a number.
 class Writer {
@@ -70,8 +68,7 @@ private:
     int depth_ = 0;
 };
 
-void write_runner(Writer& out, const Slurm& slurm) {
-    out.text("runner", "slurm");
+void write_slurm(Writer& out, const Slurm& slurm) {
     out.map("slurm", [&] {
         out.text_if_any("partition", slurm.partition);
         out.text_if_any("cpus", slurm.cpus);
@@ -117,22 +114,37 @@ void write_recipe(Writer& out, const Recipe& recipe) {
             }
         });
     }
-    if (recipe.use_slurm) {
-        write_runner(out, recipe.slurm);
+    if (!recipe.pins.empty()) {
+        out.map("pins", [&] {
+            for (const auto& entry : recipe.pins) {
+                out.map(entry.first, [&] {
+                    out.text("file", entry.second.file);
+                    out.text("path", entry.second.path.string());
+                });
+            }
+        });
+    }
+    if (!recipe.prebuilt.list.empty()) {
+        out.map("prebuilt", [&] {
+            out.text("list", recipe.prebuilt.list);
+            out.text("install", recipe.prebuilt.install);
+            out.text("folder", recipe.prebuilt.folder.string());
+        });
+    }
+    out.text_if_any("runner",
+                    recipe.runner == Runner::local ? "" : runner_names()[static_cast<std::size_t>(recipe.runner)]);
+    if (recipe.runner == Runner::slurm) {
+        write_slurm(out, recipe.slurm);
     }
 }
 
-/// The listed repositories, each with the commits that the two nights had of it.
-void write_repositories(Writer& out, const ListedSignal& signal, const Recipe& recipe) {
+void write_repositories(Writer& out, const Recipe& recipe) {
     out.map("repositories", [&] {
         for (const auto& entry : recipe.repositories) {
-            const auto commit_in = [&](const RunInfo& run) {
-                return run.sources.contains(entry.first) ? run.sources.at(entry.first).commit : "";
-            };
             out.map(entry.first, [&] {
                 out.text_if_any("path", entry.second.path.string());
-                out.text_if_any("start", commit_in(signal.start));
-                out.text_if_any("end", commit_in(signal.end));
+                out.text_if_any("start", entry.second.start);
+                out.text_if_any("end", entry.second.end);
             });
         }
     });
@@ -141,48 +153,40 @@ void write_repositories(Writer& out, const ListedSignal& signal, const Recipe& r
 } // namespace
 
 std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe) {
-    const bool stopped = signal.kind == Kind::failure || signal.kind == Kind::missing;
-    std::vector<std::string> tests;
-    std::map<std::string, double> details;
-    // One machine runs the test, so it is asked for what that machine showed.
-    const auto machine = signal.machines.empty() ? "" : signal.machines[0].name;
-    for (const auto& episode : signal.episodes) {
-        if ((machine.empty() || machine_of(*episode.key) == machine) &&
-            details.try_emplace(episode.key->benchmark, stopped ? 1 : episode.move.change.value_or(1)).second) {
-            tests.push_back(episode.key->benchmark);
-        }
-    }
+    const auto config = bisection_for(signal, recipe);
     Writer out;
-    out.text("start", signal.start_commit);
-    out.text("end", signal.end_commit);
+    out.text("start", config.start);
+    out.text("end", config.end);
     out.text("start_version", signal.start.version);
     out.text("start_git_version", signal.start.commit);
     out.text("end_version", signal.end.version);
     out.text("end_git_version", signal.end.commit);
-    out.number("threshold", 100 * threshold_for(details), 2);
+    out.number("threshold", 100 * config.threshold.value_or(0), 2);
     out.text("direction", "both");
-    out.number("timeout", nightly_timeout_hours, 0);
-    if (!tests.empty()) {
-        out.list("tests", tests);
+    out.number("timeout", config.timeout / 3600, 0);
+    if (!config.tests.empty()) {
+        out.list("tests", config.tests);
         out.map("details", [&] {
-            for (const auto& test : tests) {
-                out.number(test, details[test], 6);
+            for (const auto& test : config.tests) {
+                out.number(test, config.details.at(test), 6);
             }
         });
-        out.text("signal", signal.id);
-        out.text_if_any("machine", machine);
+        out.text("signal", config.signal);
+        out.text_if_any("machine", signal.machines.empty() ? "" : signal.machines[0].name);
     }
-    auto own = recipe;
-    if (stopped) {
-        own.measures = {Measure::failure};
-        own.duet = false;
+    if (!config.packages.empty()) {
+        out.map("packages", [&] {
+            for (const auto& package : config.packages) {
+                out.list(package.name, {package.before, package.after});
+            }
+        });
     }
-    write_recipe(out, own);
-    if (stopped) {
+    write_recipe(out, config.recipe);
+    if (signal.kind == Kind::failure || signal.kind == Kind::missing) {
         out.switch_off("duet"); // whatever regress.yaml says
     }
     if (!recipe.repositories.empty()) {
-        write_repositories(out, signal, recipe);
+        write_repositories(out, config.recipe);
     }
     return out.finish();
 }
@@ -221,7 +225,7 @@ std::string regression_yaml(const ListedSignal& signal) {
             out.text("pytorch_git_version", run == &signal.start ? signal.start_commit : signal.end_commit);
             out.text("pytorch_version", run->version);
             for (const auto& [name, value] : run->environment) {
-                out.text_if_any(name, name == "userbenchmark" ? "" : value);
+                out.text_if_any(name, name == "userbenchmark" || name == packages_fact ? "" : value);
             }
         });
     }

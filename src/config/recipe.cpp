@@ -29,7 +29,28 @@ Slurm read_slurm(const Yaml& node) {
             node["options"].texts()};
 }
 
+Prebuilt read_prebuilt(const Yaml& node) {
+    node.allow({"list", "install", "folder"});
+    if (node["list"].text().empty() || node["install"].text().empty()) {
+        throw node.error("needs `list` and `install`");
+    }
+    return {node["list"].text(), node["install"].text(), node["folder"] ? node["folder"].path() : node.folder()};
+}
+
+Pin read_pin(const Yaml& node) {
+    node.allow({"file", "path"});
+    const auto file = fs::path(node["file"].text()).lexically_normal();
+    if (file.empty() || file.is_absolute() || *file.begin() == ".." || !node["path"]) {
+        throw node.error("needs `file` and `path`",
+                         "The file is within the repository under test, and the path leads to a clone of the other.");
+    }
+    return {file.string(), node["path"].path()};
+}
+
 void read_repositories(const Yaml& document, Recipe& recipe) {
+    for (const auto& member : document["pins"].members()) {
+        recipe.pins[folder_name(member)] = read_pin(member);
+    }
     for (const auto& member : document["dependencies"].members()) {
         recipe.dependencies[folder_name(member)] = member.path();
     }
@@ -53,6 +74,11 @@ const std::vector<std::string>& measure_names() {
     return names;
 }
 
+const std::vector<std::string>& runner_names() {
+    static const std::vector<std::string> names{"local", "slurm", "remote"};
+    return names;
+}
+
 std::vector<std::string> Recipe::measure_list() const {
     std::vector<std::string> names;
     for (const auto measure : measures) {
@@ -62,9 +88,10 @@ std::vector<std::string> Recipe::measure_list() const {
 }
 
 void read_recipe(const Yaml& document, std::vector<std::string> other_keys, Recipe& recipe) {
-    other_keys.insert(other_keys.end(), {"repo", "build", "run", "measure", "keep_builds", "clean", "build_timeout",
-                                         "run_timeout", "disk_budget", "dependencies", "repositories", "runner",
-                                         "slurm", "duet", "artifacts", "carry", "warmup", "profile"});
+    other_keys.insert(other_keys.end(), {"repo",         "build",         "run",         "measure",     "keep_builds",
+                                         "clean",        "build_timeout", "run_timeout", "disk_budget", "dependencies",
+                                         "repositories", "runner",        "slurm",       "duet",        "artifacts",
+                                         "carry",        "warmup",        "profile",     "pins",        "prebuilt"});
     document.allow(other_keys);
     const auto set = [&](std::string_view key, auto& field, auto read) {
         if (const auto& node = document[key]) {
@@ -95,7 +122,8 @@ void read_recipe(const Yaml& document, std::vector<std::string> other_keys, Reci
         const auto count = text::whole_number(node.text()).value_or(most + 1);
         return count <= most ? count : throw node.error("must be a whole number of runs, up to 1000");
     });
-    set("runner", recipe.use_slurm, [](const Yaml& node) { return node.choice({"local", "slurm"}) == 1; });
+    set("runner", recipe.runner, [](const Yaml& node) { return static_cast<Runner>(node.choice(runner_names())); });
+    set("prebuilt", recipe.prebuilt, read_prebuilt);
     set("slurm", recipe.slurm, read_slurm);
     read_repositories(document, recipe);
 }

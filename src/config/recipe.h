@@ -10,6 +10,9 @@ namespace regress::config {
 /// Where a run's figure comes from.
 enum class Measure { results, wall_time, failure, cpu_time, peak_memory, instructions };
 
+/// Where `run` does its work. With `remote` it only submits a job and waits, so runs may overlap.
+enum class Runner { local, slurm, remote };
+
 struct Slurm {
     std::string partition;
     std::string cpus;
@@ -26,6 +29,19 @@ struct Repository {
     std::string end;
 };
 
+/// Another repository, whose commit a file of the one under test names.
+struct Pin {
+    std::string file;
+    fs::path path;
+};
+
+/// Commits that need no build.
+struct Prebuilt {
+    std::string list;    ///< prints each one, and what to install for it
+    std::string install; ///< runs in place of `build`
+    fs::path folder;     ///< in which `list` runs
+};
+
 /// How to build and run a commit. Its keys may stand in `regress.yaml` and in `bisection.yaml`.
 struct Recipe {
     fs::path repo;
@@ -39,7 +55,9 @@ struct Recipe {
     double disk_budget = 0;                       ///< bytes; 0 for none
     std::map<std::string, fs::path> dependencies; ///< checked out as of each commit's date
     std::map<std::string, Repository> repositories;
-    bool use_slurm = false;
+    std::map<std::string, Pin> pins;
+    Prebuilt prebuilt;
+    Runner runner = Runner::local;
     Slurm slurm;
     bool duet = false;                  ///< both sides of a pair run at once, on one core
     std::vector<std::string> artifacts; ///< what a build makes, within the checkout
@@ -49,8 +67,14 @@ struct Recipe {
 
     [[nodiscard]] bool only_counts() const { return measures == std::set{Measure::instructions}; }
 
+    /// Whether a run of some benchmarks gives the figures that they have in a run of all.
+    [[nodiscard]] bool can_select() const { return measures == std::set{Measure::results}; }
+
+    /// Whether a commit that is not prebuilt can be measured.
+    [[nodiscard]] bool can_build() const { return !build.empty() || prebuilt.list.empty(); }
+
     /// Whether each comparison is made within a task, on a machine or a core that the next task does not share.
-    [[nodiscard]] bool runs_in_pairs() const { return use_slurm || duet; }
+    [[nodiscard]] bool runs_in_pairs() const { return runner == Runner::slurm || duet; }
     [[nodiscard]] std::vector<std::string> measure_list() const;
 };
 
@@ -58,5 +82,6 @@ struct Recipe {
 void read_recipe(const Yaml& document, std::vector<std::string> other_keys, Recipe& recipe);
 
 [[nodiscard]] const std::vector<std::string>& measure_names();
+[[nodiscard]] const std::vector<std::string>& runner_names();
 
 } // namespace regress::config

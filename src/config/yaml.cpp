@@ -178,7 +178,7 @@ double Yaml::quantity() const {
 
 fs::path Yaml::path() const {
     const fs::path written = text().starts_with("~/") ? environment_variable("HOME") + scalar_.substr(1) : scalar_;
-    return (fs::absolute(*file_).parent_path() / written).lexically_normal();
+    return (folder() / written).lexically_normal();
 }
 
 void Yaml::allow(const std::vector<std::string>& keys) const {

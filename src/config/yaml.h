@@ -37,6 +37,7 @@ public:
 
     /// Relative to the file's folder.
     [[nodiscard]] fs::path path() const;
+    [[nodiscard]] fs::path folder() const { return fs::absolute(*file_).parent_path(); }
 
     /// Throws for any other key, and suggests the nearest.
     void allow(const std::vector<std::string>& keys) const;

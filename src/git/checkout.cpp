@@ -2,6 +2,7 @@
 
 #include "git/handle.h"
 #include "git/promised.h"
+#include "git/refs.h"
 
 #include <fmt/core.h>
 
@@ -14,17 +15,39 @@ Error cannot_check_out(const fs::path& folder) {
     return outside_error(fmt::format("{}: cannot be checked out: {}", folder.string(), last_cause()));
 }
 
-/// The source's tags, which builds ask for through `git describe`.
-std::string packed_tags(const Repository& source) {
+/// The source's tags, which builds ask for through `git describe`, and its replacements.
+std::string packed_refs(const Repository& source) {
     std::string lines;
-    git_tag_foreach(
-        source.handle(),
-        [](const char* name, git_oid* oid, void* text) {
-            *static_cast<std::string*>(text) += fmt::format("{} {}\n", id_of(oid), name);
-            return 0;
-        },
-        &lines);
+    for (const char* prefix : {"refs/replace/", "refs/tags/"}) {
+        for (const auto& [name, object] : refs_in(source, prefix)) {
+            lines += fmt::format("{} {}{}\n", object, prefix, name);
+        }
+    }
     return lines;
+}
+
+/// Files must come out with the line ends that they have in the user's own checkout.
+void copy_conversions(const Repository& source, git_repository* checkout) {
+    const auto config = acquire(git_config_free, git_repository_config, checkout);
+    for (const char* name : {"core.autocrlf", "core.eol"}) {
+        if (const auto value = setting_of(source, name); !value.empty()) {
+            git_config_set_string(config.get(), name, value.c_str());
+        }
+    }
+    if (const auto attributes = fs::path(git_repository_commondir(source.handle())) / "info" / "attributes";
+        fs::exists(attributes)) {
+        write_file(fs::path(git_repository_path(checkout)) / "info" / "attributes", read_file(attributes));
+    }
+}
+
+/// HEAD must have the files that are checked out. A graft has the same ones, and keeps the commit's own id.
+std::string head_for(const Repository& source, const std::string& id) {
+    const auto tree_of = [&](const std::string& commit) {
+        const auto tree = acquire(git_object_free, git_revparse_single, source.handle(), (commit + "^{tree}").c_str());
+        return tree ? id_of(git_object_id(tree.get())) : "";
+    };
+    const auto replacement = source.replacement(id);
+    return replacement == id || tree_of(replacement) == tree_of(id) ? id : replacement;
 }
 
 Handle<git_repository> open_or_make(const Repository& source, const fs::path& folder) {
@@ -33,12 +56,14 @@ Handle<git_repository> open_or_make(const Repository& source, const fs::path& fo
     if (fs::is_symlink(own) || !fs::exists(ready)) {
         fs::remove_all(own);
         fs::create_directories(folder);
-        if (!acquire(git_repository_free, git_repository_init, folder.c_str(), 0U)) {
+        const auto made = acquire(git_repository_free, git_repository_init, folder.c_str(), 0U);
+        if (!made) {
             throw cannot_check_out(folder);
         }
+        copy_conversions(source, made.get());
         const fs::path common = git_repository_commondir(source.handle());
         std::ofstream(own / "objects" / "info" / "alternates") << (common / "objects").string() << '\n';
-        std::ofstream(own / "packed-refs") << packed_tags(source);
+        std::ofstream(own / "packed-refs") << packed_refs(source);
         if (fs::exists(common / "shallow")) {
             fs::copy_file(common / "shallow", own / "shallow");
         }
@@ -98,7 +123,7 @@ void check_out(const Repository& source, const std::string& id, const fs::path& 
     if (leftovers == Leftovers::remove || fs::exists(unfinished)) {
         fs::remove_all(folder);
     }
-    const auto oid = oid_of(source.resolve(id));
+    const auto oid = oid_of(head_for(source, source.resolve(id)));
     fetch_promised(source, {&id, 1}, Content::trees_and_files);
     const auto repository = open_or_make(source, folder);
     const auto commit = acquire(git_object_free, git_object_lookup, repository.get(), &oid, GIT_OBJECT_COMMIT);

@@ -16,8 +16,9 @@ using Handle = std::unique_ptr<Object, void (*)(Object*)>;
 inline void ensure_started() {
     [[maybe_unused]] static const int started = [] {
         git_libgit2_init();
-        // Neither changes how objects and refs are read. Sparse clones have the first, early partial clones the second.
-        std::array extensions{"worktreeconfig", "partialclone"};
+        // None changes how objects are read. Sparse clones have the first, and early partial clones the second. With
+        // the last, `refs.h` asks git for the refs.
+        std::array extensions{"worktreeconfig", "partialclone", "relativeworktrees", "refstorage"};
         return git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
     }();
 }

@@ -4,6 +4,7 @@
 #include "git/conventions.h"
 #include "git/handle.h"
 #include "git/promised.h"
+#include "git/refs.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -15,7 +16,7 @@ namespace regress::git {
 namespace {
 
 Handle<git_commit> commit_at(const Repository& repository, const std::string& id) {
-    const auto oid = oid_of(id);
+    const auto oid = oid_of(repository.replacement(id));
     auto commit = acquire(git_commit_free, git_commit_lookup, repository.handle(), &oid);
     if (!commit) {
         throw repository.lacks(fmt::format("the commit {}", id.substr(0, 12)));
@@ -50,19 +51,12 @@ Error cannot_open(const fs::path& path) {
             fmt::format("{}: is a repository with SHA-256 ids, which regress cannot read", path.string()),
             "`git fast-export` and `git fast-import` make a copy with SHA-1 ids.");
     }
-    return input_error(fmt::format(text::contains(cause, "extension")
-                                       ? fmt::runtime("{}: is a git repository of a kind that regress cannot read: {}")
-                                       : fmt::runtime("{}: is not a git repository: {}"),
-                                   path.string(), cause));
-}
-
-Module module_entry(const Repository& repository, const std::string& id, const std::string& path) {
-    const auto blob = acquire(git_object_free, git_revparse_single, repository.handle(), (id + ":.gitmodules").c_str());
-    if (!blob || git_object_type(blob.get()) != GIT_OBJECT_BLOB) {
-        return {};
+    if (text::contains(cause, "extension")) {
+        return input_error(
+            fmt::format("{}: is a git repository of a kind that regress cannot read: {}", path.string(), cause),
+            "Make a plain `git clone` of it, and name that with --repo.");
     }
-    const auto* content = reinterpret_cast<const git_blob*>(blob.get());
-    return module_at({static_cast<const char*>(git_blob_rawcontent(content)), git_blob_rawsize(content)}, path);
+    return input_error(fmt::format("{}: is not a git repository: {}", path.string(), cause));
 }
 
 } // namespace
@@ -73,6 +67,33 @@ Repository::Repository(const fs::path& path) : path_(fs::absolute(path).lexicall
         throw cannot_open(path);
     }
     handle_ = std::move(opened);
+    has_reftable_ = has_reftable(*this);
+    if (setting_of(*this, "core.useReplaceRefs") != "false") {
+        replacements_ = refs_in(*this, "refs/replace/");
+    }
+}
+
+std::string Repository::replacement(const std::string& id) const {
+    constexpr int deepest = 5; // as in git
+    auto last = id;
+    for (int depth = 0; depth < deepest && replacements_.contains(last); ++depth) {
+        last = replacements_.at(last);
+    }
+    return last;
+}
+
+bool Repository::needs_git_to_walk() const {
+    return git_repository_is_shallow(handle()) == 1 || !replacements_.empty();
+}
+
+std::optional<std::string> Repository::file_at(const std::string& id, const std::string& path) const {
+    const auto name = replacement(id) + ":" + path;
+    const auto blob = acquire(git_object_free, git_revparse_single, handle(), name.c_str());
+    if (!blob || git_object_type(blob.get()) != GIT_OBJECT_BLOB) {
+        return std::nullopt;
+    }
+    const auto* content = reinterpret_cast<const git_blob*>(blob.get());
+    return std::string(static_cast<const char*>(git_blob_rawcontent(content)), git_blob_rawsize(content));
 }
 
 Error Repository::lacks(const std::string& what) const {
@@ -85,6 +106,13 @@ Error Repository::lacks(const std::string& what) const {
 }
 
 std::optional<std::string> Repository::find(const std::string& revision) const {
+    const bool is_id =
+        revision.size() == GIT_OID_HEXSZ && revision.find_first_not_of("0123456789abcdef") == std::string::npos;
+    if (!is_id && (has_reftable_ || !replacements_.empty())) {
+        const auto reply = ask_git(path_, "rev-parse -q --verify --end-of-options " +
+                                              text::shell_word(revision + "^{commit}") + " 2>/dev/null");
+        return reply.ok ? std::optional(reply.text) : std::nullopt;
+    }
     const auto object = acquire(git_object_free, git_revparse_single, handle(), revision.c_str());
     if (!object) {
         return std::nullopt;
@@ -127,8 +155,7 @@ std::vector<std::string> Repository::parents(const std::string& id) const {
 }
 
 std::optional<std::string> Repository::merge_base(const std::string& one, const std::string& other) const {
-    // libgit2 fails at the edge of a shallow clone.
-    if (git_repository_is_shallow(handle()) == 1) {
+    if (needs_git_to_walk()) {
         const auto reply = ask_git(path_, fmt::format("merge-base {} {}", one, other));
         return reply.ok ? std::optional(reply.text) : std::nullopt;
     }
@@ -169,7 +196,7 @@ std::vector<std::string> Repository::line(const std::string& start, const std::s
 
 std::vector<std::string> Repository::between(const std::string& start, const std::string& end) const {
     std::vector<std::string> ids;
-    if (git_repository_is_shallow(handle()) == 1) {
+    if (needs_git_to_walk()) {
         const auto reply = ask_git(path_, fmt::format("rev-list --topo-order --reverse {}..{}", start, end));
         const auto words = text::words(reply.ok ? std::string_view(reply.text) : "");
         return {words.begin(), words.end()};
@@ -184,6 +211,9 @@ std::vector<std::string> Repository::between(const std::string& start, const std
 }
 
 std::string Repository::root_of(std::string id) const {
+    if (needs_git_to_walk()) {
+        return ask_git(path_, "rev-list --first-parent --max-parents=0 " + id).text;
+    }
     while (!parents(id).empty()) {
         id = parents(id).front();
     }
@@ -223,31 +253,50 @@ std::vector<FileChange> Repository::changes(const std::string& id) const {
     return files;
 }
 
-std::vector<std::optional<std::size_t>> Repository::ancestry_ranks(std::span<const std::string> revisions,
-                                                                   const std::string& branch) const {
+std::vector<std::string> Repository::walk(const std::vector<std::string>& tips) const {
+    if (!replacements_.empty()) {
+        const auto reply = ask_git(path_, "rev-list --date-order --reverse " + text::join(tips, " "));
+        const auto words = text::words(reply.ok ? std::string_view(reply.text) : "");
+        return {words.begin(), words.end()};
+    }
     const auto walker = acquire(git_revwalk_free, git_revwalk_new, handle());
     git_revwalk_sorting(walker.get(), GIT_SORT_TOPOLOGICAL | GIT_SORT_TIME | GIT_SORT_REVERSE);
+    for (const auto& tip : tips) {
+        const auto oid = oid_of(tip);
+        git_revwalk_push(walker.get(), &oid);
+    }
+    std::vector<std::string> ids;
+    for (git_oid oid{}; git_revwalk_next(&oid, walker.get()) == 0;) {
+        ids.push_back(id_of(&oid));
+    }
+    return ids;
+}
+
+std::vector<std::optional<std::size_t>> Repository::ancestry_ranks(std::span<const std::string> revisions,
+                                                                   const std::string& branch) const {
     std::unordered_multimap<std::string, std::size_t> wanted;
     for (std::size_t i = 0; i < revisions.size(); ++i) {
         if (const auto id = revisions[i].empty() ? std::nullopt : find(revisions[i])) {
             wanted.emplace(main_commit(*id), i);
         }
     }
-    bool has_branch = false;
+    std::vector<std::string> tips;
     for (const auto& name : {"refs/heads/" + branch, "refs/remotes/origin/" + branch}) {
         if (const auto tip = branch.empty() ? std::nullopt : find(name)) {
-            const auto oid = oid_of(main_commit(*tip));
-            has_branch |= git_revwalk_push(walker.get(), &oid) == 0;
+            tips.push_back(main_commit(*tip));
         }
     }
-    if (!has_branch) {
-        git_revwalk_push_glob(walker.get(), "refs/*");
+    auto others = tips.empty() ? refs_in(*this, "refs/") : Labels{};
+    others["HEAD"] = "HEAD";
+    for (const auto& ref : others) {
+        if (const auto tip = find(ref.second)) {
+            tips.push_back(*tip);
+        }
     }
-    git_revwalk_push_head(walker.get());
     std::vector<std::optional<std::size_t>> ranks(revisions.size());
-    git_oid oid{};
-    for (std::size_t rank = 0; git_revwalk_next(&oid, walker.get()) == 0; ++rank) {
-        for (auto [at, end] = wanted.equal_range(id_of(&oid)); at != end; ++at) {
+    const auto ids = walk(tips);
+    for (std::size_t rank = 0; rank < ids.size(); ++rank) {
+        for (auto [at, end] = wanted.equal_range(ids[rank]); at != end; ++at) {
             ranks[at->second] = rank;
         }
     }
@@ -255,11 +304,9 @@ std::vector<std::optional<std::size_t>> Repository::ancestry_ranks(std::span<con
 }
 
 std::optional<Repository> Repository::submodule(const std::string& id, const std::string& path) const {
-    const auto [name, url, update] = module_entry(*this, id, path);
-    const auto config = acquire(git_config_free, git_repository_config_snapshot, handle());
-    const char* chosen = nullptr;
-    git_config_get_string(&chosen, config.get(), fmt::format("submodule.{}.update", name).c_str());
-    if ((chosen == nullptr ? update : chosen) == "none") {
+    const auto [name, url, update] = module_at(file_at(id, ".gitmodules").value_or(""), path);
+    const auto chosen = setting_of(*this, fmt::format("submodule.{}.update", name).c_str());
+    if ((chosen.empty() ? update : chosen) == "none") {
         return std::nullopt;
     }
     const char* folder = git_repository_workdir(handle());

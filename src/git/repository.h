@@ -15,7 +15,7 @@ struct FileChange {
     std::string new_commit;
 };
 
-/// A repository that is only read. Ids are full commit ids.
+/// A repository that is only read. Ids are full commit ids. Commits that `git replace` replaced read as git shows them.
 class Repository {
 public:
     /// Opens the repository at or above `path`, bare or not.
@@ -46,6 +46,12 @@ public:
     /// The newest commit on HEAD's first-parent line that is no later than `time`.
     [[nodiscard]] std::string as_of(double time) const;
 
+    /// A file's content at a commit; nothing if it has no such file.
+    [[nodiscard]] std::optional<std::string> file_at(const std::string& id, const std::string& path) const;
+
+    /// The commit whose content stands for this one's: itself, unless it was replaced.
+    [[nodiscard]] std::string replacement(const std::string& id) const;
+
     /// Against its first parent.
     [[nodiscard]] std::vector<FileChange> changes(const std::string& id) const;
 
@@ -64,8 +70,16 @@ public:
     [[nodiscard]] Error lacks(const std::string& what) const;
 
 private:
+    /// libgit2 fails at the edge of a shallow clone, and knows nothing of replacements.
+    [[nodiscard]] bool needs_git_to_walk() const;
+
+    /// All that leads to some commits, parents first.
+    [[nodiscard]] std::vector<std::string> walk(const std::vector<std::string>& tips) const;
+
     fs::path path_;
     std::shared_ptr<git_repository> handle_;
+    Labels replacements_;
+    bool has_reftable_ = false;
 };
 
 } // namespace regress::git

@@ -6,6 +6,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <unordered_map>
+
 namespace regress::git {
 
 using text::shell_word;
@@ -74,32 +77,36 @@ Diff diff(const Repository& repository, const std::string& base, const std::stri
     return found;
 }
 
-std::vector<DatedCommit> first_parents(const Repository& repository, const std::string& tip) {
+std::vector<DatedCommit> ancestors(const Repository& repository, const std::string& tip) {
     // libgit2 fails at the edge of a shallow clone.
-    const auto reply = ask_git(repository.path(), "rev-list --first-parent --reverse --timestamp " + tip);
+    const auto reply = ask_git(repository.path(), "rev-list --topo-order --reverse --timestamp --parents " + tip);
     std::vector<DatedCommit> commits;
+    std::unordered_map<std::string_view, double> times;
     for (const auto line : text::split(reply.text, '\n')) {
-        if (const auto words = text::words(line); words.size() == 2 && text::whole_number(words[0])) {
-            commits.push_back({std::string(words[1]), static_cast<double>(*text::whole_number(words[0]))});
+        const auto words = text::words(line);
+        if (const auto own = words.size() < 2 ? std::nullopt : text::whole_number(words[0])) {
+            auto time = static_cast<double>(*own);
+            for (const auto parent : std::span(words).subspan(2)) {
+                time = std::max(time, times[parent] + 1);
+            }
+            commits.push_back({std::string(words[1]), times[words[1]] = time});
         }
     }
+    std::ranges::stable_sort(commits, {}, &DatedCommit::time);
     return reply.ok && !commits.empty() ? commits
                                         : throw outside_error(fmt::format("{}: cannot list the commits: {}",
                                                                           repository.path().string(), reply.text));
 }
 
-std::map<std::string, std::string> tags_by_commit(const Repository& repository) {
-    git_strarray names{};
-    git_tag_list(&names, repository.handle());
-    const std::vector<std::string> tags(names.strings, names.strings + names.count);
-    git_strarray_dispose(&names);
-    std::map<std::string, std::string> found;
-    for (const auto& tag : tags) {
-        if (const auto commit = repository.find("refs/tags/" + tag)) {
-            found.emplace(*commit, tag);
+std::vector<std::string> untracked_files(const Repository& repository) {
+    const auto reply = ask_git(working_tree(repository), "ls-files -z --others --exclude-standard");
+    std::vector<std::string> files;
+    for (const auto name : text::split(reply.ok ? std::string_view(reply.text) : "", '\0')) {
+        if (!name.empty()) {
+            files.emplace_back(name);
         }
     }
-    return found;
+    return files;
 }
 
 } // namespace regress::git

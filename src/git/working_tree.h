@@ -23,10 +23,11 @@ struct DatedCommit {
     double time = 0;
 };
 
-/// `tip` and its first parents, oldest first, as far as the clone has them.
-[[nodiscard]] std::vector<DatedCommit> first_parents(const Repository& repository, const std::string& tip);
+/// `tip` and all that leads to it, oldest first, as far as the clone has them. A commit's time is its own, raised
+/// where need be to lie after its parents'.
+[[nodiscard]] std::vector<DatedCommit> ancestors(const Repository& repository, const std::string& tip);
 
-/// The commits that tags point at.
-[[nodiscard]] std::map<std::string, std::string> tags_by_commit(const Repository& repository);
+/// The files of the working tree that are neither committed nor ignored.
+[[nodiscard]] std::vector<std::string> untracked_files(const Repository& repository);
 
 } // namespace regress::git

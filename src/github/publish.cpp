@@ -85,7 +85,7 @@ public:
             auto kept = result;
             kept.erase("markdown");
             const auto& culprits = result.at("culprits");
-            if (!culprits.empty()) {
+            if (!culprits.empty() && culprits[0].at("commit").is_string() && culprits[0].at("candidates").size() == 1) {
                 const auto commit = culprits[0].at("commit").get<std::string>();
                 if (ledger_->decision_on(signal).value_or(Decision{}).culprit != commit) {
                     ledger_->state({signal, Topic::culprit, commit});

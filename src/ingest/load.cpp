@@ -31,6 +31,8 @@ Loaded read_path(const fs::path& path, const Options& options, Origin origin) {
     } catch (const Error& error) {
         return {.failures = {error}};
     }
+    std::erase_if(files,
+                  [&](const fs::path& file) { return file != path && file.filename() == options.packages.filename(); });
     std::vector<Loaded> parts(files.size());
     parallel_for(files.size(), 1, [&](std::size_t i) {
         try {

@@ -26,6 +26,7 @@ struct Options {
     std::optional<double> time;
     std::string machine;
     Labels environment; ///< facts to add to those of the newest run
+    fs::path packages;  ///< the file that lists what was installed for it
     bool keep_iterations = true;
     std::vector<Mapping> mappings;
 };

@@ -11,21 +11,32 @@ struct TestMove {
     Move move;
 };
 
+/// What varies along a line that is searched.
+enum class Subject { commit, value, package };
+
 struct Culprit {
-    Commit commit;
-    std::string repository; ///< empty for the one under test; else a listed repository or a submodule's path
+    Subject subject = Subject::commit;
+    Commit commit;          ///< where the subject is one
+    Difference difference;  ///< else the package and its two versions, or the two values
+    std::string repository; ///< empty for the one under test; else a listed or pinned one, or a submodule's path
     std::vector<std::string> candidates; ///< the culprit and any neighbours that could not be told from it
     double probability = 0;              ///< that the change lies among the candidates
-    std::vector<TestMove> moves;         ///< the tests that it moved, most first
-    std::vector<std::string> via;        ///< the merges and submodule updates that brought it in
-    std::size_t pairs = 0;               ///< of fresh runs against its parent, from which `moves` come; 0 for a suspect
-    std::array<Labels, 2> sides;         ///< what was checked out for those runs
+    std::vector<TestMove> moves;  ///< the tests that it moved, most first; one without an interval was checked once
+    std::vector<std::string> via; ///< the merges and the updates of submodules or pins that brought it in
+    std::size_t pairs = 0;        ///< of fresh runs against its parent, from which `moves` come; 0 for a suspect
+    std::array<Labels, 2> sides;  ///< what was checked out for those runs
     std::optional<Explanation> explanation;
+
+    /// Its commit, value or package.
+    [[nodiscard]] const std::string& name() const {
+        return subject == Subject::commit ? commit.id
+                                          : (subject == Subject::value ? difference.after : difference.name);
+    }
 };
 
-/// The measurements of one commit, and what they say of it.
-struct CommitEvidence {
-    std::string commit;
+/// The measurements of one point of a line, and what they say of it.
+struct PointEvidence {
+    std::string commit; ///< empty for a value or a package
     std::string subject;
     std::size_t position = 0;   ///< in its range
     std::vector<double> values; ///< of the leading test, one for each run
@@ -36,9 +47,10 @@ struct CommitEvidence {
 /// One range that was searched.
 struct RangeEvidence {
     std::string title;
+    Subject subject = Subject::commit;
     Key test = nullptr;
-    std::size_t commits = 0;
-    std::vector<CommitEvidence> rows;
+    std::size_t commits = 0; ///< or values, or packages
+    std::vector<PointEvidence> rows;
 };
 
 struct BisectionResult {
@@ -49,8 +61,9 @@ struct BisectionResult {
     std::string end;
     std::string signal; ///< the id of the signal being chased, if any
     std::vector<Culprit> culprits;
-    std::vector<Culprit> suspects; ///< when inconclusive
-    std::vector<TestMove> overall; ///< from start to end
+    std::vector<Culprit> suspects;     ///< when inconclusive
+    std::vector<TestMove> overall;     ///< from start to end
+    std::vector<TestMove> unexplained; ///< what is left of that beside the culprits
     std::string explanation;
     std::vector<std::string> warnings; ///< about how it was measured
     std::size_t more_runs = 0;         ///< about what it would take to finish

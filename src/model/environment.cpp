@@ -1,11 +1,17 @@
 #include "model/environment.h"
 
+#include "model/packages.h"
+#include "support/text.h"
+
+#include <algorithm>
+
 namespace regress {
 
 std::vector<Difference> environment_changes(const RunInfo& before, const RunInfo& after) {
     std::vector<Difference> changes;
     for (const auto& [name, value] : after.environment) {
-        if (const auto old = before.environment.find(name); old != before.environment.end() && old->second != value) {
+        if (const auto old = before.environment.find(name);
+            name != packages_fact && old != before.environment.end() && old->second != value) {
             changes.push_back({name, old->second, value});
         }
     }
@@ -21,6 +27,15 @@ std::vector<Difference> repository_changes(const RunInfo& before, const RunInfo&
         }
     }
     return changes;
+}
+
+bool is_hardware_or_toolchain(const std::string& fact) {
+    return std::ranges::any_of(text::tokens(fact), [](const std::string& word) {
+        return text::is_one_of(word, {"cpu",    "cpus",  "processor", "gpu",     "arch",   "architecture", "machine",
+                                      "goarch", "goos",  "kernel",    "release", "os",     "platform",     "system",
+                                      "driver", "cuda",  "cudnn",     "rocm",    "oneapi", "compiler",     "gcc",
+                                      "clang",  "rustc", "python",    "jdk",     "vm",     "runtime",      "libc"});
+    });
 }
 
 std::string cpu_of(const RunInfo& run) {

@@ -37,6 +37,21 @@ struct Comparison {
     std::string note;
 };
 
+/// How much of a signal a revision mends. Worst first.
+enum class Mending { not_fixed, partly_fixed, unclear, fixed };
+
+struct Fix {
+    struct Row {
+        Key key = nullptr;
+        Mending mending = Mending::unclear;
+        Move remaining;             ///< from the signal's start to the revision
+        std::optional<Move> mended; ///< from its end to the revision, unless they are one
+    };
+    std::string signal;
+    Mending mending = Mending::unclear;
+    std::vector<Row> rows;
+};
+
 struct ComparisonReport {
     std::string base;
     std::string next;
@@ -44,6 +59,8 @@ struct ComparisonReport {
     std::optional<double> geometric_mean; ///< of the ratios, less 1; above 0 is worse
     std::vector<std::string> notes;
     std::optional<Explanation> explanation;
+    std::optional<Fix> fix;
+    bool is_paused = false; ///< an A/B test ran out of time, and can go on
 };
 
 enum class Kind { step = 0, drift = 1, variance = 2, failure = 3, missing = 4, budget = 5 };

@@ -34,18 +34,23 @@ struct ListedSignal : Signal {
     std::string end_commit;
     std::vector<Difference> environment;
     std::vector<Difference> repositories;
+    std::vector<Difference> packages;
     std::vector<std::string> owners;
     std::vector<MachineOutcome> machines;      ///< if the results name any; the clearest first
     std::map<Key, std::vector<double>> recent; ///< the latest results of the episodes that a document draws
     std::size_t commit_count = 0;
     std::vector<Suspect> suspects; ///< likeliest first
+    std::string bisection;         ///< how its last one ended, in a line; only for `triage`
 
     [[nodiscard]] bool is_regression() const {
         return episodes[0].move.worse && kind != Kind::variance && cause != Cause::environment;
     }
+    [[nodiscard]] bool has_new_code() const { return start_commit != end_commit || !repositories.empty(); }
+
+    /// New code is not searched where the machine is the likely cause. With the same code, new packages are.
     [[nodiscard]] bool can_be_bisected() const {
-        return kind != Kind::variance && cause != Cause::environment &&
-               (start_commit != end_commit || !repositories.empty());
+        return kind != Kind::variance &&
+               (has_new_code() ? cause != Cause::environment : !packages.empty() && !end_commit.empty());
     }
 };
 

@@ -26,6 +26,12 @@ template <typename Enum, std::size_t size>
 [[nodiscard]] constexpr std::string_view name(Basis value) {
     return name_from(std::array{"repeats", "history", "other_benchmarks", "assumption", "exact", "paired_runs"}, value);
 }
+[[nodiscard]] constexpr std::string_view name(Mending value) {
+    return name_from(std::array{"not_fixed", "partly_fixed", "unclear", "fixed"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(Subject value) {
+    return name_from(std::array{"commit", "value", "package"}, value);
+}
 [[nodiscard]] constexpr std::string_view name(Kind value) {
     return name_from(std::array{"step", "drift", "variance", "failure", "missing", "budget"}, value);
 }

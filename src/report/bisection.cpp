@@ -1,5 +1,6 @@
 #include "report/bisection.h"
 
+#include "model/names.h"
 #include "report/explanation.h"
 #include "report/figures.h"
 #include "support/text.h"
@@ -24,7 +25,39 @@ void add_moves(Document& document, std::span<const TestMove> moves, bool emphasi
     document.table({"test", ">before", ">after", ">change", "95% interval"}, std::move(rows));
 }
 
+/// A culprit that is a value or a package.
+void add_setting(Document& document, const Culprit& culprit) {
+    const auto& [package, before, after] = culprit.difference;
+    const auto version = [](const std::string& text) {
+        return text.empty() ? Span("not installed") : Span(text, Style::name);
+    };
+    const auto chance = certainty(culprit.probability);
+    if (culprit.candidates.size() > 1) {
+        document.paragraph(
+            {fmt::format("One of the {}s ", name(culprit.subject)),
+             {text::join(culprit.candidates, ", "), Style::name},
+             fmt::format(" (probability {} for them together). The runs do not tell them apart.", chance)});
+    } else if (culprit.subject == Subject::value) {
+        document.paragraph({"The change comes with ",
+                            {after, Style::name},
+                            ", and is not in ",
+                            {before, Style::name},
+                            fmt::format(" (probability {}).", chance)});
+    } else {
+        document.paragraph({{package, Style::name},
+                            " went from ",
+                            version(before),
+                            " to ",
+                            version(after),
+                            fmt::format(" (probability {}).", chance)});
+    }
+}
+
 void add_culprit(Document& document, const Culprit& culprit, const std::string& commit_url) {
+    if (culprit.subject != Subject::commit) {
+        add_setting(document, culprit);
+        return;
+    }
     const auto url = culprit.repository.empty() ? commit_url : "";
     const bool is_stretch = culprit.candidates.size() > 1;
     if (is_stretch) {
@@ -54,21 +87,32 @@ void add_culprit(Document& document, const Culprit& culprit, const std::string& 
     document.paragraph(std::move(line));
 }
 
+bool has_single_pair(const Culprit& culprit) {
+    return culprit.pairs > 1 && std::ranges::any_of(culprit.moves, [](const TestMove& test) {
+               return test.move.change && !test.move.interval;
+           });
+}
+
 void add_evidence(Document& document, const RangeEvidence& range) {
-    document.heading({fmt::format("Evidence in {} ({}), for ", range.title, text::count(range.commits, "commit")),
-                      name_span(range.test)});
+    document.heading(
+        {fmt::format("Evidence in {} ({}), for ", range.title,
+                     text::count(range.commits + (range.subject == Subject::value ? 1 : 0), name(range.subject))),
+         name_span(range.test)});
     std::vector<Line> rows;
     for (const auto& row : range.rows) {
         auto values = row.values;
         std::ranges::sort(values);
         const auto figure = [&](std::size_t i) { return human(values[i], range.test->unit); };
         rows.push_back(
-            {std::to_string(row.position), commit_span(row.commit), values.empty() ? "" : std::to_string(values.size()),
-             values.empty() ? "" : figure(values.size() / 2),
+            {std::to_string(row.position),
+             row.commit.empty() ? Span(row.subject, Style::name) : commit_span(row.commit),
+             values.empty() ? "" : std::to_string(values.size()), values.empty() ? "" : figure(values.size() / 2),
              values.size() > 1 && values.front() != values.back() ? figure(0) + " to " + figure(values.size() - 1) : "",
              row.probability > 0.005 ? certainty(row.probability) : "", row.failure});
     }
-    document.table({">#", "commit", ">runs", ">median", "range", ">chance of a change", "failure"}, std::move(rows));
+    document.table(
+        {">#", std::string(name(range.subject)), ">runs", ">median", "range", ">chance of a change", "failure"},
+        std::move(rows));
 }
 
 } // namespace
@@ -84,9 +128,14 @@ std::string bisection_title(const BisectionResult& result) {
     std::vector<std::string> ids;
     for (const auto& culprit : result.culprits) {
         const auto& all = culprit.candidates;
-        ids.push_back(all.size() > 1
-                          ? fmt::format("one of {}..{}", commit_span(all.front()).text, commit_span(all.back()).text)
-                          : commit_span(culprit.commit.id).text);
+        const auto word = [&](const std::string& whole) {
+            return culprit.subject == Subject::commit ? commit_span(whole).text : text::printable(whole);
+        };
+        const auto sort = culprit.subject == Subject::commit
+                              ? ""
+                              : fmt::format("the {}{} ", name(culprit.subject), all.size() > 1 ? "s" : "");
+        ids.push_back(all.size() > 1 ? fmt::format("one of {}{}..{}", sort, word(all.front()), word(all.back()))
+                                     : sort + word(culprit.name()));
     }
     return (ids.size() > 1 ? "The culprits are " : "The culprit is ") + text::join(ids, ", ");
 }
@@ -96,12 +145,21 @@ void add_outcome(Document& document, const BisectionResult& result, const std::s
     for (const auto& culprit : result.culprits) {
         add_culprit(document, culprit, commit_url);
         add_moves(document, culprit.moves, true);
-        document.paragraph({{fmt::format("These figures come from {} of fresh runs, before and after it.",
-                                         text::count(culprit.pairs, "pair")),
-                             Style::faint}});
+        document.paragraph(
+            {{fmt::format("These figures come from {} of fresh runs, before and after it.{}",
+                          text::count(culprit.pairs, "pair"),
+                          has_single_pair(culprit) ? " Those without an interval were run only once on each side."
+                                                   : ""),
+              Style::faint}});
         if (culprit.explanation) {
             add_explanation(document, *culprit.explanation);
         }
+    }
+    if (!result.unexplained.empty()) {
+        document.paragraph({"More culprits remain, or many small changes add up. Beyond what is named above, the two "
+                            "ends differ by this much. "
+                            "Bisect again on either side of a culprit."});
+        add_moves(document, result.unexplained, true);
     }
     if (result.outcome == Outcome::found && !result.explanation.empty()) {
         document.paragraph({result.explanation});

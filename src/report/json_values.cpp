@@ -25,7 +25,7 @@ Json difference_value(const Difference& one) {
 }
 
 Json commit_value(const Commit& commit) {
-    return {{"commit", commit.id},
+    return {{"commit", or_null(commit.id)},
             {"author", commit.author},
             {"subject", commit.subject},
             {"pull_request", or_null(commit.pull_request)}};
@@ -48,24 +48,41 @@ Json profile_value(const std::optional<Explanation>& explanation) {
 
 Json culprit_value(const Culprit& culprit) {
     const Move lead = culprit.moves.empty() ? Move{} : culprit.moves[0].move;
-    return joined(commit_value(culprit.commit), {{"candidates", culprit.candidates},
-                                                 {"probability", culprit.probability},
-                                                 {"change", or_null(lead.change)},
-                                                 {"interval", or_null(lead.interval)},
-                                                 {"repository", or_null(culprit.repository)},
-                                                 {"via", culprit.via},
-                                                 {"confirming_pairs", culprit.pairs},
-                                                 {"profile", profile_value(culprit.explanation)},
-                                                 {"tests", list_of(culprit.moves, test_value)}});
+    return joined(commit_value(culprit.commit),
+                  {{"value", culprit.subject == Subject::value ? Json(culprit.name()) : Json()},
+                   {"package", culprit.subject == Subject::package ? Json(culprit.name()) : Json()},
+                   {"from", or_null(culprit.difference.before)},
+                   {"to", or_null(culprit.difference.after)},
+                   {"candidates", culprit.candidates},
+                   {"probability", culprit.probability},
+                   {"change", or_null(lead.change)},
+                   {"interval", or_null(lead.interval)},
+                   {"repository", or_null(culprit.repository)},
+                   {"via", culprit.via},
+                   {"confirming_pairs", culprit.pairs},
+                   {"profile", profile_value(culprit.explanation)},
+                   {"tests", list_of(culprit.moves, test_value)}});
+}
+
+Json fix_value(const Fix& fix) {
+    const auto row_value = [](const Fix::Row& row) {
+        return joined(key_value(row.key), {{"outcome", name(row.mending)},
+                                           {"remaining", or_null(row.remaining.change)},
+                                           {"interval", or_null(row.remaining.interval)},
+                                           {"mended", row.mended ? or_null(row.mended->change) : Json()}});
+    };
+    return {{"signal", fix.signal}, {"outcome", name(fix.mending)}, {"benchmarks", list_of(fix.rows, row_value)}};
 }
 
 Json range_value(const RangeEvidence& range) {
-    const auto row_value = [](const CommitEvidence& row) -> Json {
+    const auto row_value = [](const PointEvidence& row) -> Json {
         return {{"commit", row.commit}, {"subject", row.subject},          {"position", row.position},
                 {"values", row.values}, {"failure", or_null(row.failure)}, {"probability", row.probability}};
     };
-    return joined(key_value(range.test),
-                  {{"range", range.title}, {"commits", range.commits}, {"measured", list_of(range.rows, row_value)}});
+    return joined(key_value(range.test), {{"range", range.title},
+                                          {"of", name(range.subject)},
+                                          {"commits", range.commits},
+                                          {"measured", list_of(range.rows, row_value)}});
 }
 
 } // namespace
@@ -128,6 +145,8 @@ Json comparison_value(const ComparisonReport& report) {
             {"comparisons", list_of(report.rows, row_value)},
             {"geometric_mean", or_null(report.geometric_mean)},
             {"notes", report.notes},
+            {"paused", report.is_paused},
+            {"fix", report.fix ? fix_value(*report.fix) : Json()},
             {"profile", profile_value(report.explanation)}};
 }
 
@@ -192,6 +211,8 @@ Json signal_value(const ListedSignal& signal) {
             {"rerun", list_of(rerun, [](const Episode& episode) { return episode.key->benchmark; })},
             {"repositories", list_of(signal.repositories, difference_value)},
             {"environment", list_of(signal.environment, difference_value)},
+            {"packages", list_of(signal.packages, difference_value)},
+            {"bisection_title", or_null(signal.bisection)},
             {"owners", signal.owners},
             {"suspects", list_of(signal.suspects, suspect_value)},
             {"decision", decision ? Json{{"verdict", decision->verdict},
@@ -231,6 +252,7 @@ Json bisection_value(const BisectionResult& result) {
             {"suspects", list_of(result.suspects, culprit_value)},
             {"warnings", result.warnings},
             {"tests", list_of(result.overall, test_value)},
+            {"unexplained", list_of(result.unexplained, test_value)},
             {"explanation", or_null(result.explanation)},
             {"paused", result.is_paused},
             {"more_runs", result.more_runs},

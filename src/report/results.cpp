@@ -5,6 +5,7 @@
 #include "model/names.h"
 #include "report/explanation.h"
 #include "report/figures.h"
+#include "report/fix.h"
 #include "report/signals.h"
 #include "support/quantile.h"
 #include "support/text.h"
@@ -111,6 +112,9 @@ std::string verdict_counts(const ComparisonReport& report) {
 
 Document comparison_document(const ComparisonReport& report, Rows rows) {
     Document document;
+    if (report.fix) {
+        add_fix(document, *report.fix, report.next);
+    }
     document.heading({{report.base, Style::name}, " → ", {report.next, Style::name}, ": " + verdict_counts(report)});
     const auto unchanged =
         static_cast<std::size_t>(std::ranges::count(report.rows, Verdict::unchanged, &Comparison::verdict));

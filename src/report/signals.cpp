@@ -93,20 +93,39 @@ void add_machines(Document& document, const ListedSignal& signal) {
     }
 }
 
+void add_packages(Document& document, const ListedSignal& signal) {
+    const auto version = [](const std::string& text) { return text.empty() ? Span("–") : Span(text, Style::name); };
+    std::vector<Line> rows;
+    for (const auto& one : std::span(signal.packages).first(std::min(episodes_shown, signal.packages.size()))) {
+        rows.push_back({{one.name, Style::name}, version(one.before), version(one.after)});
+    }
+    if (!rows.empty()) {
+        document.paragraph({fmt::format(
+            "{} changed at the same time, and may be the cause{}:", text::count(signal.packages.size(), "package"),
+            rows.size() < signal.packages.size() ? fmt::format(". The first {} are", rows.size()) : "")});
+    }
+    document.table({"package", "before", "after"}, std::move(rows));
+}
+
 void add_causes(Document& document, const ListedSignal& signal, const std::string& url) {
     std::vector<Line> moved;
     for (const auto& one : signal.repositories) {
         moved.push_back({{one.name, Style::name}, commit_span(one.before), commit_span(one.after)});
     }
     for (const auto& one : signal.environment) {
-        moved.push_back({{one.name, Style::name}, {one.before, Style::name}, {one.after, Style::name}});
+        if (std::ranges::none_of(signal.packages, [&](const Difference& package) {
+                return one.name.starts_with(package.name) && one.after == package.after;
+            })) {
+            moved.push_back({{one.name, Style::name}, {one.before, Style::name}, {one.after, Style::name}});
+        }
     }
     if (!moved.empty()) {
-        document.paragraph({signal.environment.empty()
+        document.paragraph({moved.size() == signal.repositories.size()
                                 ? "These repositories moved at the same time:"
                                 : "The environment changed at the same time, and may be the cause:"});
     }
     document.table({"what", "before", "after"}, std::move(moved));
+    add_packages(document, signal);
     std::vector<Line> commits;
     for (const auto& suspect : std::span(signal.suspects).first(std::min(commits_shown, signal.suspects.size()))) {
         const auto more = suspect.touched_count - suspect.touched.size();
@@ -128,7 +147,11 @@ void add_causes(Document& document, const ListedSignal& signal, const std::strin
 }
 
 void add_next_step(Document& document, const ListedSignal& signal, const std::string& config_path) {
-    if (signal.start_commit == signal.end_commit && signal.repositories.empty()) {
+    if (signal.can_be_bisected() && !signal.packages.empty() && !config_path.empty()) {
+        document.paragraph({signal.has_new_code() ? "To find the commit or the package:"
+                                                  : "The commit did not change. To find the package:"});
+        document.command("regress bisect --config " + text::shell_word(config_path));
+    } else if (!signal.has_new_code()) {
         document.paragraph(
             {signal.start_commit.empty()
                  ? "These results name no commit, so this cannot be bisected. Pass --commit with each run."
@@ -247,6 +270,7 @@ void add_signal_table(Document& document, std::span<const ListedSignal> signals)
         std::vector<std::string> notes = decision ? std::vector{decision->verdict, decision->reason, decision->issue,
                                                                 commit_span(decision->culprit).text}
                                                   : std::vector<std::string>{};
+        notes.push_back(decision && !decision->culprit.empty() ? "" : signal.bisection);
         std::erase(notes, "");
         rows.push_back({{signal.id, Style::name},
                         std::string(name(signal.state)) +

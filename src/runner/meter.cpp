@@ -1,15 +1,14 @@
 #include "runner/meter.h"
 
+#include "runner/cores.h"
 #include "runner/daemons.h"
 #include "support/console.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
-#include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,16 +23,6 @@ namespace regress::runner {
 namespace {
 
 using text::shell_word;
-
-/// Counts the user-space instructions of the children that this process starts from now on.
-FileDescriptor open_counter() {
-    perf_event_attr event{};
-    event.size = sizeof event;
-    event.type = PERF_TYPE_HARDWARE;
-    event.config = PERF_COUNT_HW_INSTRUCTIONS;
-    event.disabled = event.inherit = event.enable_on_exec = event.exclude_kernel = event.exclude_hv = 1;
-    return FileDescriptor(static_cast<int>(::syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)));
-}
 
 double idle_seconds(std::size_t core) {
     std::ifstream file("/proc/stat");
@@ -50,19 +39,19 @@ double idle_seconds(std::size_t core) {
 /// Where a program's libraries happen to lie moves its speed by a few percent, which is more than a duet's other noise.
 /// So both sides get the same addresses. Those must still differ from one duet to the next, or their luck would pass
 /// for a commit's doing. With randomisation off, the kernel puts the libraries below the stack's limit, if that is over
-/// 128 MiB. Where either call is refused, the addresses stay random.
-void choose_layout(std::size_t layout) {
+/// 128 MiB. Says whether that worked.
+bool choose_layout(std::size_t layout) {
     constexpr std::size_t page = 4096;
     constexpr std::size_t places = 16384;
     rlimit stack{};
     ::getrlimit(RLIMIT_STACK, &stack);
-    if (stack.rlim_cur != RLIM_INFINITY) {
-        stack.rlim_cur =
-            std::max<rlim_t>(stack.rlim_cur, 129 * limits::mebibyte) + page * (std::mt19937_64(layout)() % places);
-        if (::setrlimit(RLIMIT_STACK, &stack) == 0) {
-            ::personality(ADDR_NO_RANDOMIZE);
-        }
+    if (stack.rlim_cur == RLIM_INFINITY) {
+        return false;
     }
+    const auto least = std::max<rlim_t>(stack.rlim_cur, 129 * limits::mebibyte);
+    stack.rlim_cur = least + page * (std::mt19937_64(layout)() % places);
+    return least + page * places <= stack.rlim_max && ::setrlimit(RLIMIT_STACK, &stack) == 0 &&
+           ::personality(ADDR_NO_RANDOMIZE) != -1;
 }
 
 /// Gives the exit code as a shell would.
@@ -101,14 +90,13 @@ int count_with_valgrind(const MeterOptions& options, Usage& usage) {
     fs::create_directories(folder);
     Usage spoilt;
     const int code =
-        run_child(fmt::format("exec valgrind -q --tool=cachegrind --cache-sim=no --trace-children=yes "
-                              "--cachegrind-out-file={}/%p sh -c {}",
+        run_child(fmt::format("exec {} --callgrind-out-file={}/%p sh -c {}", callgrind,
                               shell_word(text::replace_all(folder.string(), "%", "%%")), shell_word(options.script)),
                   spoilt);
     for (const auto& entry : fs::directory_iterator(folder)) {
-        // Each process's file ends with "summary: <instructions>".
+        // Each file ends with "totals: <instructions>".
         const auto last = read_tail(entry.path(), 1);
-        if (const auto words = text::words(last); words.size() >= 2 && words[0] == "summary:") {
+        if (const auto words = text::words(last); words.size() >= 2 && words[0] == "totals:") {
             usage.instructions += static_cast<double>(text::whole_number(words[1]).value_or(0));
         }
     }
@@ -126,7 +114,7 @@ bool is_installed(const std::string& program) {
 }
 
 Counter available_counter() {
-    if (open_counter().get() >= 0) {
+    if (InstructionCounter().works()) {
         return Counter::hardware;
     }
     if (!is_installed("valgrind")) {
@@ -135,16 +123,6 @@ Counter available_counter() {
             "Install the package `valgrind`.");
     }
     return Counter::valgrind;
-}
-
-std::size_t quiet_core() {
-    cpu_set_t cores;
-    ::sched_getaffinity(0, sizeof cores, &cores);
-    std::size_t last = 0;
-    for (std::size_t core = 0; core < CPU_SETSIZE; ++core) {
-        last = CPU_ISSET(core, &cores) != 0 ? core : last;
-    }
-    return last;
 }
 
 std::string metered(const MeterOptions& options) {
@@ -169,33 +147,32 @@ int meter(const MeterOptions& options) {
                 fmt::format("cannot run on core {}: {}", *options.core, std::generic_category().message(errno)));
         }
     }
-    if (options.layout != 0) {
-        choose_layout(options.layout);
-    }
     Usage usage;
+    usage.has_own_addresses = options.layout != 0 && !choose_layout(options.layout);
     int code = 0;
     if (options.counter != Counter::valgrind || !options.counts_only) {
-        const auto counter = options.counter == Counter::hardware ? open_counter() : FileDescriptor();
+        const auto counter = options.counter == Counter::hardware ? std::make_unique<InstructionCounter>() : nullptr;
         const double idle = options.core ? idle_seconds(*options.core) : 0;
         code = run_child(options.script, usage);
         usage.idle = options.core ? (idle_seconds(*options.core) - idle) / usage.wall : 0;
-        if (std::uint64_t count = 0;
-            counter.get() >= 0 && ::read(counter.get(), &count, sizeof count) == sizeof count) {
-            usage.instructions = static_cast<double>(count);
-        }
+        const auto count = counter ? counter->read() : Count{};
+        usage.instructions = count.instructions;
+        usage.is_count_estimated = count.is_estimate;
     }
     if (options.counter == Counter::valgrind && code == 0) {
         code = count_with_valgrind(options, usage);
     }
-    std::ofstream(options.out) << fmt::format("{} {} {} {} {}\n", usage.wall, usage.cpu, usage.peak_memory,
-                                              usage.instructions, usage.idle);
+    std::ofstream(options.out) << fmt::format("{} {} {} {} {} {:d} {:d}\n", usage.wall, usage.cpu, usage.peak_memory,
+                                              usage.instructions, usage.idle, usage.is_count_estimated,
+                                              usage.has_own_addresses);
     return code;
 }
 
 std::optional<Usage> read_usage(const fs::path& file) {
     Usage usage;
     std::ifstream stream(file);
-    return stream >> usage.wall >> usage.cpu >> usage.peak_memory >> usage.instructions >> usage.idle
+    return stream >> usage.wall >> usage.cpu >> usage.peak_memory >> usage.instructions >> usage.idle >>
+                   usage.is_count_estimated >> usage.has_own_addresses
                ? std::optional(usage)
                : std::nullopt;
 }

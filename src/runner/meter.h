@@ -11,6 +11,12 @@ namespace regress::runner {
 
 enum class Counter { none, hardware, valgrind };
 
+/// A forked child starts with a copy of its parent's counts, so they are written out and zeroed before each fork.
+/// Of Valgrind's tools, only Callgrind can do that.
+constexpr const char* callgrind =
+    "valgrind -q --tool=callgrind --trace-children=yes --dump-before=fork --dump-before=_Fork "
+    "--dump-before=__fork --dump-before=__libc_fork --dump-before=vfork --dump-before=__vfork";
+
 struct MeterOptions {
     std::string script;
     fs::path out;
@@ -27,6 +33,8 @@ struct Usage {
     double peak_memory = 0; ///< of its largest process
     double instructions = 0;
     double idle = 0; ///< the share of the time for which its core had nothing to do; 0 unless it was pinned
+    bool is_count_estimated = false; ///< the hardware counted for only a part of the run
+    bool has_own_addresses = false;  ///< the system refused the layout that was asked for
 };
 
 /// The hardware's counter if the kernel offers it, else Valgrind. Throws, naming the package, if there is neither.
@@ -34,9 +42,6 @@ struct Usage {
 
 /// Whether a program is on the `PATH`.
 [[nodiscard]] bool is_installed(const std::string& program);
-
-/// The last of the cores that this process may use, which the system's own work tends to avoid.
-[[nodiscard]] std::size_t quiet_core();
 
 /// The shell command that runs `meter` with these options.
 [[nodiscard]] std::string metered(const MeterOptions& options);

@@ -1,22 +1,12 @@
 #include "signals/cause.h"
 
 #include "model/environment.h"
-#include "support/text.h"
 
 namespace regress::signals {
 namespace {
 
 // A fact that changed twice in this many runs before is one that a pool hands out at random.
 constexpr std::size_t steady_runs = 12;
-
-bool is_hardware_or_toolchain(const std::string& name) {
-    return std::ranges::any_of(text::tokens(name), [](const std::string& word) {
-        return text::is_one_of(word, {"cpu",    "cpus",  "processor", "gpu",     "arch",   "architecture", "machine",
-                                      "goarch", "goos",  "kernel",    "release", "os",     "platform",     "system",
-                                      "driver", "cuda",  "cudnn",     "rocm",    "oneapi", "compiler",     "gcc",
-                                      "clang",  "rustc", "python",    "jdk",     "vm",     "runtime",      "libc"});
-    });
-}
 
 std::size_t switches_of(const std::string& name, std::span<const RunInfo> runs, std::span<const std::size_t> own) {
     std::size_t switches = 0;

@@ -1,29 +1,23 @@
 #include "workspace/checkouts.h"
 
-#include "git/checkout.h"
 #include "git/working_tree.h"
+#include "model/packages.h"
 #include "support/text.h"
+#include "workspace/file_times.h"
+#include "workspace/pins.h"
+#include "workspace/work_folder.h"
 
 #include <algorithm>
 #include <fstream>
-#include <thread>
 
 namespace regress::workspace {
 namespace {
 
-bool holds(const fs::path& marker, const Revision& revision) {
-    return fs::exists(marker) && read_file(marker) == name_of(revision);
-}
+// No repository's folder can have this name.
+constexpr const char* packages_file = "packages.txt";
 
-/// Waits until the file system's clock, which may tick only every second or two, has moved on.
-void wait_for_next_tick(const fs::path& probe) {
-    const auto stamp = [&] {
-        std::ofstream(probe) << '.';
-        return fs::last_write_time(probe);
-    };
-    for (const auto first = stamp(); stamp() == first;) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    }
+bool holds(const fs::path& marker, const std::string& content) {
+    return fs::exists(marker) && read_file(marker) == content;
 }
 
 double size_of(const fs::path& folder) {
@@ -123,60 +117,108 @@ std::string carried_digest(const config::Recipe& recipe) {
 }
 
 std::string Checkouts::artifacts_of(const Revision& revision) const {
-    const auto root = source_of(revision);
-    return recipe_.artifacts.empty() ? "" : digest_of(root, files_in(root, recipe_.artifacts, "artifact"));
-}
-
-std::string name_of(const Revision& revision) {
-    std::string all;
-    for (const auto& [name, commit] : revision) {
-        all.append(name).append("=").append(commit);
+    if (recipe_.artifacts.empty() || revision.contains(prebuilt_slot)) {
+        return "";
     }
-    return revision.at("").substr(0, 12) + (revision.size() > 1 ? "-" + text::digest(all).substr(0, 8) : "");
+    const auto root = source_of(revision);
+    const auto files = digest_of(root, files_in(root, recipe_.artifacts, "artifact"));
+    // A value or a package may take effect only in the run.
+    return revision.contains(value_slot) || revision.contains(packages_slot) ? files + variant_of(revision) : files;
 }
 
-Checkouts::Checkouts(config::Recipe recipe, fs::path folder)
-    : recipe_(std::move(recipe)), folder_(std::move(folder)), repository_(recipe_.repo) {}
+Checkouts::Checkouts(const config::Bisection& config, fs::path folder)
+    : recipe_(config.recipe), packages_(config.packages),
+      recipe_digest_(text::digest(
+          text::join({recipe_.build, recipe_.prebuilt.install, recipe_.run, text::join(recipe_.carry, "\n")}, "\n\n"))),
+      folder_(std::move(folder)), repository_(recipe_.repo) {}
+
+std::string Checkouts::requirements_for(const Revision& revision) const {
+    const auto changed =
+        revision.contains(packages_slot) ? text::whole_number(revision.at(packages_slot)).value_or(0) : 0;
+    Labels versions;
+    for (std::size_t i = 0; i < packages_.size(); ++i) {
+        versions[packages_[i].name] = i < changed ? packages_[i].after : packages_[i].before;
+    }
+    return requirements_of(versions);
+}
+
+/// A digest of all that goes into a build beside the files that are checked out.
+std::string Checkouts::variant_of(const Revision& revision) const {
+    auto all = recipe_digest_ + requirements_for(revision);
+    for (const char* slot : {value_slot, prebuilt_slot}) {
+        all += revision.contains(slot) ? slot + revision.at(slot) : "";
+    }
+    return text::digest(all);
+}
 
 fs::path Checkouts::slot_of(const Revision& revision) const {
     return folder_ / (recipe_.keep_builds ? name_of(revision) : "current");
 }
 
 bool Checkouts::is_built(const Revision& revision) const {
-    return holds(slot_of(revision) / ".built", revision);
+    const auto slot = slot_of(revision);
+    return holds(slot / ".built", name_of(revision)) && holds(slot / ".variant", variant_of(revision));
 }
 
 void Checkouts::prepare(const Revision& revision) {
     const auto slot = slot_of(revision);
     // A cluster's job may still be building it.
-    if (recipe_.use_slurm && holds(slot / ".checked-out", revision)) {
+    const bool is_on_cluster = recipe_.runner == config::Runner::slurm;
+    const bool is_alike = holds(slot / ".variant", variant_of(revision));
+    if (is_on_cluster && is_alike && holds(slot / ".checked-out", name_of(revision))) {
         return;
-    }
-    if (fs::exists(slot)) {
-        wait_for_next_tick(slot / ".clock");
     }
     fs::remove(slot / ".built");
     fs::remove(slot / ".checked-out");
-    const auto leftovers = recipe_.clean ? git::Leftovers::remove : git::Leftovers::keep;
+    if (!is_alike) {
+        fs::remove(slot / ".variant");
+    }
+    // One prebuilt commit's files are no start for another's.
+    const bool keeps = is_alike && !recipe_.clean && !revision.contains(prebuilt_slot);
+    change_files(slot, [&] { check_out(revision, keeps ? git::Leftovers::keep : git::Leftovers::remove); });
+    if (!is_alike) {
+        write_file(slot / packages_file, requirements_for(revision));
+        write_file(slot / ".variant", variant_of(revision));
+    }
+    if (is_on_cluster) {
+        write_file(slot / ".checked-out", name_of(revision));
+    }
+}
+
+void Checkouts::check_out(const Revision& revision, git::Leftovers leftovers) const {
+    const auto slot = slot_of(revision);
+    const auto& commit = revision.at("");
     Labels submodules;
-    for (const auto& [name, commit] : revision) {
+    for (const auto& [name, own] : revision) {
         if (name.starts_with('/')) {
-            submodules[name.substr(1)] = commit;
-        } else if (!name.empty()) {
-            git::check_out(git::Repository(recipe_.repositories.at(name).path), commit, slot / name, {}, leftovers);
+            submodules[name.substr(1)] = own;
+        } else if (recipe_.repositories.contains(name)) {
+            git::check_out(git::Repository(recipe_.repositories.at(name).path), own, slot / name, {}, leftovers);
         }
     }
-    git::check_out(repository_, revision.at(""), slot / "src", submodules, leftovers);
+    git::check_out(repository_, commit, slot / "src", submodules, leftovers);
     if (!recipe_.carry.empty()) {
         carry_over(git::working_tree(repository_), slot / "src", recipe_.carry);
     }
     for (const auto& [name, path] : recipe_.dependencies) {
         const git::Repository dependency(path);
-        git::check_out(dependency, dependency.as_of(repository_.describe(revision.at("")).time), slot / name, {},
-                       leftovers);
+        git::check_out(dependency, dependency.as_of(repository_.describe(commit).time), slot / name, {}, leftovers);
     }
-    if (recipe_.use_slurm) {
-        write_file(slot / ".checked-out", name_of(revision));
+    for (const auto& [name, pin] : recipe_.pins) {
+        const auto pinned = pinned_at(repository_, commit, pin);
+        if (!pinned) {
+            fs::remove_all(slot / name);
+            continue;
+        }
+        git::check_out(git::Repository(pin.path), revision.contains(name) ? revision.at(name) : pinned->commit,
+                       slot / name, {}, leftovers);
+        // A build may fetch what the file names by itself.
+        if (const auto file = slot / "src" / pin.file; revision.contains(name)) {
+            const auto content = text::replace_all(read_file(file), pinned->word, revision.at(name));
+            remove_link_out(slot / "src", pin.file);
+            fs::remove(file);
+            write_file(file, content);
+        }
     }
 }
 
@@ -210,9 +252,21 @@ void Checkouts::trim(const std::set<Revision>& in_use) {
 }
 
 Labels Checkouts::variables(const Revision& revision) const {
-    Labels variables{{"REGRESS_COMMIT", revision.at("")}};
-    for (const auto& [name, commit] : revision) {
-        if (!name.empty() && !name.starts_with('/')) {
+    Labels variables{{"REGRESS_COMMIT", revision.at("")},
+                     {"REGRESS_PACKAGES", (slot_of(revision) / packages_file).string()}};
+    for (const auto& [slot, variable] : {std::pair{value_slot, "REGRESS_VALUE"}, {prebuilt_slot, "REGRESS_PREBUILT"}}) {
+        if (revision.contains(slot)) {
+            variables[variable] = revision.at(slot);
+        }
+    }
+    auto commits = revision;
+    for (const auto& [name, pin] : recipe_.pins) {
+        if (const auto pinned = pinned_at(repository_, revision.at(""), pin)) {
+            commits.emplace(name, pinned->commit);
+        }
+    }
+    for (const auto& [name, commit] : commits) {
+        if (recipe_.repositories.contains(name) || recipe_.pins.contains(name)) {
             variables["REGRESS_COMMIT_" + variable_suffix(name)] = commit;
             variables["REGRESS_DIR_" + variable_suffix(name)] = (slot_of(revision) / name).string();
         }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "config/recipe.h"
-#include "git/repository.h"
+#include "git/checkout.h"
 #include "workspace/terms.h"
 
 #include <set>
@@ -12,12 +11,13 @@ namespace regress::workspace {
 /// the repository under test in `src`, and other repositories beside it under their names.
 class Checkouts {
 public:
-    Checkouts(config::Recipe recipe, fs::path folder);
+    Checkouts(const config::Bisection& config, fs::path folder);
 
     [[nodiscard]] fs::path source_of(const Revision& revision) const { return slot_of(revision) / "src"; }
     [[nodiscard]] bool is_built(const Revision& revision) const;
 
-    /// Checks a revision out, unless it is there already. Every file that changes ends up newer than the last build.
+    /// Checks a revision out. What the last build left stays, for an incremental one, only if the recipe and the
+    /// variant are the same: no build tool knows of those.
     void prepare(const Revision& revision);
     void mark_built(const Revision& revision);
     void remove(const Revision& revision);
@@ -25,16 +25,21 @@ public:
     /// Removes the builds that were used longest ago until the rest fit the disk budget.
     void trim(const std::set<Revision>& in_use);
 
-    /// A digest of the recipe's artifacts in a built checkout. Throws if one is missing.
+    /// A digest of the recipe's artifacts in a built checkout. Throws if one is missing. Empty if it is prebuilt.
     [[nodiscard]] std::string artifacts_of(const Revision& revision) const;
 
-    /// `REGRESS_COMMIT`, and the place and commit of each other repository.
+    /// `REGRESS_COMMIT`, the variant, and the place and commit of each other repository.
     [[nodiscard]] Labels variables(const Revision& revision) const;
 
 private:
     [[nodiscard]] fs::path slot_of(const Revision& revision) const;
+    [[nodiscard]] std::string requirements_for(const Revision& revision) const;
+    [[nodiscard]] std::string variant_of(const Revision& revision) const;
+    void check_out(const Revision& revision, git::Leftovers leftovers) const;
 
-    config::Recipe recipe_;
+    const config::Recipe& recipe_;
+    const std::vector<Difference>& packages_;
+    std::string recipe_digest_;
     fs::path folder_;
     git::Repository repository_;
     std::map<fs::path, double> sizes_;
@@ -42,8 +47,5 @@ private:
 
 /// A digest of the files that the recipe carries into every checkout; empty if there are none.
 [[nodiscard]] std::string carried_digest(const config::Recipe& recipe);
-
-/// Short, safe in a path, and different for different revisions.
-[[nodiscard]] std::string name_of(const Revision& revision);
 
 } // namespace regress::workspace

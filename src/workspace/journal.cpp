@@ -40,6 +40,7 @@ Round round_from(const json& record) {
     if (record.contains("rebuild")) {
         round.rebuild = revision_from(record.at("rebuild"));
     }
+    round.tests = record.value("tests", Selection{});
     return round;
 }
 
@@ -165,6 +166,9 @@ void Journal::begin(Round round) {
     }
     if (round.rebuild) {
         record["rebuild"] = *round.rebuild;
+    }
+    if (!round.tests.empty()) {
+        record["tests"] = round.tests;
     }
     append(file_, record);
     records_.rounds.push_back(std::move(round));

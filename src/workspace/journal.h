@@ -6,11 +6,11 @@
 namespace regress::workspace {
 
 /// A bisection's memory: JSON lines, each synced to disk before it is used. The first holds the format's version
-/// and the config. A last line that a crash cut short is dropped. Version 2 added optional keys to rounds, so
-/// a journal of version 1 is simply carried on.
+/// and the config. A last line that a crash cut short is dropped. Each version added only optional keys
+/// to rounds and slots to revisions, so an older journal is simply carried on.
 class Journal {
 public:
-    static constexpr int version = 2;
+    static constexpr int version = 3;
 
     /// Opens the journal, or starts it. Throws if it was written for another config, or by a newer release.
     Journal(fs::path file, const Labels& config);

@@ -27,9 +27,32 @@ std::string profile_script(const config::Recipe& recipe) {
     }
     // Callgrind keeps stacks only as deep as it is asked to.
     return fmt::format(
-        R"(mkdir "$REGRESS_PROFILE" && valgrind -q --tool=callgrind --trace-children=yes --separate-callers=24 )"
-        R"(--callgrind-out-file=%q{{REGRESS_PROFILE}}/%p sh -c {})",
-        text::shell_word(recipe.run));
+        R"(mkdir "$REGRESS_PROFILE" && {} --separate-callers=24 --callgrind-out-file=%q{{REGRESS_PROFILE}}/%p sh -c {})",
+        runner::callgrind, text::shell_word(recipe.run));
+}
+
+fs::path profile(Workbench& bench, const Revision& revision) {
+    const auto script = profile_script(bench.config().recipe);
+    bench.prepare(revision);
+    bench.require(revision, "the revision to profile");
+    auto command = bench.command_for(revision, "profile", {}, {});
+    auto output = command.log.parent_path() / "profile";
+    fs::remove_all(output);
+    fs::remove(command.log.string() + ".status");
+    command.script = script;
+    command.environment["REGRESS_PROFILE"] = output.string();
+    command.timeout = 0; // a profiler may be fifty times slower
+    const runner::Task task{"profile-" + name_of(revision), {command}};
+    bench.executor().execute(
+        {&task, 1}, runner::Overlap::never, [&](std::size_t, std::size_t, const runner::Finished& finished) {
+            const bool is_ok = finished.ending == runner::Ending::ok;
+            if (!is_ok || !fs::exists(output)) {
+                throw outside_error(fmt::format("at {}: the profiler {}", name_of(revision),
+                                                is_ok ? "wrote nothing to $REGRESS_OUTPUT" : finished.cause),
+                                    read_tail(command.log, log_lines_shown));
+            }
+        });
+    return output;
 }
 
 } // namespace regress::workspace

@@ -6,6 +6,7 @@
 #include "ingest/read_bytes.h"
 #include "ingest/runs.h"
 #include "model/condense.h"
+#include "model/environment.h"
 
 #include <fmt/core.h>
 
@@ -65,30 +66,63 @@ void continue_series(Run& run, const Records& records) {
     lineage.join(run.measurements, [&](Key key) { return std::optional(Measurement{key, newest.at(key)}); });
 }
 
+/// A harness that does not take the device for a part of its results may still record the processor.
+void name_device(Run& run) {
+    const auto model = cpu_of(run.info);
+    for (auto& measurement : run.measurements) {
+        if (auto key = *measurement.key; !model.empty() && machine_of(key).empty()) {
+            key.dimensions["device"] = model;
+            measurement.key = intern(std::move(key));
+        }
+    }
+}
+
+std::string why_no_results(const config::Bisection& config, const std::vector<std::string>& failed,
+                           const std::vector<std::string>& others) {
+    if (!failed.empty()) {
+        return fmt::format("the benchmark '{}'{} failed; to find where it began to, use `measure: failure`",
+                           text::printable(failed[0]),
+                           failed.size() > 1 ? fmt::format(" and {} more", failed.size() - 1) : "");
+    }
+    if (others.empty()) {
+        return std::string("the run wrote nothing to $REGRESS_OUTPUT") +
+               (config.recipe.runner == config::Runner::remote
+                    ? ""
+                    : "; to time the command itself, use `measure: wall-time`");
+    }
+    return "the run has no result for the listed tests. " +
+           text::suggestion(config.tests.empty() ? "" : config.tests[0], others);
+}
+
 /// The harness's own results. It may exit with an error because some other benchmark failed, so they are read all the
 /// same.
 void read_output(RunRecord& record, const runner::Finished& finished, const fs::path& output, const Measurer& measurer,
                  const ingest::Options& reading) {
     const auto& config = measurer.config();
     const bool readable = fs::exists(output) && finished.ending != runner::Ending::timeout;
+    std::vector<std::string> failed;
     std::vector<std::string> others;
     try {
         const auto bare = readable ? bare_number(output) : std::nullopt;
         auto run = readable && !bare ? merge(ingest::load_files(output, reading).runs) : Run{};
+        if (config.recipe.runner == config::Runner::remote) {
+            name_device(run);
+        }
         continue_series(run, measurer.records());
-        bool any_failed = false;
         for (const auto& measurement : run.measurements) {
-            others.push_back(measurement.key->benchmark);
-            any_failed |= is_wanted(config, *measurement.key) && measurement.status != Status::ok;
-            if (is_wanted(config, *measurement.key) && measurement.status == Status::ok) {
+            if (!is_wanted(config, *measurement.key)) {
+                others.push_back(measurement.key->benchmark);
+            } else if (measurement.status == Status::ok) {
                 record.results.emplace_back(measurement.key, condense(measurement, 0).value);
+            } else {
+                failed.push_back(measurement.key->benchmark);
             }
         }
         if (bare && record.failure.empty()) {
             record.results.push_back(*bare);
         }
         if (config.recipe.measures.contains(Measure::failure)) {
-            const bool well = readable && !bare ? !any_failed && record.results.size() >= config.tests.size()
+            const bool well = readable && !bare ? failed.empty() && record.results.size() >= config.tests.size()
                                                 : record.failure.empty();
             record.results.resize(config.recipe.measures.contains(Measure::results) ? record.results.size() : 0);
             record.results.emplace_back(intern({"run", "failures", {}, "count"}), well ? 0 : 1);
@@ -99,11 +133,7 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
     if (!record.results.empty()) {
         record.failure.clear();
     } else if (record.failure.empty()) {
-        record.failure =
-            others.empty()
-                ? "the run wrote nothing to $REGRESS_OUTPUT; to time the command itself, use `measure: wall-time`"
-                : "the run has no result for the listed tests. " +
-                      text::suggestion(config.tests.empty() ? "" : config.tests[0], others);
+        record.failure = why_no_results(config, failed, others);
     }
 }
 
@@ -142,6 +172,12 @@ std::vector<std::string> duet_warnings(const RunRecord& record, const runner::Us
         warnings.emplace_back(
             "the run uses several cores. A duet pins it to one, and misses a change in how well it uses them");
     }
+    if (usage.has_own_addresses) {
+        warnings.emplace_back(
+            "the two sides of a duet cannot get the same addresses here, which adds a few percent of noise. "
+            "That takes the `personality` call, which Docker's default profile refuses, and a limit on the "
+            "stack that is not unlimited and may rise to 200 MiB");
+    }
     if (is_pinned && !record.failure.empty() && records.good_runs(record.revision) > 0) {
         warnings.emplace_back(
             "a run that had worked failed in a duet. The two sides may share a port, a file or a device");
@@ -178,6 +214,7 @@ std::vector<std::string> read_results(RunRecord& record, const runner::Finished&
     record.failure = finished.ending == runner::Ending::ok ? "" : "the run " + finished.cause;
     // A command that has never written results, where no test is asked for, can only be meant to be timed.
     const bool only_timed = measures == std::set{Measure::results} && !fs::exists(output) &&
+                            config.recipe.runner != config::Runner::remote &&
                             !text::contains(config.recipe.run, "REGRESS_OUTPUT") &&
                             (config.tests.empty() || config.tests == std::vector<std::string>{"run"}) &&
                             std::ranges::all_of(measurer.records().runs, [&](const RunRecord& run) {
@@ -195,6 +232,11 @@ std::vector<std::string> read_results(RunRecord& record, const runner::Finished&
     }
     auto warnings = config.recipe.duet ? duet_warnings(record, usage, metering.core.has_value(), measurer.records())
                                        : std::vector<std::string>{};
+    if (usage.is_count_estimated) {
+        warnings.emplace_back(
+            "the hardware counted for only a part of a run, since something else uses its counters, so the "
+            "count of instructions is an estimate");
+    }
     if (only_timed && record.failure.empty()) {
         warnings.push_back(why_timed(log, reading));
     }

@@ -1,12 +1,7 @@
 #pragma once
 
-#include "bisect/measurer.h"
 #include "ingest/reader.h"
-#include "model/profile.h"
-#include "runner/executor.h"
-#include "workspace/checkouts.h"
-#include "workspace/journal.h"
-#include "workspace/run_results.h"
+#include "workspace/terms.h"
 
 namespace regress::workspace {
 
@@ -18,50 +13,33 @@ struct WorkOptions {
     bool only_profiles = false; ///< nothing is run but the profiler
 };
 
-/// Builds and runs revisions in a folder that it locks, and journals everything before anyone sees it.
-class WorkFolder : public Measurer {
+/// A work folder that this process has locked, and the places in it.
+class WorkFolder {
 public:
-    /// `config` has its ends resolved. A round that an earlier process left unfinished is finished first. Kept
-    /// builds that prove to disturb each other are given up, with a warning, for one checkout.
-    WorkFolder(config::Bisection config, const WorkOptions& options);
+    /// Clears it if the options say so, or if its measurements are in a history.
+    explicit WorkFolder(const WorkOptions& options);
 
-    void measure(Round round) override;
-    [[nodiscard]] const Records& records() const override { return journal_.records(); }
-    [[nodiscard]] const config::Bisection& config() const override { return config_; }
-    [[nodiscard]] bool is_built(const Revision& revision) const override { return checkouts_.is_built(revision); }
-    void require(const Revision& revision, std::string_view role) const override;
+    [[nodiscard]] const fs::path& path() const { return path_; }
+    [[nodiscard]] fs::path journal() const { return path_ / "journal.jsonl"; }
+    [[nodiscard]] fs::path checkouts() const { return path_ / "checkouts"; }
+    [[nodiscard]] fs::path log(const Revision& revision, const std::string& name) const;
 
-    /// Builds a revision, profiles one run of it, and gives the profile's file or folder.
-    [[nodiscard]] fs::path profile(const Revision& revision);
+    /// As the journal has it.
+    [[nodiscard]] std::string relative(const fs::path& log) const { return log.lexically_relative(path_).string(); }
 
-    /// What the reader of the result should know about how it was measured.
-    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+    /// Why kept builds were given up here; empty if they were not.
+    [[nodiscard]] std::string why_builds_are_shared() const;
+
+    /// Sets aside what kept builds measured, which was the wrong code.
+    void discard_measurements() const;
+    void give_up_kept_builds(const std::string& cause) const;
 
 private:
-    void carry_out(std::size_t round);
-    void build(const std::set<Revision>& revisions, std::size_t round);
-    void run(std::size_t round, std::span<const std::size_t> tasks);
-    [[nodiscard]] std::size_t steps_done(std::size_t round, std::size_t task) const;
-
-    void record_build(BuildRecord record);
-    void warm_up(const Revision& revision, std::size_t round);
-    [[nodiscard]] runner::Command command_for(const Revision& revision, const fs::path& log,
-                                              const Metering& metering) const;
-
-    void build_ends();
-    void check_kept_builds();
-    void give_up_kept_builds(const std::string& cause);
-    void warn_once(const std::string& warning);
-
-    WorkOptions options_;
+    fs::path path_;
     FileDescriptor lock_;
-    config::Bisection config_;
-    Journal journal_;
-    Checkouts checkouts_;
-    std::unique_ptr<runner::Executor> executor_;
-    runner::Counter counter_ = runner::Counter::none;
-    std::vector<std::string> warnings_;
-    std::optional<fs::path> installed_; ///< what the second build put outside its checkout
 };
+
+/// Short, safe in a path, and different for different revisions.
+[[nodiscard]] std::string name_of(const Revision& revision);
 
 } // namespace regress::workspace

@@ -15,8 +15,8 @@
 #include "report/results.h"
 #include "store/blobs.h"
 #include "store/portable.h"
-#include "workspace/checkouts.h"
 #include "workspace/journal.h"
+#include "workspace/work_folder.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>

@@ -11,32 +11,29 @@ namespace {
 
 struct Options : WorkFlags {
     std::string html, db;
-    bool dry_run = false;
-    std::optional<double> threshold, build_cost, stop_after;
-    std::size_t jobs = 1;
+    std::optional<double> threshold, build_cost;
 };
 
 Exit show_plan(const Options& options, const Labels& plan) {
-    report::Document document;
-    document.heading(
-        {fmt::format("Would search {} from {} to {}", text::count(std::stoul(plan.at("commits")), "commit"),
-                     plan.at("start").substr(0, 10), plan.at("end").substr(0, 10))});
-    document.table({"step", "command"}, {{"build", {plan.at("build"), report::Style::name}},
-                                         {"run", {plan.at("run"), report::Style::name}}});
-    document.paragraph(
-        {fmt::format("Expect about {} builds, and {} runs if the change is four times the noise or {} if it is twice.",
-                     plan.at("builds"), plan.at("runs"), plan.at("runs_if_faint"))});
-    options.common.print(
-        [&] { return document; },
-        [&] {
-            return report::records_json("plan", {&plan, 1}, {"commits", "builds", "runs", "runs_if_faint"});
-        });
-    return Exit::done;
+    std::vector<std::string> parts;
+    for (const std::string noun : {"commit", "value", "package"}) {
+        if (const auto count = std::stoul(plan.at(noun + "s")); count > 0) {
+            parts.push_back(text::count(count, noun));
+        }
+    }
+    const auto longest = plan.at("values") == "0" ? 10 : std::string::npos;
+    return options.show_plan(
+        plan,
+        fmt::format("Would search {} from {} to {}{}", text::join(parts, " and "), plan.at("start").substr(0, longest),
+                    plan.at("end").substr(0, longest),
+                    plan.at("prebuilt") == "0" ? "" : ", " + plan.at("prebuilt") + " prebuilt ones first"),
+        fmt::format("{} runs if the change is four times the noise or {} if it is twice", plan.at("runs"),
+                    plan.at("runs_if_faint")));
 }
 
 Exit run(Options& options) {
     const auto settings = options.common.settings();
-    auto config = options.resolved(settings, options.jobs);
+    auto config = options.resolved(settings);
     if (options.threshold) {
         config.threshold = *options.threshold / 100;
     }
@@ -54,7 +51,6 @@ Exit run(Options& options) {
         return show_plan(options, app::plan(request));
     }
     request.work = options.place(config, settings, "bisect");
-    request.work.jobs = options.jobs;
     const auto result = app::bisect(request);
     options.common.print([&] { return report::bisection_document(result, request.commit_url); },
                          [&] { return report::bisection_json(result, request.commit_url); });
@@ -68,7 +64,7 @@ void add_bisect(const Command& program) {
     const auto bisect = program.subcommand(
         "bisect", "Find the commit behind a change. This runs the config's commands and the repository's code.",
         "regress bisect --config bisection.yaml\nregress bisect v1.2 main --build make --run ./bench --measure "
-        "wall-time");
+        "wall-time\nregress bisect --values 1.24,1.25,1.26,2.0 --run './bench-with $REGRESS_VALUE'");
     auto& options = bisect.runs(run);
     options.confidence = bisect::SearchOptions{}.confidence;
     options.max_runs = bisect::SearchOptions{}.max_runs;
@@ -79,12 +75,8 @@ void add_bisect(const Command& program) {
                   Suffix::percent);
     bisect.option("--build-cost", options.build_cost, "A build costs as much as this many runs; measured by default", 0,
                   1e9);
-    bisect.option("--jobs", options.jobs, "Commits to build and measure at once", 1);
-    bisect.option("--stop-after", options.stop_after,
-                  "Pause after this long, as in 5h, and exit with 0; the same command goes on", 0, 1e9, Suffix::time);
-    bisect.flag("--dry-run", options.dry_run, "Show the plan and its expected cost");
     bisect.option("--html", options.html, "Also write a page to this file");
-    bisect.option("--db", options.db, "A history database in which to record the signal's culprit");
+    bisect.option("--db", options.db, "A history database in which to record the outcome with its signal");
 }
 
 } // namespace regress::cli

@@ -19,7 +19,7 @@ Exit run(Options& options) {
     if (fs::is_regular_file(options.start) && fs::is_regular_file(options.end)) {
         explanation = app::explain_files(options.start, options.end);
     } else {
-        const auto config = options.resolved(settings, 1);
+        const auto config = options.resolved(settings);
         explanation = app::explain(config, options.place(config, settings, "explain"));
     }
     if (!options.html.empty()) {

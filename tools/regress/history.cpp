@@ -14,6 +14,8 @@
 namespace regress::cli {
 namespace {
 
+constexpr const char* tags_help = "The repository in which to look for tags; the working folder by default";
+
 struct Options {
     Common common;
     HistoryFlags source;
@@ -24,7 +26,7 @@ struct Options {
     app::SyncRequest sync;
     bool all = false, dry_run = false, undo = false;
 
-    [[nodiscard]] app::Edit edit() const { return {source.db, common.settings(), dry_run}; }
+    [[nodiscard]] app::Edit edit() const { return {source.db, common.settings(), dry_run, source.repo}; }
 };
 
 Exit tell(const Options& options, const std::string& sentence, const std::string& field, std::size_t count) {
@@ -88,7 +90,7 @@ Exit list(Options& options) {
 }
 
 Exit show(Options& options) {
-    const auto runs = app::load_runs(options.source.db, options.names);
+    const auto runs = app::load_runs(options.source.source({}), options.names);
     options.common.print([&] { return report::runs_document(runs); }, [&] { return report::runs_json(runs); });
     return Exit::done;
 }
@@ -120,7 +122,7 @@ Exit export_runs(Options& options) {
     using report::ExportFormat;
     const auto format = options.format.empty() && options.out.ends_with(".json") ? "json" : options.format;
     app::export_runs(
-        options.source.db, options.names,
+        options.source.source({}), options.names,
         {.format = format == "json" ? ExportFormat::json : (format == "v3" ? ExportFormat::v3 : ExportFormat::csv),
          .repository = options.common.settings().github.repository},
         options.out);
@@ -154,8 +156,10 @@ void add_history(const Command& program) {
         }
     };
     const auto take_runs = [](const Command& command, Options& options) {
-        command.option("runs", options.names, "Run numbers, ids or commits; number:4, id:4 and commit:4abc say which",
+        command.option("runs", options.names,
+                       "Run numbers, ids, tags or commits; number:4, id:4, tag:4 and commit:4abc say which",
                        Need::required);
+        command.option("--repo", options.source.repo, tags_help);
     };
     const auto take_dry_run = [](const Command& command, Options& options) {
         command.flag("--dry-run", options.dry_run, "Say what would happen, and change nothing");
@@ -204,7 +208,9 @@ void add_history(const Command& program) {
         [](Options& options) { return exchange(options, "Pulled", app::pull); }, take_ref);
     define("export", "Write the history as CSV, JSON, or PyTorch's version 3 records.",
            "--format v3 --out records.json", export_runs, [](const Command& command, Options& options) {
-               command.option("runs", options.names, "Run numbers, ids or commits; all but the bad ones by default");
+               command.option("runs", options.names,
+                              "Run numbers, ids, tags or commits; all but the bad ones by default");
+               command.option("--repo", options.source.repo, tags_help);
                command.choice("--format", options.format, {"csv", "json", "v3"},
                               "CSV by default, unless --out ends in .json. Only JSON keeps the iterations");
                command.option("--out", options.out, "The file to write; standard output by default");

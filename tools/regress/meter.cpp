@@ -24,8 +24,7 @@ void add_meter(const Command& program) {
                            "regress meter --out usage.txt -- ./bench");
     auto& options = command.runs(run);
     command.option("script", options.script, "A shell command", Need::required);
-    command.option("--out", options.out,
-                   "Where to write its seconds, CPU seconds, peak bytes, instructions and idle share", Need::required);
+    command.option("--out", options.out, "Where to write what it used", Need::required);
     command.option("--core", options.core, "The core to pin it to", 0, 1023);
     command.option("--layout", options.layout, "Commands with the same number get the same addresses", 0);
     command.choice("--counter", options.counter, {"hardware", "valgrind"}, "How to count instructions");

@@ -16,6 +16,8 @@ void Reading::add_to(const Command& command) {
     command.option(
         "--cpu", cpu,
         "The model of CPU of the newest results, if they name none; `this` records this machine's, and its kernel");
+    command.option("--packages", packages,
+                   "What was installed for the newest results: a file from pip freeze or conda list, or a lock file");
     command.choice("--decimal", decimal, {"point", "comma"}, "A table's decimal mark, where it is ambiguous");
     command.choice("--dates", dates, {"day-first", "month-first"},
                    "A table's order of day and month, where it is ambiguous");
@@ -30,6 +32,7 @@ ingest::Options Reading::options(const config::Settings& settings) const {
     if (const auto model = cpu.empty() ? environment_variable("REGRESS_CPU") : cpu; !model.empty()) {
         result.environment = app::environment_for(model);
     }
+    result.packages = packages;
     if (!decimal.empty()) {
         result.decimal = decimal == "point" ? DecimalMark::point : DecimalMark::comma;
     }

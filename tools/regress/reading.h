@@ -7,7 +7,7 @@ namespace regress::cli {
 
 /// How to read result files.
 struct Reading {
-    std::string format, decimal, dates, commit, branch, time, machine, run, cpu;
+    std::string format, decimal, dates, commit, branch, time, machine, run, cpu, packages;
 
     void add_to(const Command& command);
     [[nodiscard]] ingest::Options options(const config::Settings& settings) const;

@@ -19,9 +19,9 @@ report::Document document_of(const app::Filled& filled, const std::string& url) 
         {fmt::format("Measured {}; {} already there.", text::count(filled.measured, "commit"), filled.known)});
     std::vector<report::Line> rows;
     for (const auto& [commit, cause] : filled.broken) {
-        rows.push_back({report::commit_span(commit, url), cause});
+        rows.push_back({report::commit_span(commit, url), cause, {filled.logs.at(commit), report::Style::name}});
     }
-    document.table({"left out", "why"}, std::move(rows));
+    document.table({"left out", "why", "log"}, std::move(rows));
     for (const auto& bisection : filled.bisections) {
         report::add_outcome(document, bisection, url);
     }
@@ -38,7 +38,11 @@ Exit run(Options& options) {
     if (!has_range) {
         options.end = options.start = options.start.empty() ? "HEAD" : options.start;
     }
-    request.config = options.resolved(settings, request.survey.jobs);
+    request.config = options.resolved(settings);
+    if (!request.config.values.empty()) {
+        throw input_error("`run` measures commits, and the config has `values`", "Search them with `regress bisect`.");
+    }
+    request.environment = options.reading.packages.empty() ? Labels{} : app::packages_in(options.reading.packages);
     if (!has_range && (request.only_tags || request.last > 0 || request.every > 1)) {
         request.config.start = app::first_commit(request.config);
     }
@@ -50,7 +54,7 @@ Exit run(Options& options) {
         request.work.restart = true;
         request.config.recipe.duet = false;
     }
-    request.work.jobs = request.survey.jobs;
+    request.survey.jobs = options.jobs;
     if (request.survey.repeats == 0) {
         request.survey.repeats = request.config.recipe.only_counts() ? 1 : bisect::SurveyOptions{}.repeats;
     }
@@ -77,8 +81,10 @@ void add_run(const Command& program) {
     command.option("--last", request.last, "Only the newest N of those", 1);
     command.option("--repeats", request.survey.repeats, "Passes over the commits; 3 by default, and 1 for instructions",
                    1);
-    command.option("--jobs", request.survey.jobs, "Commits to build and measure at once", 1);
+    command.option("--jobs", options.jobs, "Commits to build and measure at once", 1);
     command.option("--branch", request.branch, "The branch to store the runs under");
+    command.option("--packages", options.reading.packages,
+                   "What is installed for the newest commit: a file from pip freeze or conda list, or a lock file");
     command.flag("--tonight", request.tonight,
                  "Measure one commit as tonight's run, even if it has been measured before");
     command.flag("--refine", request.refine, "Then find the commit behind each step");

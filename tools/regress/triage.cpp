@@ -83,6 +83,9 @@ std::vector<Fact> facts_of(const Options& options) {
 Exit decide(Options& options) {
     require_db(options);
     const auto facts = facts_of(options);
+    if (options.decision.verdict == "fixed" && !options.undo) {
+        app::warn_unless_fixed(options.source.source({}), options.common.settings(), options.subject);
+    }
     const auto id = app::decide(options.source.source({}), options.common.settings(), options.subject, facts,
                                 app::Unknown::refused);
     std::vector<std::string> topics(facts.size());
@@ -100,9 +103,9 @@ Exit mark_bad(Options& options) {
         throw input_error("--reason is required");
     }
     std::vector<std::string> numbers;
-    for (const auto& run :
-         app::mark_runs({options.source.db, options.common.settings()}, options.subject, options.source.reading.branch,
-                        options.undo ? std::nullopt : std::optional(options.decision.reason))) {
+    for (const auto& run : app::mark_runs({options.source.db, options.common.settings(), false, options.source.repo},
+                                          options.subject, options.source.reading.branch,
+                                          options.undo ? std::nullopt : std::optional(options.decision.reason))) {
         numbers.push_back(std::to_string(run.number));
     }
     return tell(options,
@@ -167,7 +170,7 @@ void add_triage(const Command& program) {
     }
     const auto bad = triage.subcommand("bad-run", "Leave a run out of the statistics.",
                                        "regress triage bad-run gh123 --db history.db --reason 'the fan failed'");
-    bad.option("run", define(bad, mark_bad).subject, "Its number, id or commit", Need::required);
+    bad.option("run", define(bad, mark_bad).subject, "Its number, id, tag or commit", Need::required);
     const auto quiet = triage.subcommand("mute", "Raise no signal for some benchmarks until a date.",
                                          "regress triage mute 'test_train*' --db history.db --until 2027-01-31");
     auto& muting = define(quiet, mute);

@@ -36,6 +36,9 @@ Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) c
     app::tell_actions(findings, document, fails);
     if (!fail_on.empty() && !fails &&
         std::ranges::none_of(findings.rows, [](const Comparison& row) { return row.base && row.next; })) {
+        if (findings.is_paused) {
+            throw outside_error("the time passed before both sides had run, so the gate has nothing to judge");
+        }
         throw input_error("the two sides have no benchmark in common, so the gate has nothing to judge",
                           "Check the names, and any --filter or `ignore`.");
     }

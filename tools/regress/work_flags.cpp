@@ -1,5 +1,9 @@
 #include "work_flags.h"
 
+#include "report/json.h"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace regress::cli {
@@ -18,6 +22,7 @@ void WorkFlags::add_recipe_to(const Command& command) {
     command.option("--work-dir", work_dir, "Where checkouts, logs and the journal go; under .regress by default");
     command.flag("--restart", restart, "Discard the work folder's measurements");
     command.option("--carry", carry, "A path to copy from the working tree into every checkout; repeatable");
+    command.flag("--from-source", from_source, "Build every commit, even one that is prebuilt");
     command.option("--warmup", warmup, "Runs to discard after each build", 0);
 }
 
@@ -43,12 +48,17 @@ void WorkFlags::add_to(const Command& command) {
     add_measures_to(command);
     add_profile_to(command);
     command.flag("--explain", explain, "Also profile the result, and list the functions that account for it");
+    command.option("--values", values, "Values of $REGRESS_VALUE to try at one commit, in order, between commas");
+    command.option("--jobs", jobs, "Commits to build at once; with Slurm or a farm, runs too", 1);
+    command.option("--stop-after", stop_after, "Pause after this long, as in 5h; the same command goes on", 0, 1e9,
+                   Suffix::time);
+    command.flag("--dry-run", dry_run, "Show the plan and its expected cost");
     command.option("--max-runs", max_runs, "The most runs to spend", 4);
     command.option("--confidence", confidence, "How sure the answer must be", 0.5, 0.999999);
     common.add_judging_to(command);
 }
 
-config::Bisection WorkFlags::resolved(const config::Settings& settings, std::size_t jobs) {
+config::Bisection WorkFlags::config(const config::Settings& settings) {
     if (end.empty() && config_file.empty() && (start.ends_with(".yaml") || start.ends_with(".yml"))) {
         config_file = std::exchange(start, {});
     } else if (const auto dots = start.find(".."); end.empty() && dots != std::string::npos) {
@@ -63,6 +73,18 @@ config::Bisection WorkFlags::resolved(const config::Settings& settings, std::siz
             field = flag;
         }
     };
+    if (!values.empty()) {
+        config.values.clear();
+        std::ranges::for_each(text::split(values, ','),
+                              [&](std::string_view value) { config.values.emplace_back(text::trim(value)); });
+    }
+    if (!config.values.empty()) {
+        if (!end.empty()) {
+            throw input_error("values are tried at one commit, and two are given", "Name one, or none for HEAD.");
+        }
+        end = std::exchange(start, {});
+    }
+    recipe.prebuilt = from_source ? config::Prebuilt{} : recipe.prebuilt;
     set(config.start, start);
     set(config.end, end);
     set(config.tests, tests);
@@ -84,13 +106,37 @@ config::Bisection WorkFlags::resolved(const config::Settings& settings, std::siz
     recipe.clean |= clean;
     recipe.build_timeout = build_timeout.value_or(recipe.build_timeout);
     recipe.run_timeout = run_timeout.value_or(recipe.run_timeout);
-    return app::resolve(std::move(config), work_dir, jobs);
+    return config;
+}
+
+Exit WorkFlags::show_plan(const Labels& plan, const std::string& title, const std::string& runs) const {
+    report::Document document;
+    document.heading({title});
+    std::vector<report::Line> steps;
+    for (const char* step : {"install", "build", "run"}) {
+        if (!plan.at(step).empty()) {
+            steps.push_back({step, {plan.at(step), report::Style::name}});
+        }
+    }
+    document.table({"step", "command"}, std::move(steps));
+    const auto count = [&](const char* step, const char* key) {
+        return plan.at(step).empty() ? "" : fmt::format("{} {}, ", plan.at(key), key);
+    };
+    const auto others = count("install", "installs") + count("build", "builds");
+    document.paragraph({fmt::format("Expect about {}{}{}.", others, others.empty() ? "" : "and ", runs)});
+    common.print([&] { return document; },
+                 [&] {
+                     return report::records_json("plan", {&plan, 1},
+                                                 {"commits", "prebuilt", "values", "packages", "builds", "installs",
+                                                  "runs", "runs_if_faint", "max_runs"});
+                 });
+    return Exit::done;
 }
 
 workspace::WorkOptions WorkFlags::place(const config::Bisection& config, const config::Settings& settings,
                                         const std::string& command) const {
     const auto folder = work_dir.empty() ? app::default_folder(command, config, config_file) : fs::path(work_dir);
-    return {fs::absolute(folder).lexically_normal(), restart, reading.options(settings)};
+    return {fs::absolute(folder).lexically_normal(), restart, reading.options(settings), jobs};
 }
 
 } // namespace regress::cli

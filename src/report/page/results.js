@@ -18,6 +18,7 @@ function comparisonView(view, data) {
   view.append(
     element("h2", {}, `${data.base} → ${data.new}`),
     element("p", {}, verdicts.map(count).join(", "), data.geometric_mean === null ? "." : `. Geometric mean ${percent(data.geometric_mean)}; above 0 is worse.`),
+    data.fix ? element("p", {}, `Signal ${data.fix.signal}: ${data.fix.outcome.replace("_", " ")}.`) : "",
     ...data.notes.map((note) => remark(note)),
     element("p", { class: "controls" }, picker("Verdict", "verdict", ["", ...verdicts].map((verdict) => [verdict, verdict || "any"]), state("verdict"))),
     table(["Benchmark", ">Base", ">New", ">Change", "95% interval", "Verdict"], rows, (row) => [
@@ -34,18 +35,31 @@ function movesTable(tests) {
     (test) => [name(test), human(test.before, test.unit), human(test.after, test.unit), changeMark(test.change, test.worse), intervalText(test.interval)]);
 }
 
+/** @param {Culprit} one */
+function culpritSentence(one) {
+  const chance = ` (probability ${certainty(one.probability)}).`;
+  if (one.commit === null) {
+    const change = `${one.package ?? "The value"} went from ${one.from ?? "none"} to ${one.to ?? "none"}`;
+    return element("p", {}, one.candidates.length > 1 ? `One of ${one.candidates.join(", ")}` : change, chance);
+  }
+  return element("p", {}, one.candidates.length > 1 ? `One of ${one.candidates.length} commits, among them ` : "",
+    one.repository ? element("code", {}, `${one.commit.slice(0, 10)} in ${one.repository}`) : commitLink(one.commit),
+    ` ${one.subject}, by ${one.author}`, chance);
+}
+
 /** @param {HTMLElement} view @param {Bisection} data */
 function bisectionOutcome(view, data) {
-  const sentence = (/** @type {Culprit} */ one) => element("p", {}, one.candidates.length > 1 ? `One of ${one.candidates.length} commits, among them ` : "",
-    one.repository ? element("code", {}, `${one.commit.slice(0, 10)} in ${one.repository}`) : commitLink(one.commit),
-    ` ${one.subject}, by ${one.author} (probability ${certainty(one.probability)}).`);
   view.append(element("h2", {}, data.title), remark(`${data.explanation ?? ""} It took ${counted(data.runs, "run")} and ${counted(data.builds, "build")}.`),
     ...data.warnings.map((warning) => element("p", { class: "notice" }, `Warning: ${warning}.`)));
   for (const culprit of data.culprits) {
-    view.append(sentence(culprit), movesTable(culprit.tests), remark(`These figures come from ${counted(culprit.confirming_pairs, "pair")} of fresh runs, before and after it.`));
+    view.append(culpritSentence(culprit), movesTable(culprit.tests), remark(`These figures come from ${counted(culprit.confirming_pairs, "pair")} of fresh runs, before and after it.`,
+      culprit.confirming_pairs > 1 && culprit.tests.some((test) => test.change !== null && !test.interval) ? " Those without an interval were run only once on each side." : ""));
+  }
+  if (data.unexplained?.length) {
+    view.append(element("p", {}, "More culprits remain, or many small changes add up. Beyond those above, the two ends differ by this much."), movesTable(data.unexplained));
   }
   if (data.culprits.length === 0) view.append(movesTable(data.tests));
-  if (data.suspects.length > 0) view.append(element("p", {}, "Suspects, none of them proven:"), ...data.suspects.map(sentence));
+  if (data.suspects.length > 0) view.append(element("p", {}, "Suspects, none of them proven:"), ...data.suspects.map(culpritSentence));
 }
 
 /** @param {HTMLElement} view @param {Bisection} data */
@@ -56,7 +70,7 @@ function bisectionView(view, data) {
     view.append(element("h2", {}, `${range.benchmark}: every run in ${range.range}`));
     /** Commits that were measured, as far apart as their names need. @type {(low: number, high: number, count: number) => [number, string][]} */
     const ticks = (low, high, count) => tried.reduce((kept, row) => (kept.length > 0 && row.position - kept[kept.length - 1][0] < (high - low) / count / 1.5
-      ? kept : [...kept, [row.position, row.commit.slice(0, 7)]]), /** @type {[number, string][]} */ ([]));
+      ? kept : [...kept, [row.position, row.commit.slice(0, 7) || row.subject]]), /** @type {[number, string][]} */ ([]));
     if (tried.length === 0) continue;
     chart(view, "Every run, by commit", tried.flatMap((row) => row.values.map((value) => [row.position, value])), ticks, (y) => human(y, range.unit), {
       pointSize: 3,

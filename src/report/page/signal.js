@@ -56,7 +56,7 @@ function signalView(view) {
   const unlisted = (/** @type {Suspect} */ one) => (one.touched_count > one.touched.length ? ` and ${one.touched_count - one.touched.length} more` : "");
   const suspects = signal.suspects.slice(0, 15);
   view.append(
-    section("What else changed at the same time", ["What", "Before", "After"], [...signal.environment, ...signal.repositories], (one) => [one.name, one.before, one.after]),
+    section("What else changed at the same time", ["What", "Before", "After"], [...signal.environment, ...signal.repositories, ...signal.packages], (one) => [one.name, one.before, one.after]),
     section(`${suspects.length < signal.commitCount ? `${suspects.length} of the` : "The"} commits${suspects[0]?.score > 0 ? ", likeliest first" : ""}`,
       ["Commit", "Subject", "Author", "Files changed"], suspects,
       (one) => [commitLink(one.commit), one.subject, one.author, element("code", {}, one.touched.join(", ") + unlisted(one))]),

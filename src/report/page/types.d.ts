@@ -16,7 +16,7 @@ interface SignalRuns { start: number; onset: number; end: number }
 interface Signal {
   id: string; state: string; kind: string; cause: string; open: boolean; regression: boolean; title: string; probability: number;
   start: string | null; end: string | null; runs: SignalRuns; commitCount: number; events: SignalEvent[]; owners: string[];
-  benchmarks: Member[]; machines: MachineOutcome[]; suspects: Suspect[]; environment: Difference[]; repositories: Difference[]; issue?: string; bisection?: Bisection;
+  benchmarks: Member[]; machines: MachineOutcome[]; suspects: Suspect[]; environment: Difference[]; repositories: Difference[]; packages: Difference[]; issue?: string; bisection?: Bisection;
   decision: { verdict: string; reason: string; issue: string | null; culprit: string | null } | null;
 }
 interface Dashboard {
@@ -29,15 +29,16 @@ interface Compared extends Named {
   verdict: string; base: number | null; new: number | null; change: number | null;
   interval: [number, number] | null; note: string | null; runs_needed: number | null;
 }
-interface Comparison { base: string; new: string; comparisons: Compared[]; geometric_mean: number | null; notes: string[] }
+interface Comparison { base: string; new: string; comparisons: Compared[]; geometric_mean: number | null; notes: string[]; fix: { signal: string; outcome: string } | null }
 interface Culprit {
-  commit: string; subject: string; author: string; probability: number; candidates: string[]; repository: string | null;
+  commit: string | null; value: string | null; package: string | null; from: string | null; to: string | null;
+  subject: string; author: string; probability: number; candidates: string[]; repository: string | null;
   confirming_pairs: number; tests: Moved[]; profile: Explanation | null;
 }
 interface Measured { commit: string; subject: string; position: number; values: number[]; failure: string | null; probability: number }
 interface Bisection {
   title: string; explanation: string | null; runs: number; builds: number; culprits: Culprit[]; suspects: Culprit[];
-  tests: Moved[]; warnings: string[];
+  tests: Moved[]; unexplained?: Moved[]; warnings: string[];
   evidence: (Named & { range: string; commits: number; measured: Measured[] })[];
 }
 interface Frame { name: string; base: number; new: number; callees: Frame[] }

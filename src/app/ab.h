@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/history_source.h"
+#include "app/measuring.h"
+#include "bisect/ab.h"
+
+/// `regress ab`.
+namespace regress::app {
+
+struct AbRequest {
+    config::Bisection config; ///< resolved
+    workspace::WorkOptions work;
+    bisect::AbOptions options;
+    config::Settings settings;
+    Explain explain = Explain::no;
+    std::optional<double> stop_after;   ///< seconds
+    std::optional<ListedSignal> signal; ///< that the config's end is to fix
+};
+
+/// The stored signal that goes by an id, if it is of a kind that a revision can fix.
+[[nodiscard]] ListedSignal signal_to_fix(const HistorySource& source, const config::Settings& settings,
+                                         const std::string& id);
+
+/// Throws if the two sides cannot be measured alike.
+void check(const AbRequest& request);
+
+/// The two sides, and the builds and runs to expect.
+[[nodiscard]] Labels plan(const AbRequest& request);
+
+[[nodiscard]] ComparisonReport ab(const AbRequest& request);
+
+} // namespace regress::app

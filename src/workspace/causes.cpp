@@ -1,0 +1,145 @@
+#include "workspace/causes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::workspace {
+namespace {
+
+enum class Side { before, after };
+
+/// The prebuilt commit that is nearest among a commit's ancestors, or among its descendants.
+std::optional<std::string> nearest_prebuilt(const git::Repository& repository, const Labels& prebuilt,
+                                            const std::string& commit, Side side) {
+    const auto lies_beyond = [&](const std::string& far, const std::string& near) {
+        return repository.merge_base(far, near) == (side == Side::before ? far : near);
+    };
+    // Dates only spare most of the walks, each of which is slow in a large repository.
+    const double time = repository.describe(commit).time;
+    std::multimap<double, std::string> by_distance;
+    for (const auto& entry : prebuilt) {
+        by_distance.emplace((side == Side::before ? -1 : 1) * (repository.describe(entry.first).time - time),
+                            entry.first);
+    }
+    std::optional<std::pair<double, std::string>> nearest;
+    for (auto at = by_distance.lower_bound(0); at != by_distance.end() && (!nearest || at->first == nearest->first);
+         ++at) {
+        if (lies_beyond(at->second, commit) && (!nearest || lies_beyond(nearest->second, at->second))) {
+            nearest = *at;
+        }
+    }
+    return nearest ? std::optional(nearest->second) : std::nullopt;
+}
+
+/// Gives the source line itself where prebuilt commits would not shorten the search.
+Line prebuilt_line(const Line& source, const config::Bisection& config, std::vector<Line>& margins) {
+    const auto& repository = source.repository.value();
+    std::vector<std::string> commits;
+    for (const auto& point : source.points) {
+        if (config.prebuilt.contains(point.at(""))) {
+            commits.push_back(point.at(""));
+        }
+    }
+    if (config.recipe.can_build() && (commits.empty() || source.starts_aside)) {
+        return source;
+    }
+    std::vector<Line> outside;
+    for (const auto side : {Side::before, Side::after}) {
+        const bool is_start = side == Side::before;
+        const auto& end = is_start ? config.start : config.end;
+        if (config.prebuilt.contains(end)) {
+            continue;
+        }
+        if (const auto beyond = nearest_prebuilt(repository, config.prebuilt, end, side)) {
+            commits.insert(is_start ? commits.begin() : commits.end(), *beyond);
+        } else if (!commits.empty() && repository.merge_base(config.start, commits.back()) == config.start) {
+            outside.push_back(line_between(repository, "", source.points[0], is_start ? end : commits.back(),
+                                           is_start ? commits.front() : end));
+        }
+    }
+    if (commits.size() < 2) {
+        return config.recipe.can_build()
+                   ? source
+                   : throw input_error(
+                         "no two prebuilt commits enclose any of the range, and the recipe has no `build`",
+                         "Widen the range, or add a `build`.");
+    }
+    margins = std::move(outside);
+    Line line{.repository = repository, .starts_aside = source.starts_aside && commits[0] == config.start};
+    for (const auto& commit : commits) {
+        line.points.push_back(bisect::prebuilt_at(source.points[0], commit, config));
+    }
+    return line;
+}
+
+Line line_of(Subject subject, const std::string& slot, const Revision& context,
+             const std::vector<std::string>& labels) {
+    Line line{.subject = subject, .slot = slot};
+    for (const auto& label : labels) {
+        line.points.emplace_back(context)[slot] = label;
+    }
+    return line;
+}
+
+} // namespace
+
+Causes causes_of(const config::Bisection& config) {
+    Causes causes{.joints = {ends_of(config)[0]}};
+    auto& joints = causes.joints;
+    const auto add = [&](Line line) {
+        joints.back() = line.points.front();
+        joints.push_back(line.points.back());
+        causes.lines.push_back(std::move(line));
+    };
+    if (!config.values.empty()) {
+        add(line_of(Subject::value, value_slot, joints.back(), config.values));
+        require_buildable(causes.ends(), config);
+        return causes;
+    }
+    if (config.start != config.end) {
+        joints.back().erase(prebuilt_slot);
+        auto source = line_between(git::Repository(config.recipe.repo), "", joints.back(), config.start, config.end);
+        add(config.prebuilt.empty() ? std::move(source) : prebuilt_line(source, config, causes.margins));
+    }
+    for (const auto& [name, other] : config.recipe.repositories) {
+        if (other.start != other.end) {
+            add(line_between(git::Repository(other.path), name, joints.back(), other.start, other.end));
+        }
+    }
+    if (!config.packages.empty()) {
+        std::vector<std::string> counts;
+        while (counts.size() <= config.packages.size()) {
+            counts.push_back(std::to_string(counts.size()));
+        }
+        add(line_of(Subject::package, packages_slot, joints.back(), counts));
+    }
+    if (causes.lines.empty()) {
+        throw input_error("the start and the end are the same commit, " + config.start.substr(0, 12),
+                          "The cause lies outside the repository. To search for it, give `packages` or --values.");
+    }
+    require_buildable(causes.ends(), config);
+    return causes;
+}
+
+Line source_line(const Line& prebuilt, const Gap& gap, const config::Bisection& config) {
+    const auto& repository = prebuilt.repository.value();
+    auto context = prebuilt.points[0];
+    context.erase(prebuilt_slot);
+    const auto& first = prebuilt.at(gap.after);
+    const auto& last = prebuilt.at(gap.last);
+    return line_between(repository, "", context,
+                        repository.merge_base(first, config.start) == first ? config.start : first,
+                        repository.merge_base(last, config.end) == config.end ? config.end : last);
+}
+
+void require_buildable(const Sides& sides, const config::Bisection& config) {
+    for (const auto& side : sides) {
+        if (const auto& commit = side.at(""); !config.prebuilt.contains(commit) && !config.recipe.can_build()) {
+            throw input_error(fmt::format("{} is not prebuilt, and the recipe has no `build`", commit.substr(0, 12)),
+                              "Choose a commit that `list` prints, or add a `build`.");
+        }
+    }
+}
+
+} // namespace regress::workspace

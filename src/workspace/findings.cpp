@@ -1,0 +1,64 @@
+#include "workspace/findings.h"
+
+#include "bisect/moves.h"
+
+namespace regress::workspace {
+
+Culprit culprit_in(const Line& line, const config::Bisection& config, const RangeState& state,
+                   const std::vector<std::size_t>& gaps, std::size_t step) {
+    const auto& posterior = state.posterior.value();
+    const auto& gap = posterior.gaps[gaps[step]];
+    Culprit culprit{.subject = line.subject,
+                    .repository = line.name(),
+                    .probability = posterior.probability_of(gaps[step]),
+                    .moves = modelled_moves(state, gaps, step),
+                    .via = line.via,
+                    .sides = {line.points[gap.after], line.points[gap.last]}};
+    if (line.repository) {
+        // Of a broken stretch, the first commit is the likeliest to have done more than break the build.
+        culprit.commit = line.repository->describe(line.at(line.is_prebuilt() ? gap.last : gap.after + 1));
+        culprit.candidates = line.commits_in(gap);
+        return culprit;
+    }
+    const bool is_value = line.subject == Subject::value;
+    culprit.difference =
+        is_value ? Difference{"", line.at(gap.after), line.at(gap.after + 1)} : config.packages[gap.after];
+    for (auto position = gap.after; position < gap.last; ++position) {
+        culprit.candidates.push_back(is_value ? line.at(position + 1) : config.packages[position].name);
+    }
+    return culprit;
+}
+
+RangeEvidence evidence_of(const Line& line, const Measurer& measurer, const RangeState& state) {
+    const auto& posterior = state.posterior.value();
+    const auto lead = posterior.leading.front();
+    std::map<std::size_t, PointEvidence> rows;
+    for (const auto& run : state.evidence.tests[lead].runs) {
+        rows[run.position].values.push_back(state.scales[lead].from(run.value));
+    }
+    for (const auto position : state.evidence.broken) {
+        rows[position].failure = measurer.records()
+                                     .failure_of(line.points[position])
+                                     .value_or(Records::Failure{"the runs lack the tests that moved"})
+                                     .cause;
+    }
+    for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
+        rows[posterior.gaps[gap].last].probability = posterior.probability_of(gap);
+    }
+    RangeEvidence evidence{line.range().title, line.subject, state.keys[lead], line.points.size() - 1};
+    for (auto& [position, row] : rows) {
+        row.position = position;
+        if (line.repository) {
+            row.commit = line.at(position);
+            row.subject = line.repository->describe(row.commit).subject;
+        } else if (line.subject == Subject::value) {
+            row.subject = line.at(position);
+        } else {
+            row.subject = position == 0 ? "none changed" : "up to " + measurer.config().packages[position - 1].name;
+        }
+        evidence.rows.push_back(std::move(row));
+    }
+    return evidence;
+}
+
+} // namespace regress::workspace

@@ -1,0 +1,282 @@
+#include "workspace/line_search.h"
+
+#include "bisect/decision.h"
+#include "bisect/moves.h"
+#include "bisect/search.h"
+#include "support/text.h"
+#include "workspace/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace regress::workspace {
+namespace {
+
+constexpr std::size_t most_suspects = 5;
+constexpr double least_suspicion = 0.02;
+
+/// `unmeasured` is for a line whose ends do not build or run.
+enum class Finding { found, not_reproduced, unmeasured, inconclusive };
+
+class LineSearch {
+public:
+    LineSearch(Measurer& measurer, const Selection& tests, const SearchOptions& options, const Observer& observer)
+        : measurer_(measurer), config_(measurer.config()), tests_(tests), options_(options), observer_(observer) {}
+
+    BisectionResult run(const Causes& causes) {
+        auto finding = causes.lines.size() == 1 ? search(causes.lines[0], true, {}) : search_causes(causes);
+        if (!causes.margins.empty()) {
+            finding = search_margins(causes.margins, finding);
+        }
+        result_.outcome = finding == Finding::found            ? Outcome::found
+                          : finding == Finding::not_reproduced ? Outcome::not_reproduced
+                                                               : Outcome::inconclusive;
+        if (finding == Finding::not_reproduced && !config_.packages.empty()) {
+            explain("Packages changed too, and were tried only if `build` or `run` installs $REGRESS_PACKAGES.");
+        }
+        return std::move(result_);
+    }
+
+private:
+    using Chased = std::map<Key, double>;
+
+    Finding search_causes(const Causes& causes) {
+        auto range = whole_range(causes, config_);
+        range.tests = tests_;
+        const auto state = search_range(measurer_, range, options_, observer_);
+        describe_whole(state);
+        if (state.outcome != Outcome::found) {
+            return state.outcome == Outcome::not_reproduced ? Finding::not_reproduced : Finding::inconclusive;
+        }
+        auto finding = Finding::found;
+        for (const auto index : state.posterior->hypotheses[0].gaps) {
+            const auto& gap = state.posterior->gaps[index];
+            if (gap.size() > 1) {
+                explain("Some of the repositories or packages that moved work only together, so they cannot be told "
+                        "apart.");
+                return Finding::inconclusive;
+            }
+            const auto own = search(causes.lines[gap.after], false, {});
+            if (own == Finding::not_reproduced) {
+                explain(fmt::format("The change seemed to lie in {}, but runs in turn do not bear that out.",
+                                    causes.lines[gap.after].range().title));
+            }
+            finding = own == Finding::found ? finding : Finding::inconclusive;
+        }
+        return finding;
+    }
+
+    /// These take builds from source, so they are searched only if the prebuilt commits showed nothing.
+    Finding search_margins(const std::vector<Line>& margins, Finding finding) {
+        if (finding == Finding::not_reproduced && config_.recipe.can_build()) {
+            const auto before = std::exchange(result_.explanation, {});
+            finding = search_inside(margins, 1, {});
+            explain(finding == Finding::not_reproduced ? before : "");
+            return finding;
+        }
+        explain(finding == Finding::not_reproduced ? "That holds only for the prebuilt commits." : "");
+        for (const auto& margin : margins) {
+            explain(fmt::format("No prebuilt commits enclose {} ({}), which was not searched.", margin.range().title,
+                                text::count(margin.points.size() - 1, "commit")));
+        }
+        return finding == Finding::not_reproduced ? Finding::inconclusive : finding;
+    }
+
+    void explain(const std::string& sentences) {
+        result_.explanation = std::string(text::trim(result_.explanation + " " + sentences));
+    }
+
+    void describe_whole(const RangeState& state) {
+        const auto& gaps = state.posterior->hypotheses[0].gaps;
+        result_.overall =
+            modelled_moves(state, gaps.empty() ? std::vector{state.posterior->gaps.size() - 1} : gaps, std::nullopt);
+        result_.explanation = state.why_stopped;
+        if (state.outcome == Outcome::not_reproduced) {
+            result_.overall = end_moves(state);
+            const auto size = fmt::format("{:g}%", 100 * config_.threshold.value_or(options_.settings.min_effect));
+            result_.explanation = gaps.empty()
+                                      ? "Run in turn, the two ends do not differ by " + size + "."
+                                      : "The two ends differ, but not by " + size + " in the direction being chased.";
+            explain(gaps.empty() && config_.values.empty()
+                        ? "The cause may lie outside the repository, or the signal was noise."
+                        : "");
+        }
+    }
+
+    void name_suspects(const Line& line, const RangeState& state) {
+        const auto& posterior = *state.posterior;
+        for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
+            if (posterior.probability_of(gap) > least_suspicion) {
+                result_.suspects.push_back(culprit_in(line, config_, state, {gap}, 0));
+            }
+        }
+        std::ranges::stable_sort(result_.suspects, std::greater{}, &Culprit::probability);
+        result_.suspects.resize(std::min(most_suspects, result_.suspects.size()));
+        result_.explanation = text::trim(state.why_stopped + " " + bisect::quieter_advice(config_.recipe));
+        result_.more_runs = static_cast<std::size_t>(outlook(posterior, options_.confidence).runs);
+    }
+
+    /// Searches the lines inside a culprit of some probability, and gives the worst that stood in the way; else whether
+    /// any had a change.
+    Finding search_inside(const std::vector<Line>& lines, double probability, const Chased& chased) {
+        const auto known = result_.culprits.size();
+        auto worst = Finding::not_reproduced;
+        for (const auto& inner : lines) {
+            worst = std::max(worst, search(inner, false, chased));
+        }
+        for (auto& deeper : std::span(result_.culprits).subspan(known)) {
+            deeper.probability *= probability;
+        }
+        return worst != Finding::inconclusive && result_.culprits.size() > known ? Finding::found : worst;
+    }
+
+    /// Records a commit that beat its parent, or else what it brought in. False if the budget ended in there.
+    bool follow(const Line& line, std::size_t position, Culprit culprit, const Chased& chased) {
+        const auto id = culprit.commit.id.substr(0, 10);
+        std::optional<std::vector<Line>> branches;
+        try {
+            branches = merged_lines(line, position);
+        } catch (const Error& error) {
+            explain(fmt::format("{}. {}", error.what(), error.hint()));
+        }
+        auto finding = branches ? search_inside(*branches, culprit.probability, chased) : Finding::unmeasured;
+        if (finding == Finding::inconclusive) {
+            explain(fmt::format("The change came in with the merge {}.", id));
+            return false;
+        }
+        if (finding == Finding::unmeasured) {
+            explain(fmt::format("The change came in with the merge {}, whose branch cannot be measured alone.", id));
+        }
+        // If no branch alone shows the change, the merge itself made it.
+        if (finding == Finding::not_reproduced) {
+            culprit.candidates = {culprit.commit.id};
+            const auto inner = inner_lines(line, position, config_.recipe);
+            finding = search_inside(inner, culprit.probability, chased);
+            if (finding == Finding::unmeasured) {
+                explain(fmt::format("{} moves {}, whose commits cannot be measured with it.", id, inner[0].name()));
+            }
+        }
+        if (finding != Finding::found) {
+            result_.culprits.push_back(std::move(culprit));
+        }
+        return true;
+    }
+
+    /// Goes on from source between two prebuilt commits. No run of a prebuilt commit counts there.
+    bool follow_from_source(const Line& line, const Gap& gap, Culprit culprit, const Chased& chased) {
+        auto finding = Finding::unmeasured;
+        if (config_.recipe.can_build()) {
+            const auto source = source_line(line, gap, config_);
+            finding = search_inside({source}, culprit.probability, chased);
+            const bool is_cut = source.at(0) != line.at(gap.after) || source.points.back().at("") != line.at(gap.last);
+            if (finding == Finding::not_reproduced) {
+                explain(
+                    fmt::format("The prebuilt commits {} and {} differ, but builds of {} from source do not. The cause "
+                                "may lie {}in how the prebuilt ones were made.",
+                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.range().title,
+                                is_cut ? "outside that range, or " : ""));
+            } else if (finding == Finding::unmeasured) {
+                explain(fmt::format("The ends of {} cannot be measured from source: {}.", source.range().title,
+                                    failure_at_an_end(source)));
+            }
+        } else if (culprit.candidates.size() > 1) {
+            explain("With a `build`, the search would go on between the two prebuilt commits.");
+        }
+        if (finding != Finding::found) {
+            result_.culprits.push_back(std::move(culprit));
+        }
+        return finding == Finding::found || finding == Finding::unmeasured;
+    }
+
+    [[nodiscard]] std::string failure_at_an_end(const Line& line) const {
+        const auto& records = measurer_.records();
+        const auto failure =
+            records.last_failure(records.failure_of(line.points[0]) ? line.points[0] : line.points.back());
+        return failure.cause + (failure.log.empty() ? "" : " (" + failure.log + ")");
+    }
+
+    /// Names what lies in a gap that runs in turn have confirmed. False if the search cannot be finished.
+    bool conclude(const Line& line, const RangeState& state, std::size_t step, const bisect::Confirmation& proof) {
+        const auto& gap = proof.gap;
+        if (line.starts_aside && gap.after == 0 && !line.is_prebuilt()) {
+            explain(fmt::format("The start{} is no ancestor of the end, and already differs from their merge base. "
+                                "To find the commit on the start's own branch that did that, bisect {}..{}.",
+                                line.slot.empty() ? "" : " in " + line.name(), line.at(1).substr(0, 12),
+                                line.at(0).substr(0, 12)));
+            return true;
+        }
+        auto culprit = culprit_in(line, config_, state, state.posterior->hypotheses[0].gaps, step);
+        culprit.moves = confirmed_moves(state, proof, culprit.moves);
+        culprit.pairs = proof.pairs;
+        Chased moved;
+        for (const auto& move : culprit.moves) {
+            const auto test = static_cast<std::size_t>(std::ranges::find(state.keys, move.key) - state.keys.begin());
+            moved[move.key] = proof.contrasts[test].change.value;
+        }
+        if (line.is_prebuilt()) {
+            return follow_from_source(line, gap, std::move(culprit), moved);
+        }
+        if (gap.size() == 1 && line.repository) {
+            return follow(line, gap.last, std::move(culprit), moved);
+        }
+        result_.culprits.push_back(std::move(culprit));
+        return true;
+    }
+
+    Finding search(const Line& line, bool is_whole, const Chased& chased) {
+        auto range = line.range();
+        range.is_whole = is_whole;
+        range.chased = chased;
+        range.tests = tests_;
+        const auto state = search_range(measurer_, range, options_, observer_);
+        if (!state.posterior) {
+            return Finding::unmeasured;
+        }
+        result_.evidence.push_back(evidence_of(line, measurer_, state));
+        if (is_whole) {
+            describe_whole(state);
+        }
+        if (state.outcome == Outcome::inconclusive) {
+            name_suspects(line, state);
+            return Finding::inconclusive;
+        }
+        if (state.outcome == Outcome::not_reproduced) {
+            return Finding::not_reproduced;
+        }
+        const auto known = result_.culprits.size();
+        std::vector<const bisect::Confirmation*> proofs;
+        for (const auto gap : state.posterior->hypotheses[0].gaps) {
+            proofs.push_back(proof_of(state.evidence, state.posterior->gaps[gap], options_.confidence));
+            if (!conclude(line, state, proofs.size() - 1, *proofs.back())) {
+                return Finding::inconclusive;
+            }
+        }
+        std::ranges::move(unexplained_moves(state, proofs), std::back_inserter(result_.unexplained));
+        return result_.culprits.size() > known ? Finding::found : Finding::inconclusive;
+    }
+
+    Measurer& measurer_;
+    const config::Bisection& config_;
+    const Selection& tests_;
+    const SearchOptions& options_;
+    const Observer& observer_;
+    BisectionResult result_;
+};
+
+} // namespace
+
+Range whole_range(const Causes& causes, const config::Bisection& config) {
+    auto range = causes.lines.size() == 1 ? causes.lines[0].range() : range_over(causes.joints, "what changed");
+    range.is_whole = true;
+    // The cause's own line is confirmed in turn anyway, so that is not done twice where each turn takes a build.
+    range.needs_proof = causes.lines.size() == 1 || config.recipe.keep_builds || config.recipe.build.empty();
+    return range;
+}
+
+BisectionResult search_lines(Measurer& measurer, const Causes& causes, const Selection& tests,
+                             const SearchOptions& options, const Observer& observer) {
+    return LineSearch(measurer, tests, options, observer).run(causes);
+}
+
+} // namespace regress::workspace
