@@ -1,14 +1,26 @@
-# TorchBench's V2 nightly. The history is the folder of results on the runner's own disk, as before.
+# TorchBench's V2 nightly, on PyTorch's nightly wheels. The history is the folder of results on the runner's own disk.
+# The repository's variable WHEEL_INDEX is the address of the index that has the wheels.
 name: TorchBench
+# regress finds a bisection's jobs by this name.
+run-name: ${{ inputs.issue_name }}
 on:
   schedule:
     - cron: "0 14 * * *"
+  workflow_dispatch:
+    inputs:
+      issue_name:
+        description: Leave empty to measure now. regress fills both inputs to start a bisection.
+      config:
+        description: Leave empty.
 permissions:
   contents: read
   issues: write
   actions: write
+env:
+  WHEEL_INDEX: ${{ vars.WHEEL_INDEX }}
 jobs:
   nightly:
+    if: ${{ !inputs.config }}
     runs-on: self-hosted
     steps:
       - uses: actions/checkout@v4
@@ -18,9 +30,57 @@ jobs:
       - name: Measure and judge
         run: |
           tonight=$HOME/.torchbench/v2-nightly-ci/gh$GITHUB_RUN_ID
+          git -C "$HOME/pytorch" fetch origin main nightly
+          pip install --upgrade --pre torch --index-url "$WHEEL_INDEX"
           bash .github/scripts/run.sh "$tonight"
-          regress nightly --pytorch-dir "$HOME/pytorch" --benchmark-dir "$tonight" \
+          pip freeze >"$tonight/packages.txt"
+          regress nightly --pytorch-dir "$HOME/pytorch" --benchmark-dir "$tonight" --packages "$tonight/packages.txt" \
             --github-issue "$tonight/gh-issue.md" --out "$tonight/bisection.yaml" --save signals.json
-      - run: regress publish signals.json --workflow v2-bisection.yml --bisection-root "$HOME/.torchbench/bisection"
+      - run: regress publish signals.json --workflow torchbench.yml --send-config
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+
+  # Finds the day among the wheels, and builds PyTorch only within that day.
+  bisect:
+    if: inputs.config
+    runs-on: self-hosted
+    timeout-minutes: 4320
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: recursive
+      - uses: OWNER/regress@main
+      - name: Write the recipe
+        run: |
+          cat >recipe.yaml <<'END'
+          repo: ~/pytorch
+          prebuilt:
+            # The nightly branch has a commit for each wheel, with the subject "2026-03-12 nightly release (<commit of main>)".
+            list: >-
+              git -C ~/pytorch log -60 --format='%H %s' origin/nightly |
+              sed -nE 's/^([0-9a-f]+) ([0-9]+)-([0-9]+)-([0-9]+) nightly release.*/\1 dev\2\3\4/p'
+            install: >-
+              pip uninstall -y torch &&
+              pip install --pre "torch==$(sed 's/a0$//' version.txt).$REGRESS_PREBUILT" --index-url "$WHEEL_INDEX" &&
+              pip install --no-deps -r "$REGRESS_PACKAGES" --extra-index-url "$WHEEL_INDEX"
+          build: >-
+            pip uninstall -y torch &&
+            pip install --no-deps -r "$REGRESS_PACKAGES" --extra-index-url "$WHEEL_INDEX" &&
+            python setup.py develop
+          # Outside PyTorch's checkout, so that `import torch` finds what was installed.
+          run: >-
+            cd "$GITHUB_WORKSPACE" &&
+            sed 's/^/test_bench.py::TestBenchNetwork::/' "$REGRESS_TESTS" |
+            xargs -d '\n' pytest --benchmark-json "$REGRESS_OUTPUT"
+          END
+      # Exit code 1 means that no culprit was found, which is an answer too.
+      - env:
+          CONFIG: ${{ inputs.config }}
+        run: |
+          printf '%s' "$CONFIG" >bisection.yaml
+          work=$HOME/.torchbench/bisection/$(sha256sum <bisection.yaml | cut -c1-16)
+          regress bisect --config bisection.yaml --settings recipe.yaml --work-dir "$work" --stop-after 70h || [ $? -eq 1 ]
+          cp "$work/result.json" result.json
+      - run: regress publish result.json --workflow torchbench.yml --send-config
         env:
           GITHUB_TOKEN: ${{ github.token }}
