@@ -65,7 +65,8 @@ std::vector<TestMove> unexplained_moves(const RangeState& state, std::span<const
     std::vector<Ranked> all;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {
         const auto& runs = state.evidence.tests[test];
-        const auto fit = fit_test(runs, state.posterior->cuts_at(state.posterior->hypotheses[0].gaps));
+        // With too few changes in it, the model would put the others down to the machine.
+        const auto fit = fit_ends(runs, state.evidence.last);
         if (!fit) {
             continue;
         }

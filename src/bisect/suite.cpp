@@ -19,6 +19,9 @@ constexpr double most_share = 1.0 / 3;
 // With one checkout that also takes about four builds, against some sixteen runs' time that it saves.
 constexpr double most_build_cost = 4;
 
+// A search that starts again needs about this many runs.
+constexpr std::size_t least_runs = 20;
+
 // A run tells at most one bit, and nearly all of it at this many standard errors.
 constexpr double clear_enough = 8;
 
@@ -107,7 +110,7 @@ Selection Suite::first_few(const Observer& observer) {
         range.is_enough = [&](const RangeState& state) {
             const bool pays =
                 recipe.keep_builds || options_.build_cost.value_or(records.times().build_cost()) <= most_build_cost;
-            few = pays ? worth_following(state) : Selection{};
+            few = pays && records.runs.size() + least_runs <= options_.max_runs ? worth_following(state) : Selection{};
             return !few.empty();
         };
         static_cast<void>(search_range(measurer_, range, options_, observer));

@@ -56,7 +56,7 @@ Package from_line(std::string_view line) {
                                        ? "@ " + without_secrets(words[2])
                                        : ""};
     }
-    if (text::contains(words.back(), "://") && (words.size() == 1 || text::is_one_of(words[0], {"conda:", "pypi:"}))) {
+    if (text::contains(words.back(), "://") && (words.size() == 1 || words[0] == "conda:")) {
         return from_file_name(words.back());
     }
     if (words.size() >= 3 && words[1] == "==") {
@@ -87,6 +87,8 @@ std::optional<std::string> field(std::string_view line, std::string_view key) {
 Labels from_text(std::string_view content) {
     Labels entries; // of the lock files that give a name on one line, and its version on a later one
     Labels lines;
+    // In pixi's, an address gives each conda package, and the lines below it are only what that depends on.
+    const bool is_pixi = text::contains(content, "- conda: ");
     std::string name;
     for (auto line : text::split(content, '\n')) {
         line = text::trim(line);
@@ -95,12 +97,11 @@ Labels from_text(std::string_view content) {
             name = *next;
         } else if (const auto version = field(line, "version")) {
             add(entries, {std::exchange(name, {}), *version});
-        } else {
+        } else if (!is_pixi || line.starts_with("conda: ")) {
             add(lines, from_line(line));
         }
     }
-    // Only pixi's lock file has both, and its conda packages are in the lines.
-    if (!entries.empty() && !text::contains(content, "- conda: ")) {
+    if (!entries.empty() && !is_pixi) {
         return entries;
     }
     entries.merge(lines);
@@ -134,7 +135,7 @@ Labels read_packages(const fs::path& file) {
         clean_text(content);
         const auto start = text::trim(content.starts_with('[') ? std::string_view(content).substr(1) : content);
         auto versions = start.starts_with('{') ? from_json(Json::parse(content)) : from_text(content);
-        if (versions.empty()) {
+        if (versions.empty() && !start.empty() && start != "]") {
             throw input_error("lists no package with its version",
                               "Give what `pip freeze` or `conda list` prints, or a lock file.");
         }

@@ -45,7 +45,9 @@ RangeEvidence evidence_of(const Line& line, const Measurer& measurer, const Rang
     for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
         rows[posterior.gaps[gap].last].probability = posterior.probability_of(gap);
     }
-    RangeEvidence evidence{line.range().title, line.subject, state.keys[lead], line.points.size() - 1};
+    const auto last = line.points.size() - 1;
+    RangeEvidence evidence{line.range().title, line.subject, state.keys[lead],
+                           line.is_prebuilt() ? line.commits_in({0, last}).size() : last};
     for (auto& [position, row] : rows) {
         row.position = position;
         if (line.repository) {

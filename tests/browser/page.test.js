@@ -31,6 +31,8 @@ test("a comparison and a bisection are pages too", async () => {
   const commit = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm '<img src=x>'";
   shell(`git init -q repo && cd repo && for n in 10 10.1 20 20.1; do echo $n >level && ${commit}; done`);
   regress("bisect", "HEAD~3", "HEAD", "--repo", "repo", "--html", "bisect.html", "--run", 'printf "name,value\\nw,$(cat level)" >$REGRESS_OUTPUT');
+  regress("bisect", "--values", "10,10.0,20,20.0", "--repo", "repo", "--html", "values.html", "--run", "echo $REGRESS_VALUE >$REGRESS_OUTPUT");
+  await visit("values.html", async (page) => assert.match(await page.locator("main").innerText(), /The value went from 10\.0 to 20 /));
   await visit("bisect.html", async (page) => assert.match(await page.locator("main").innerText(), /The culprit is[^]*10\.1\s+20\.0\s+▲ \+98\.0%/));
 });
 

@@ -8,6 +8,7 @@
 #include "git/conventions.h"
 #include "github/matrix.h"
 #include "github/publish.h"
+#include "ingest/packages.h"
 #include "ingest/profile.h"
 #include "ingest/read_bytes.h"
 #include "ingest/runs.h"
@@ -98,6 +99,7 @@ void feed_records(std::string_view bytes) {
         const config::Matrix matrix{{{"model", {"a", "b"}}}, {}, {{"ciflow/*", {{"model", {"a"}}}}}};
         return github::expand(matrix, github::inputs_from_event(matrix, std::string(bytes)));
     });
+    allowing_errors([&] { return ingest::read_packages(file); });
     allowing_errors([&] {
         const workspace::Journal journal(file, {});
         std::string names;

@@ -273,3 +273,28 @@ def test_filter_chooses_the_tests_and_a_log_stays_short():
     assert len(run(*command, "--filter", "first").stderr.splitlines()) <= 3
     assert culprits(command + ["--filter", "second"]) == [commits[5]]
     assert "--filter fits no" in run(*command, "--filter", "third", code=2).stderr
+
+
+def test_python_never_runs_the_byte_code_of_another_commit():
+    repo = Repo()
+    commits = [repo.commit(**{"work.py": f"LEVEL = {130 if i >= 5 else 100}\n", "id": i}) for i in range(8)]
+    measure = "env -u PYTHONDONTWRITEBYTECODE /usr/bin/python3 -Sc 'import work; print(work.LEVEL)' >level; ls __pycache__ && " + MEASURE
+    assert culprits(configure(commits, run=measure)) == [commits[5]]
+
+
+def test_no_build_survives_a_change_of_recipe():
+    repo = Repo()
+    commits = [repo.commit(Makefile="level:\n\techo $(LEVEL) >level\n", id=i) for i in range(2)]
+    for level in (100, 130):
+        Path("work/journal.jsonl").unlink(missing_ok=True)
+        [row] = ask("ab", *commits, "--repo", "repo", "--work-dir", "work", "--build", f"make LEVEL={level}", "--run", MEASURE,
+                    "--max-runs", 4)["comparisons"]
+        assert int(row["base"]) == int(row["new"]) == level
+
+
+@pytest.mark.parametrize("at_end", ["sleep 600", 'printf "benchmark,status,value\\nwork,failed,\\nother,ok,1\\n" >"$REGRESS_OUTPUT"'])
+def test_an_end_that_fails_or_hangs_suggests_to_bisect_the_failure(at_end):
+    commits = Repo().line(4, 2)
+    command = configure(commits, tests=["work"], run_timeout=2, run=f'if [ $(cat level) = 130 ]; then {at_end}; else {MEASURE}; fi')
+    error = run(*command, code=3).stderr
+    assert error.count("`measure: failure`") == 1 and "Did you mean" not in error

@@ -117,3 +117,39 @@ def test_large_files_are_checked_out_whole(tmp_path):
     assert len(set(Path("times").read_text().splitlines())) == 1
     shutil.rmtree("repo/.git/lfs/objects")
     assert "kept in Git LFS" in run(*configure(commits), "--restart", code=3).stderr
+
+
+def test_replaced_commits_read_as_git_shows_them():
+    repo = Repo()
+    old = repo.line(6, 3)
+    repo.git("checkout", "-q", "--orphan", "imported")
+    new = [repo.commit(id=f"new {i}") for i in range(3)]
+    repo.git("replace", "--graft", new[0], old[-1])
+    assert culprits(configure([old[0], "imported~1"])) == [old[3]]
+    repo.git("checkout", "-q", old[2])
+    repo.git("replace", old[3], repo.commit(level=100, id="mended"))
+    assert culprits(configure([old[0], new[-1]]) + ["--restart"]) == [old[4]]
+
+
+def test_files_have_the_line_ends_of_the_clone():
+    repo = Repo()
+    repo.commit(text="one\ntwo\n")
+    commits = repo.line(3, 2)
+    repo.git("config", "core.autocrlf", "true")
+    assert culprits(configure(commits, build='test "$(wc -c <text)" = 10')) == [commits[2]]
+
+
+def git_version():
+    return tuple(map(int, subprocess.check_output(["git", "--version"], text=True).split()[2].split(".")[:2]))
+
+
+@pytest.mark.skipif(git_version() < (2, 48), reason="this git cannot make such clones; .ci/run brings one that can")
+@pytest.mark.parametrize("kind", ["reftable", "relative worktree"])
+def test_clones_that_only_a_new_git_makes(kind):
+    repo = Repo("origin")
+    commits = repo.line(8, 5)
+    repo.git("tag", "-a", "-m", "v1", "v1", commits[0])
+    repo.git(*(["clone", "-q", "--ref-format=reftable", "."] if kind == "reftable" else ["worktree", "add", "--relative-paths"]), "../repo")
+    assert culprits(configure(["v1", "HEAD"], build="git describe")) == [commits[5]]
+    assert ask("run", "--tags", "--repo", "repo", "--db", "h.db", "--run", MEASURE)["measured"] == 1
+    assert len(ask("history", "list", "--db", "h.db", "--repo", "repo")["runs"]) == 1

@@ -67,3 +67,13 @@ def test_nothing_of_the_users_is_overwritten():
     write("repo/regress.yaml", "min_effect: 2"), write(WORKFLOW, "mine")
     assert run("init", "repo", "--run", "true").stdout.count("Kept your") == 2
     assert (settings(), WORKFLOW.read_text()) == ({"min_effect": 2}, "mine")
+
+
+def test_a_benchmark_that_is_not_committed_is_carried():
+    Repo().line(2, 1)
+    write("repo/notes.txt", "not needed")
+    init("--run", MEASURE)
+    assert "carry" not in settings()
+    Path("repo/regress.yaml").unlink()
+    write("repo/bench.sh", MEASURE)
+    assert "bench.sh" in init("--run", "sh bench.sh # $REGRESS_OUTPUT").stdout and settings()["carry"] == ["bench.sh"]

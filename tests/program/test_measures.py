@@ -1,6 +1,7 @@
 """Duets, quiet measures, and the parts of a recipe that serve them."""
 
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -121,3 +122,33 @@ def test_the_working_tree_is_a_side_and_is_left_alone():
 def test_noise_past_the_budget_suggests_a_quieter_measure():
     commits = Repo().line(2, 9)
     assert "--duet" in run("ab", *commits, "--repo", "repo", "--max-runs", 6, "--run", 'echo $((100 + $$ % 97)) > "$REGRESS_OUTPUT"').stdout
+
+
+FORKS = """#include <sys/wait.h>
+#include <unistd.h>
+volatile long sink;
+__attribute__((noinline)) void prepare(void) { for (long i = 0; i < 2000000; i++) sink += i; }
+int main(void) {
+    prepare();
+    for (int worker = 0; worker < WORKERS; worker++)
+        if (fork() == 0) { for (long i = 0; i < 1200000 / WORKERS; i++) sink += i; _exit(0); }
+    while (wait(0) > 0) {}
+}
+"""
+
+
+def test_a_forked_child_does_not_count_its_parents_work_again():
+    repo = Repo()
+    commits = [repo.commit(**{"work.c": f"#define WORKERS {workers}\n{FORKS}"}) for workers in (1, 4)]
+    recipe = ["--repo", "repo", "--build", "cc -O1 work.c -o work", "--run", "./work", "--keep-builds"]
+    [row] = ask("ab", *commits, *recipe, "--measure", "instructions")["comparisons"]
+    assert abs(row["change"]) < 0.005 and 3.2e6 * 4 < row["base"] < 3.2e6 * 8
+    profile = ask("explain", *commits, *recipe)
+    assert profile["new"] == pytest.approx(profile["base"], rel=0.005) and profile["base"] == pytest.approx(row["base"], rel=0.05)
+
+
+def test_a_duet_says_when_it_cannot_share_its_addresses():
+    commits = Repo().line(2, 1)
+    flags = ["ab", *commits, "--repo", "repo", "--duet", "--measure", "cpu-time", "--run", "true", "--max-runs", 4]
+    limit = 16 << 20
+    assert "same addresses" in run(*flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (limit // 2, limit))).stderr

@@ -88,3 +88,27 @@ def test_a_true_suspicion_is_told_the_same_night():
 def test_a_false_suspicion_is_dismissed():
     [dismissed] = suspicion(real=False)
     assert dismissed["decision"]["verdict"] == "false-alarm" and not Path("issue.md").exists()
+
+
+def test_tags_on_merged_branches_are_measured_in_order_and_others_are_named():
+    repo = Repo()
+    tagged = [repo.commit(level=100)]
+    for i in (1, 2):
+        repo.git("checkout", "-qb", f"release{i}")
+        tagged.append(repo.commit(id=i))
+        repo.git("checkout", "-q", "main")
+        repo.git("merge", "-q", "--no-ff", "-m", "Merge", f"release{i}")
+    repo.git("checkout", "-q", "release1")
+    repo.git("tag", "v1.1", repo.commit(patch=1))
+    repo.git("checkout", "-q", "main")
+    for i, commit in enumerate(tagged):
+        repo.git("tag", f"v{i}", commit)
+    assert "1 tag (v1.1)" in run("run", "--tags", "--repo", "repo", "--db", "h.db", "--run", MEASURE).stderr
+    assert [one["commit"] for one in ask("history", "list", "--db", "h.db")["runs"]] == tagged
+
+
+def test_a_command_that_gives_no_results_stops_early_with_its_log():
+    commits = Repo().line(12, 99)
+    command = f'echo $REGRESS_COMMIT >>{Path("tried").absolute()}; echo no such benchmark; ./bench >"$REGRESS_OUTPUT"'
+    error = run("run", f"{commits[0]}..main", "--repo", "repo", "--db", "h.db", "--run", command, code=3).stderr
+    assert "no such benchmark" in error and len(set(Path("tried").read_text().split())) == 3
