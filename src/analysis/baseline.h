@@ -16,9 +16,4 @@ struct Baseline {
 /// alone.
 [[nodiscard]] Baseline baseline_for(History history, const Run& next, const config::Settings& settings);
 
-/// The same for two runs of a history, `earlier` and the last. Each machine is taken as of its own latest run, and the
-/// later side has no run of the earlier one's. A machine that has only one side is left out.
-[[nodiscard]] std::array<Baseline, 2> levels_between(const History& history, std::size_t earlier,
-                                                     const config::Settings& settings);
-
 } // namespace regress::analysis

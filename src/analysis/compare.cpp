@@ -15,9 +15,6 @@
 namespace regress::analysis {
 namespace {
 
-// `unchanged` needs the whole 95% interval inside this, or inside the smallest effect if that is larger.
-constexpr double small_move = 0.05;
-
 /// Warns of what the steady state's median leaves out.
 std::string caveat(const Pair& pair) {
     for (const auto* side : {pair.base, pair.next}) {
@@ -160,7 +157,11 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
         if (std::ranges::all_of(
                 both, [](const Measurement* side) { return side != nullptr && side->status == Status::ok; })) {
             pairs.push_back(pair_up(*both[0], *both[1], policy));
-            pairs.back().base_runs = base_trials == BaseTrials::runs ? pairs.back().row.base_trials : 1;
+            pairs.back().base_runs = base_trials == BaseTrials::repeats ? 1 : pairs.back().row.base_trials;
+            if (auto& pair = pairs.back(); base_trials == BaseTrials::both_runs) {
+                pair.before = pair.scale.to(both[0]->value);
+                pair.difference = pair.scale.to(both[1]->value) - pair.before;
+            }
         } else if (const auto row = one_sided(both[0], both[1])) {
             report.rows.push_back(*row);
         }

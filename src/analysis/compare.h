@@ -4,8 +4,12 @@
 
 namespace regress::analysis {
 
-/// Whether the base's trials are repeats within one run, or separate runs of the history.
-enum class BaseTrials { repeats, runs };
+/// Whether the base's trials are repeats within one run, or separate runs of the history, as with `both_runs` the
+/// new side's are too.
+enum class BaseTrials { repeats, runs, both_runs };
+
+// `unchanged` needs the whole 95% interval inside this, or inside the smallest effect if that is larger.
+constexpr double small_move = 0.05;
 
 // A change is called when it is over twice as likely as not, and its own interval excludes 0.
 constexpr double usual_certainty = 0.7;

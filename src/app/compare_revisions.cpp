@@ -1,8 +1,8 @@
-#include "analysis/baseline.h"
-#include "analysis/compare.h"
+#include "analysis/releases.h"
 #include "analysis/versions.h"
 #include "app/findings.h"
 #include "app/history.h"
+#include "git/working_tree.h"
 #include "report/figures.h"
 
 #include <fmt/core.h>
@@ -12,44 +12,59 @@ namespace {
 
 using Runs = std::vector<StoredRun>;
 
-/// The run that stands for a revision, last, after those that lead to it.
+/// The runs around the one that stands for a revision.
 struct Past {
-    Runs runs;
+    Runs runs;  ///< those that lead to it, and itself last
+    Runs later; ///< of its branch
     std::string note;
 };
 
-Runs runs_up_to(const StoredRun& last, store::Database& database, HistorySource source) {
+Past past_of_run(const StoredRun& last, store::Database& database, HistorySource source) {
     source.reading.branch = last.info.branch.empty() ? source.reading.branch : last.info.branch;
-    auto runs = source.branch(database).runs;
-    runs.erase(std::ranges::find(runs, last.number, &StoredRun::number) + 1, runs.end());
-    return runs;
+    const auto runs = source.branch(database).runs;
+    const auto end = std::ranges::find(runs, last.number, &StoredRun::number) + 1;
+    return {{runs.begin(), end}, {end, runs.end()}};
 }
 
-/// A commit's own run, on any branch, or else that of its nearest ancestor.
+/// The past of a commit's nearest ancestor with a run, on any branch. A history may hold commits of branches that were
+/// merged only later, and those are left out.
 Past past_of_commit(const std::string& name, const git::Repository& repository, store::Database& database,
                     const HistorySource& source) {
     const auto tip = repository.main_commit(repository.resolve(name));
+    std::map<std::string, std::size_t> ranks;
+    for (const auto& ancestor : git::ancestors(repository, tip)) {
+        ranks.emplace(ancestor.id, ranks.size());
+    }
     const auto commit_of = [&](const StoredRun& run) {
-        const auto id = run.bad || run.info.commit.empty() ? std::nullopt : repository.find(run.info.commit);
+        const auto id = run.info.commit.empty() ? std::nullopt : repository.find(run.info.commit);
         return id ? repository.main_commit(*id) : "";
     };
-    const auto usual = source.branch(database).runs;
-    for (const auto& runs : {usual, store::runs(database)}) {
-        const auto own =
-            std::find_if(runs.rbegin(), runs.rend(), [&](const StoredRun& run) { return commit_of(run) == tip; });
-        if (own != runs.rend()) {
-            return {runs_up_to(*own, database, source)};
+    // Of one commit's runs, the last of the usual branch.
+    auto runs = store::runs(database);
+    std::ranges::copy(source.branch(database).runs, std::back_inserter(runs));
+    const StoredRun* nearest = nullptr;
+    std::string commit;
+    for (const auto& run : runs) {
+        if (const auto own = commit_of(run);
+            !run.bad && ranks.contains(own) && (nearest == nullptr || ranks.at(own) >= ranks.at(commit))) {
+            nearest = &run;
+            commit = own;
         }
     }
-    for (auto run = usual.rbegin(); run != usual.rend(); ++run) {
-        if (const auto commit = commit_of(*run); !commit.empty() && repository.merge_base(commit, tip) == commit) {
-            return {runs_up_to(*run, database, source),
-                    fmt::format("{} has no run. It is judged by that of {}, which lacks {} of it.", name,
-                                commit.substr(0, 10), text::count(repository.between(commit, tip).size(), "commit"))};
-        }
+    if (nearest == nullptr) {
+        throw input_error(fmt::format("the history has no run at or before '{}'", name),
+                          "`regress run` measures past commits. A shallow clone needs `git fetch --unshallow`.");
     }
-    throw input_error(fmt::format("the history has no run at or before '{}'", name),
-                      "`regress run` measures past commits.");
+    auto past = past_of_run(*nearest, database, source);
+    std::erase_if(past.runs, [&](const StoredRun& run) {
+        const auto own = commit_of(run);
+        return !own.empty() && !ranks.contains(own);
+    });
+    if (commit != tip) {
+        past.note = fmt::format("{} has no run. It is judged by that of {}, which lacks {} of it.", name,
+                                commit.substr(0, 10), text::count(repository.between(commit, tip).size(), "commit"));
+    }
+    return past;
 }
 
 Past past_of(const std::string& name, store::Database& database, const HistorySource& source) {
@@ -68,7 +83,7 @@ Past past_of(const std::string& name, store::Database& database, const HistorySo
     if (runs.empty()) {
         throw input_error(fmt::format("every run of '{}' is marked bad", name));
     }
-    return {runs_up_to(runs.back(), database, source)};
+    return past_of_run(runs.back(), database, source);
 }
 
 std::string title_of(const std::string& name, const RunInfo& run) {
@@ -82,34 +97,35 @@ ComparisonReport compare_revisions(const std::string& base, const std::string& n
                                    const config::Settings& settings) {
     std::array<Past, 2> pasts;
     History history;
-    bool is_backwards = false;
+    Runs runs;
+    const auto place_of = [&](const StoredRun& run) {
+        return static_cast<std::size_t>(std::ranges::find(runs, run.number, &StoredRun::number) - runs.begin());
+    };
     auto database = open_history(source.db, store::Access::read, settings);
     database.read([&] {
         pasts = {past_of(base, database, source), past_of(next, database, source)};
-        const auto holds = [](const Runs& runs, const StoredRun& run) {
-            return std::ranges::count(runs, run.number, &StoredRun::number) > 0;
-        };
         if (pasts[0].runs.back().number == pasts[1].runs.back().number) {
             throw input_error(fmt::format("'{}' and '{}' come to the same run of the history, {}", base, next,
                                           report::run_name(pasts[0].runs.back().info)),
                               "`regress run` measures a commit, and `regress ab` compares two.");
         }
-        is_backwards = holds(pasts[0].runs, pasts[1].runs.back());
-        const auto& earlier = pasts[is_backwards ? 1 : 0].runs;
-        auto runs = earlier;
-        std::ranges::copy_if(pasts[is_backwards ? 0 : 1].runs, std::back_inserter(runs),
-                             [&](const StoredRun& run) { return !holds(earlier, run); });
+        const bool is_backwards =
+            std::ranges::count(pasts[0].runs, pasts[1].runs.back().number, &StoredRun::number) > 0;
+        const auto& last = pasts[is_backwards ? 0 : 1];
+        // What came after tells a spike from a step.
+        for (const auto& some : {pasts[is_backwards ? 1 : 0].runs, last.runs, last.later}) {
+            std::ranges::copy_if(some, std::back_inserter(runs),
+                                 [&](const StoredRun& run) { return place_of(run) == runs.size(); });
+        }
         history = store::history(database, runs);
     });
-    auto levels = analysis::levels_between(analysis::join_versions(std::move(history)),
-                                           pasts[is_backwards ? 1 : 0].runs.size() - 1, settings);
-    auto& before = levels[is_backwards ? 1 : 0].run;
-    auto& after = levels[is_backwards ? 0 : 1].run;
-    before.info.source = title_of(base, before.info);
-    after.info.source = title_of(next, after.info);
-    auto findings = analysis::compare(before, after, settings, levels[1].history, analysis::usual_certainty,
-                                      analysis::BaseTrials::runs);
-    findings.notes.insert(findings.notes.begin(), {pasts[0].note, pasts[1].note, levels[0].note});
+    const auto& before = pasts[0].runs.back();
+    const auto& after = pasts[1].runs.back();
+    auto findings = analysis::compare_releases(analysis::join_versions(std::move(history)), place_of(before),
+                                               place_of(after), settings);
+    findings.base = title_of(base, before.info);
+    findings.next = title_of(next, after.info);
+    findings.notes.insert(findings.notes.begin(), {pasts[0].note, pasts[1].note});
     std::erase(findings.notes, "");
     return findings;
 }

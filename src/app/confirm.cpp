@@ -3,6 +3,7 @@
 #include "app/ab.h"
 #include "app/stored_signals.h"
 #include "bisect/fix.h"
+#include "report/figures.h"
 #include "store/decisions.h"
 #include "support/console.h"
 #include "workspace/ownership.h"
@@ -52,6 +53,9 @@ bool confirm_suspicions(const Listing& listing, store::Database& database, const
             const double bayes = 1 / std::max(1e-6, proof->p_value.value_or(alpha)) / static_cast<double>(rows.size());
             const double odds = signal.probability() / (1 - signal.probability()) * bayes;
             database.write([&] { confirm_stored(database, source, signal.id, odds / (1 + odds)); });
+            console::note(fmt::format("An A/B test confirms signal {}: {} {}.", signal.id,
+                                      text::printable(label(*proof->key)),
+                                      report::change_span(proof->move, proof->key->unit).text));
             any = true;
         } else if (std::ranges::any_of(rows,
                                        [&](const Comparison& row) {
@@ -63,6 +67,8 @@ bool confirm_suspicions(const Listing& listing, store::Database& database, const
                 store::state_fact(database, {signal.id, Topic::verdict, "false-alarm",
                                              "an A/B test of its two ends found no change"});
             });
+            console::note(
+                fmt::format("An A/B test finds no change, so signal {} is recorded as a false alarm.", signal.id));
             any = true;
         }
     }

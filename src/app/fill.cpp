@@ -16,6 +16,9 @@
 namespace regress::app {
 namespace {
 
+constexpr const char* built_source = "regress run";
+constexpr const char* prebuilt_source = "regress run, prebuilt";
+
 /// Releases are often tagged on a branch that is merged later, or never.
 std::vector<std::string> tagged_commits(const git::Repository& repository, const config::Bisection& config,
                                         const Labels& tags) {
@@ -64,7 +67,7 @@ std::vector<RunInfo> choose(const FillRequest& request) {
     for (const auto& [commit, time] : git::ancestors(repository, config.end)) {
         if (wanted.contains(commit)) {
             all.push_back(
-                {.source = "regress run",
+                {.source = config.prebuilt.contains(commit) ? prebuilt_source : built_source,
                  .format = "regress",
                  .commit = commit,
                  .branch = request.branch,
@@ -126,6 +129,7 @@ void measure(const FillRequest& request, workspace::Workbench& bench, const std:
         } else {
             const auto failure = records.last_failure(revisions[i]);
             filled.broken[wanted[i].commit] = failure.cause;
+            filled.tags[wanted[i].commit] = wanted[i].version;
             filled.logs[wanted[i].commit] = failure.log.empty() ? "" : (request.work.folder / failure.log).string();
         }
     }
@@ -186,7 +190,9 @@ Filled fill(const FillRequest& request, const config::Settings& settings) {
     std::set<std::string> stored;
     database.read([&] {
         for (const auto& run : HistorySource{.reading = {.branch = request.branch}}.branch(database).runs) {
-            stored.insert(request.tonight ? "" : run.info.commit);
+            const bool is_other_sort = run.info.source != wanted[0].source &&
+                                       text::is_one_of(run.info.source, {built_source, prebuilt_source});
+            stored.insert(request.tonight || is_other_sort ? "" : run.info.commit);
         }
     });
     Filled filled{.known = std::erase_if(wanted, [&](const RunInfo& info) { return stored.contains(info.commit); })};

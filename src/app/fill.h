@@ -27,6 +27,7 @@ struct Filled {
     std::size_t known = 0;
     Labels broken; ///< commits, and why
     Labels logs;   ///< of those
+    Labels tags;   ///< of those
     std::vector<BisectionResult> bisections;
 };
 

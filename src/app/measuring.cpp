@@ -98,7 +98,7 @@ void interruptible(const std::function<void()>& work) {
 
 void check_profiler(const config::Recipe& recipe, Explain explain) {
     if (explain == Explain::yes) {
-        static_cast<void>(workspace::profile_script(recipe));
+        workspace::check_profiler(recipe);
     }
 }
 

@@ -103,7 +103,7 @@ void warn_unless_fixed(const HistorySource& source, const config::Settings& sett
                                       "{} REVISION` tests a fix that they lack",
                                       report::run_name(listing.runs.back()), text::printable(label(*episode.key)),
                                       has_stopped || signal->kind == Kind::variance
-                                          ? "is as it was"
+                                          ? (has_stopped ? "has no result" : "is still noisier")
                                           : fmt::format("is {}, against {} before", report::human(newest, episode.key),
                                                         report::human(episode.move.before, episode.key)),
                                       signal->id));

@@ -58,14 +58,10 @@ Comparison judge_pairs(Key key, std::span<const PairValues> pairs, double weight
     return row;
 }
 
-bool compares(const Round& round, const Sides& sides) {
-    return round.check && round.check->before == sides[0] && round.check->after == sides[1];
-}
-
 std::size_t runs_spent(const Records& records, const Sides& sides) {
     return static_cast<std::size_t>(std::ranges::count_if(records.runs, [&](const RunRecord& run) {
         return run.round < records.rounds.size() &&
-               (records.rounds[run.round].rebuild || compares(records.rounds[run.round], sides));
+               (records.rounds[run.round].rebuild || records.rounds[run.round].compares(sides));
     }));
 }
 
@@ -74,10 +70,14 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
     const auto& records = measurer.records();
     std::map<Key, std::array<std::vector<double>, 2>, decltype(&key_less)> by_key(key_less);
     std::array<std::set<std::string>, 2> machines;
+    std::set<Key> failing;
     for (const auto& run : records.runs) {
         for (std::size_t side = 0; side < sides.size(); ++side) {
             if (run.revision == sides[side]) {
-                machines[side].insert(run.machine());
+                if (!run.results.empty() || !run.failed.empty()) {
+                    machines[side].insert(run.machine());
+                }
+                failing.insert(run.failed.begin(), side == 0 ? run.failed.begin() : run.failed.end());
                 std::ranges::for_each(run.results,
                                       [&](const auto& result) { by_key[result.first][side].push_back(result.second); });
             }
@@ -88,7 +88,7 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
     });
     const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
     const auto pairs =
-        pairs_in(measurer, sides, [&](std::size_t round) { return compares(records.rounds[round], sides); });
+        pairs_in(measurer, sides, [&](std::size_t round) { return records.rounds[round].compares(sides); });
     std::vector<Comparison> rows;
     for (const auto& [key, values] : by_key) {
         const auto& [base, next] = values;
@@ -97,9 +97,10 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
             (base.empty() ? row.next : row.base) = median(base.empty() ? next : base);
             const auto& others = machines[base.empty() ? 0 : 1];
             if (is_remote ? others.contains(machine_of(*key)) : !others.empty()) {
-                row.verdict = base.empty() ? Verdict::added : Verdict::removed;
+                row.verdict =
+                    base.empty() ? Verdict::added : (failing.contains(key) ? Verdict::failed : Verdict::removed);
             } else {
-                row.note = is_remote ? "only one side has landed on this device" : "only one side has run";
+                row.note = is_remote ? "only one side has a result on this device" : "only one side has run";
             }
         }
         const auto policy = settings.policy(*key);
@@ -127,7 +128,7 @@ Selection unsettled(const Measurer& measurer, const Sides& sides, std::span<cons
         }
     }
     if (open.empty() || !measurer.config().recipe.can_select() || records.selecting() == Selecting::fails ||
-        !compares(records.rounds.back(), sides)) {
+        !records.rounds.back().compares(sides)) {
         return {};
     }
     // A model of device that comes for the first time unsettles benchmarks again.
@@ -164,6 +165,14 @@ ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides,
     report.notes = {fmt::format("{}, {}. The intervals hold together {:g} times in 100, however early the runs stop.",
                                 text::count(runs_spent(records, sides), "run"), how_paired(recipe),
                                 100 * (1 - options.alpha))};
+    for (const auto& side : std::set(sides.begin(), sides.end())) {
+        const auto lost = static_cast<std::size_t>(std::ranges::count(records.runs, side, &RunRecord::revision)) -
+                          records.good_runs(side);
+        if (lost > 0) {
+            report.notes.push_back(fmt::format("{} of {} gave no results; in the last, {}.", text::count(lost, "run"),
+                                               short_name(side), records.last_failure(side).cause));
+        }
+    }
     if (sides[0].contains(prebuilt_slot)) {
         report.notes.emplace_back("Both sides are prebuilt.");
     }

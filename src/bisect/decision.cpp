@@ -20,6 +20,9 @@ constexpr double further_culprit = 0.1;
 constexpr double worth_testing = 0.8;
 constexpr double worth_going_on = 0.25;
 
+// An attempt starts again from nothing on another test, so that one must be this many times clearer.
+constexpr double loyalty = 4;
+
 // The fewest pairs on which a change is denied. With five, all fall on one side by chance once in 32 times.
 constexpr double least_pairs = 5;
 
@@ -62,7 +65,8 @@ const Confirmation* running_attempt(const Evidence& evidence, const Gap& gap) {
     return !all.empty() && all.back().is_running && all.back().gap == gap ? &all.back() : nullptr;
 }
 
-/// Bets on the test that the gap's change moves most clearly. An attempt keeps its test and its direction.
+/// Bets on the test that the gap's change moves most clearly. An attempt keeps its test and its direction, unless its
+/// own runs show that another test is the one that moves.
 Alternate bet_on(const Evidence& evidence, const Posterior& posterior, std::size_t gap, double pause) {
     const auto& hypothesis = *std::ranges::find_if(
         posterior.hypotheses, [&](const Hypothesis& one) { return std::ranges::binary_search(one.gaps, gap); });
@@ -79,7 +83,7 @@ Alternate bet_on(const Evidence& evidence, const Posterior& posterior, std::size
                        std::sqrt(2 * square(fit.deviation) + fit.wander * stats::wander_over(pause))};
         const bool is_kept = attempt != nullptr && attempt->test == posterior.leading[i];
         const double clarity =
-            is_kept ? INFINITY : std::abs(bet.expected) / std::hypot(bet.noise, fit.step_errors[step]);
+            (is_kept ? loyalty : 1) * std::abs(bet.expected) / std::hypot(bet.noise, fit.step_errors[step]);
         if (clarity > clearest) {
             bet.expected = is_kept ? std::copysign(bet.expected, attempt->direction) : bet.expected;
             best = {best.gap, posterior.leading[i], bet};

@@ -4,9 +4,7 @@
 
 namespace regress::bisect {
 
-std::vector<std::size_t> ends_to_run(const Records& records, const Range& range) {
-    // A rare model would take more runs to meet at both ends than are lost by passing its runs over.
-    constexpr double most_lost = 0.15;
+std::vector<std::size_t> ends_to_run(const Records& records, const Range& range, double most_lost) {
     // Among twenty models, some come twice in this many runs all but once in a million times.
     constexpr std::size_t runs_to_meet_again = 20;
     struct Model {

@@ -6,8 +6,13 @@
 /// ever compared within one, and a change that shows on one model alone is found too.
 namespace regress::bisect {
 
-/// The ends that should be run next, so that the models on which most runs land have been seen at both. Throws if no
-/// model ever comes twice.
-[[nodiscard]] std::vector<std::size_t> ends_to_run(const Records& records, const Range& range);
+/// A rare model would take more runs to meet at both ends than a search loses by passing its runs over. But before a
+/// change is denied, all but the rarest must have been compared.
+constexpr double share_lost_in_search = 0.15;
+constexpr double share_lost_in_denial = 0.02;
+
+/// The ends that should be run next, while more than a share of the runs are on models that have not been seen at both.
+/// Throws if no model ever comes twice.
+[[nodiscard]] std::vector<std::size_t> ends_to_run(const Records& records, const Range& range, double most_lost);
 
 } // namespace regress::bisect

@@ -20,6 +20,9 @@ Mending mending_of(const Episode& episode, const Comparison& left, const Compari
     const auto along = episode.move.worse ? Verdict::regressed : Verdict::improved;
     const auto back = episode.move.worse ? Verdict::improved : Verdict::regressed;
     const bool has_moved_back = mended != nullptr && mended->verdict == back;
+    if (left.base && !left.next && left.verdict != Verdict::inconclusive) {
+        return Mending::not_fixed;
+    }
     if (left.verdict == along) {
         return has_moved_back ? Mending::partly_fixed : Mending::not_fixed;
     }
@@ -62,8 +65,10 @@ Fix judge_fix(const Signal& signal, std::span<const Comparison> against_start,
         const auto other = std::ranges::find(against_end, left.key, &Comparison::key);
         const auto* mended = other == against_end.end() ? nullptr : &*other;
         if (episode != nullptr) {
-            fix.rows.push_back({left.key, mending_of(*episode, left, mended), left.move,
-                                mended == nullptr ? std::nullopt : std::optional(mended->move)});
+            fix.rows.push_back(
+                {left.key, mending_of(*episode, left, mended),
+                 left.base && left.next ? std::optional(left.move) : std::nullopt,
+                 mended == nullptr || !mended->base || !mended->next ? std::nullopt : std::optional(mended->move)});
             all.insert(fix.rows.back().mending);
         }
     }

@@ -61,29 +61,6 @@ std::vector<TestMove> confirmed_moves(const RangeState& state, const Confirmatio
     return clearest_first(std::move(all), 0);
 }
 
-std::vector<TestMove> unexplained_moves(const RangeState& state, std::span<const Confirmation* const> proofs) {
-    std::vector<Ranked> all;
-    for (std::size_t test = 0; test < state.keys.size(); ++test) {
-        const auto& runs = state.evidence.tests[test];
-        // With too few changes in it, the model would put the others down to the machine.
-        const auto fit = fit_ends(runs, state.evidence.last);
-        if (!fit) {
-            continue;
-        }
-        double expected = fit->levels.front();
-        double error = fit->total_error;
-        for (const auto* proof : proofs) {
-            expected += proof->contrasts[test].change.value;
-            error = std::hypot(error, runs.is_exact ? 0 : proof->contrasts[test].change.margin() / 2);
-        }
-        if (const double left = fit->levels.back() - expected;
-            std::abs(left) > std::max(moved_z * error, runs.least / 2)) {
-            all.push_back(ranked(state, test, {expected, {left, error}}, INFINITY));
-        }
-    }
-    return clearest_first(std::move(all), 0);
-}
-
 std::vector<TestMove> end_moves(const RangeState& state) {
     std::vector<Ranked> all;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {

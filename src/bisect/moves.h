@@ -14,10 +14,6 @@ namespace regress::bisect {
 [[nodiscard]] std::vector<TestMove> confirmed_moves(const RangeState& state, const Confirmation& proof,
                                                     std::span<const TestMove> proposed);
 
-/// From the level to which the proven changes lead, to that of the end, for the tests where the two plainly differ.
-[[nodiscard]] std::vector<TestMove> unexplained_moves(const RangeState& state,
-                                                      std::span<const Confirmation* const> proofs);
-
 /// What the ends showed when they were run in turn.
 [[nodiscard]] std::vector<TestMove> end_moves(const RangeState& state);
 

@@ -18,7 +18,7 @@ using stats::square;
 using Gaps = std::vector<std::size_t>;
 
 // The prior on the number of changes. A signal fails to reproduce fairly often; each further culprit is rarer.
-constexpr std::array<double, 6> count_prior{0.3, 0.6, 0.08, 0.015, 0.004, 0.001};
+constexpr std::array<double, most_changes + 1> count_prior{0.3, 0.6, 0.08, 0.015, 0.004, 0.001};
 
 // The chance that a change moves a given listed test.
 constexpr double moves_test = 0.8;

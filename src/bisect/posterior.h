@@ -4,6 +4,8 @@
 
 namespace regress::bisect {
 
+constexpr std::size_t most_changes = 5;
+
 struct Hypothesis {
     std::vector<std::size_t> gaps; ///< those that hold a change, in order
     double probability = 0;

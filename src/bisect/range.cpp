@@ -80,15 +80,16 @@ void mark_useless(RangeState& state, const Posterior& posterior, const Measurer&
     }
 }
 
-/// Runs the ends in a farm until they can be compared on its usual models.
-void meet_models(Measurer& measurer, const Range& range, const SearchOptions& options) {
+/// Runs the ends in a farm until they can be compared on its models. Says whether that took any run.
+bool meet_models(Measurer& measurer, const Range& range, const SearchOptions& options, double most_lost) {
+    const auto rounds = measurer.records().rounds.size();
     const auto& records = measurer.records();
     const auto& config = measurer.config();
     while (config.recipe.runner == config::Runner::remote && records.runs.size() < options.max_runs &&
            (config.timeout == 0 || records.times().total <= config.timeout)) {
-        const auto ends = ends_to_run(records, range);
+        const auto ends = ends_to_run(records, range, most_lost);
         if (ends.empty()) {
-            return;
+            break;
         }
         Round round{.check = Check{range.at(0), range.at(range.last)}, .tests = range.tests};
         while (round.tasks.size() <
@@ -97,6 +98,7 @@ void meet_models(Measurer& measurer, const Range& range, const SearchOptions& op
         }
         measurer.measure(std::move(round));
     }
+    return records.rounds.size() > rounds;
 }
 
 } // namespace
@@ -120,7 +122,7 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
     const auto& records = measurer.records();
     const auto& config = measurer.config();
     for (Fitter fitter;;) {
-        meet_models(measurer, range, options);
+        meet_models(measurer, range, options, share_lost_in_search);
         auto state = gather(measurer, range, options);
         const auto stop = [&](std::string why) {
             state.why_stopped = std::move(why);
@@ -144,10 +146,14 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
         const auto step =
             next_step(state.evidence, posterior, options.confidence, config.recipe.keep_builds ? 1 : 1 + build_cost);
         if (const auto* outcome = std::get_if<Outcome>(&step)) {
+            if (*outcome == Outcome::not_reproduced && meet_models(measurer, range, options, share_lost_in_denial)) {
+                continue;
+            }
             state.outcome = *outcome;
             return state;
         }
-        if (range.is_enough && std::holds_alternative<Explore>(step) && range.is_enough(state)) {
+        if (range.is_enough && (std::holds_alternative<Explore>(step) || !std::get<Alternate>(step).test) &&
+            range.is_enough(state)) {
             return state;
         }
         const auto runs_left = options.max_runs - std::min(options.max_runs, records.runs.size());

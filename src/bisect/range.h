@@ -28,7 +28,7 @@ struct Range {
     Selection tests;
     Subject subject = Subject::commit;
     bool needs_proof = true;                          ///< whether runs in turn must bear an answer out
-    std::function<bool(const RangeState&)> is_enough; ///< may end the search before it explores
+    std::function<bool(const RangeState&)> is_enough; ///< may end the search while it tests no suspect
 };
 
 /// What the records say about a range.

@@ -33,9 +33,12 @@ struct RunRecord {
     std::string log;
     std::string node;
     std::vector<std::pair<Key, double>> results;
+    std::vector<Key> failed; ///< the series that the harness reported as failed
 
     /// The model of device that its results name.
-    [[nodiscard]] std::string machine() const { return results.empty() ? "" : machine_of(*results[0].first); }
+    [[nodiscard]] std::string machine() const {
+        return results.empty() ? (failed.empty() ? "" : machine_of(*failed[0])) : machine_of(*results[0].first);
+    }
 };
 
 /// The two revisions that a round compares in turn, and the bet that is placed before it is measured.
@@ -44,6 +47,7 @@ struct Check {
     Revision after;
     std::string test; ///< the identity of the series that is bet on; empty for no bet
     stats::Bet bet;
+    bool is_of_remainder = false; ///< it tests what the culprits leave of the whole change
 };
 
 struct Round {
@@ -51,6 +55,10 @@ struct Round {
     std::optional<Check> check;
     std::optional<Revision> rebuild; ///< is built afresh first, to see whether that disturbs the others
     Selection tests;
+
+    [[nodiscard]] bool compares(const Sides& sides) const {
+        return check && check->before == sides[0] && check->after == sides[1];
+    }
 };
 
 struct Records {

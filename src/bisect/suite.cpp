@@ -30,7 +30,23 @@ struct Mover {
     double before = 0;
     double change = 0;
     double clarity = 0;
+    double noise = 0; ///< of the difference between one run of each end, and from the true change
 };
+
+/// Two runs at each end say little of a test's own noise, so the model leans on its prior. The ends must then also
+/// differ by three times the spread at either.
+bool ends_stand_apart(const TestRuns& test, std::size_t last) {
+    std::array<std::vector<double>, 2> ends;
+    for (const auto& run : test.runs) {
+        if (run.position % last == 0) {
+            ends[run.position / last].push_back(run.value);
+        }
+    }
+    const auto spread = [](const std::vector<double>& values) {
+        return values.size() == 2 ? std::abs(values[0] - values[1]) : 0;
+    };
+    return std::abs(median(ends[1]) - median(ends[0])) > 3 * std::max(spread(ends[0]), spread(ends[1]));
+}
 
 /// The tests that plainly moved from end to end, as the config asks.
 std::vector<Mover> movers_in(const Evidence& evidence) {
@@ -39,8 +55,10 @@ std::vector<Mover> movers_in(const Evidence& evidence) {
         if (const auto fit = fit_ends(evidence.tests[test], evidence.last)) {
             const double change = fit->levels[1] - fit->levels[0];
             const double clarity = std::abs(change) / fit->total_error;
-            if (clarity > moved_z && evidence.tests[test].wanted(change) > evidence.tests[test].least / 2) {
-                movers.push_back({test, fit->levels[0], change, clarity});
+            if (clarity > moved_z && evidence.tests[test].wanted(change) > evidence.tests[test].least / 2 &&
+                ends_stand_apart(evidence.tests[test], evidence.last)) {
+                movers.push_back({test, fit->levels[0], change, clarity,
+                                  std::hypot(fit->deviation, fit->deviation, fit->total_error)});
             }
         }
     }
@@ -66,11 +84,11 @@ std::map<std::string, double> shares_of_time(const RangeState& state) {
 
 } // namespace
 
-Selection Suite::worth_following(const RangeState& state) const {
+Selection Suite::worth_following(const RangeState& state, const std::set<Key>& keys) const {
     const auto shares = shares_of_time(state);
     std::multimap<double, std::string, std::greater<>> ranked;
     for (const auto& mover : movers_in(state.evidence)) {
-        if (const auto& name = state.keys[mover.test]->benchmark; !explained_.contains(name)) {
+        if (const auto& name = state.keys[mover.test]->benchmark; keys.contains(state.keys[mover.test])) {
             ranked.emplace(stats::square(std::min(mover.clarity, clear_enough)) / shares.at(name), name);
         }
     }
@@ -94,7 +112,6 @@ Selection Suite::follow(Selection few) {
             break;
         }
     }
-    explained_.insert(few.begin(), few.end());
     return followed_.emplace_back(std::move(few));
 }
 
@@ -110,7 +127,9 @@ Selection Suite::first_few(const Observer& observer) {
         range.is_enough = [&](const RangeState& state) {
             const bool pays =
                 recipe.keep_builds || options_.build_cost.value_or(records.times().build_cost()) <= most_build_cost;
-            few = pays && records.runs.size() + least_runs <= options_.max_runs ? worth_following(state) : Selection{};
+            few = pays && records.runs.size() + least_runs <= options_.max_runs
+                      ? worth_following(state, {state.keys.begin(), state.keys.end()})
+                      : Selection{};
             return !few.empty();
         };
         static_cast<void>(search_range(measurer_, range, options_, observer));
@@ -122,19 +141,24 @@ Selection Suite::first_few(const Observer& observer) {
     return records.selecting() == Selecting::works ? follow(few) : Selection{};
 }
 
-Selection Suite::next_few() {
-    return follow(worth_following(gather(measurer_, whole_, options_)));
+Selection Suite::next_few(std::span<const TestMove> remainder) {
+    std::set<Key> keys;
+    for (const auto& test : remainder) {
+        if (std::ranges::none_of(followed_, [&](const Selection& few) {
+                return std::ranges::binary_search(few, test.key->benchmark);
+            })) {
+            keys.insert(test.key);
+        }
+    }
+    return follow(worth_following(gather(measurer_, whole_, options_), keys));
 }
 
-void Suite::check_rest(Culprit& culprit) {
+void Suite::check_rest(Culprit& culprit) const {
     // In a farm, the two runs must meet on one model.
     constexpr std::size_t most_rounds = 6;
     const auto& records = measurer_.records();
     const Check check{culprit.sides[0], culprit.sides[1]};
-    const auto is_check = [&](const Round& round) {
-        return round.tests.empty() && round.check && round.check->before == check.before &&
-               round.check->after == check.after;
-    };
+    const auto is_check = [&](const Round& round) { return round.tests.empty() && round.compares(culprit.sides); };
     const auto pairs = [&] {
         return pairs_in(measurer_, culprit.sides, [&](std::size_t round) { return is_check(records.rounds[round]); });
     };
@@ -154,27 +178,13 @@ void Suite::check_rest(Culprit& culprit) {
         }
         const double before = scale.to(own[0].values[0]);
         const double change = scale.to(own[0].values[1]) - before;
-        // It is nearer to the whole move than to none.
-        if (change / mover.change > 0.5) {
+        // One pair shows nothing by itself, but it can agree with the whole move.
+        if (change / mover.change > 0.5 && std::abs(change - mover.change) < moved_z * mover.noise) {
             auto move = scale.move(before, before + change, std::nullopt);
             move.worse = change * test.worse > 0;
             culprit.moves.push_back({key, move});
-            explained_.insert(key->benchmark);
         }
     }
-}
-
-std::vector<TestMove> Suite::unexplained() const {
-    const auto state = gather(measurer_, whole_, options_);
-    std::vector<TestMove> moves;
-    for (const auto& mover : movers_in(state.evidence)) {
-        if (!explained_.contains(state.keys[mover.test]->benchmark)) {
-            auto move = state.scales[mover.test].move(mover.before, mover.before + mover.change, std::nullopt);
-            move.worse = mover.change * state.evidence.tests[mover.test].worse > 0;
-            moves.push_back({state.keys[mover.test], move});
-        }
-    }
-    return moves;
 }
 
 } // namespace regress::bisect

@@ -17,23 +17,19 @@ public:
     [[nodiscard]] Selection first_few(const Observer& observer);
 
     /// Runs the whole suite on both sides of a culprit, and adds to its moves those that the ends had shown.
-    void check_rest(Culprit& culprit);
+    void check_rest(Culprit& culprit) const;
 
-    /// A few that moved between the ends, and that no culprit so far accounts for.
-    [[nodiscard]] Selection next_few();
-
-    /// All of those.
-    [[nodiscard]] std::vector<TestMove> unexplained() const;
+    /// A few of the benchmarks with a remainder that have not been followed yet.
+    [[nodiscard]] Selection next_few(std::span<const TestMove> remainder);
 
 private:
-    [[nodiscard]] Selection worth_following(const RangeState& state) const;
+    [[nodiscard]] Selection worth_following(const RangeState& state, const std::set<Key>& keys) const;
     [[nodiscard]] Selection follow(Selection few);
 
     Measurer& measurer_;
     const Range& whole_;
     const SearchOptions& options_;
     std::vector<Selection> followed_;
-    std::set<std::string> explained_;
 };
 
 } // namespace regress::bisect

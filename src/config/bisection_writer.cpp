@@ -40,6 +40,13 @@ public:
         }
         out_ << YAML::EndSeq;
     }
+    void versions(const Difference& package) {
+        name(package.name) << YAML::Flow << YAML::BeginSeq;
+        for (const auto& version : {package.before, package.after}) {
+            version.empty() ? out_ << YAML::Null : quoted(version);
+        }
+        out_ << YAML::EndSeq;
+    }
     template <typename Fill>
     void map(const std::string& key, Fill fill) {
         name(key) << YAML::BeginMap;
@@ -177,7 +184,7 @@ std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe) {
     if (!config.packages.empty()) {
         out.map("packages", [&] {
             for (const auto& package : config.packages) {
-                out.list(package.name, {package.before, package.after});
+                out.versions(package);
             }
         });
     }

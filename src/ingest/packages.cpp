@@ -51,10 +51,17 @@ Package from_line(std::string_view line) {
         return {};
     }
     const auto name_of = [](std::string_view word) { return std::string(word.substr(0, word.find_first_of("[="))); };
+    const auto address = [](std::string_view word) {
+        // Under conda, pip gives most packages as the file that they were built into.
+        return word.starts_with("file:") || !text::contains(word, "://") ? from_file_name(word).second
+                                                                         : "@ " + without_secrets(word);
+    };
     if (words.size() >= 3 && words[1] == "@") {
-        return {name_of(words[0]), text::contains(words[2], "://") && !words[2].starts_with("file:")
-                                       ? "@ " + without_secrets(words[2])
-                                       : ""};
+        return {name_of(words[0]), address(words[2])};
+    }
+    if (const auto egg = words.back().find("#egg="); words[0] == "-e" && egg != npos) {
+        const auto name = words.back().substr(egg + 5);
+        return {name_of(name.substr(0, name.find('&'))), address(words.back())};
     }
     if (text::contains(words.back(), "://") && (words.size() == 1 || words[0] == "conda:")) {
         return from_file_name(words.back());
@@ -113,6 +120,11 @@ Labels from_json(const Json& document) {
     for (const auto& item : document.is_array() ? document.items() : document["packages"].items()) {
         if (!item.has("editable_project_location")) {
             add(versions, {item["name"].text(), item["version"].text()});
+        }
+    }
+    for (const auto& item : document["dependencies"].items()) {
+        for (const auto& line : item.is_string() ? std::vector{item} : item["pip"].items()) {
+            add(versions, from_line(line.text()));
         }
     }
     // Pipenv's two sections, and npm's.

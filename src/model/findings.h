@@ -44,8 +44,8 @@ struct Fix {
     struct Row {
         Key key = nullptr;
         Mending mending = Mending::unclear;
-        Move remaining;             ///< from the signal's start to the revision
-        std::optional<Move> mended; ///< from its end to the revision, unless they are one
+        std::optional<Move> remaining; ///< from the signal's start to the revision, if both have a result
+        std::optional<Move> mended;    ///< from its end to the revision, unless they are one
     };
     std::string signal;
     Mending mending = Mending::unclear;

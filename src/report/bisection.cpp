@@ -31,6 +31,9 @@ void add_setting(Document& document, const Culprit& culprit) {
     const auto version = [](const std::string& text) {
         return text.empty() ? Span("not installed") : Span(text, Style::name);
     };
+    const auto value = [](const std::string& text) {
+        return text.empty() ? Span("the empty value") : Span(text, Style::name);
+    };
     const auto chance = certainty(culprit.probability);
     if (culprit.candidates.size() > 1) {
         document.paragraph(
@@ -38,10 +41,7 @@ void add_setting(Document& document, const Culprit& culprit) {
              {text::join(culprit.candidates, ", "), Style::name},
              fmt::format(" (probability {} for them together). The runs do not tell them apart.", chance)});
     } else if (culprit.subject == Subject::value) {
-        document.paragraph({"The change comes with ",
-                            {after, Style::name},
-                            ", and is not in ",
-                            {before, Style::name},
+        document.paragraph({"The change comes with ", value(after), ", and is not in ", value(before),
                             fmt::format(" (probability {}).", chance)});
     } else {
         document.paragraph({{package, Style::name},
@@ -156,9 +156,9 @@ void add_outcome(Document& document, const BisectionResult& result, const std::s
         }
     }
     if (!result.unexplained.empty()) {
-        document.paragraph({"More culprits remain, or many small changes add up. Beyond what is named above, the two "
-                            "ends differ by this much. "
-                            "Bisect again on either side of a culprit."});
+        document.paragraph({"More remains. Beyond what is named above, the two ends differ by this much, through other "
+                            "culprits or many small changes. "
+                            "Bisect again on either side of a culprit, or for these tests alone."});
         add_moves(document, result.unexplained, true);
     }
     if (result.outcome == Outcome::found && !result.explanation.empty()) {

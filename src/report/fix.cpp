@@ -18,8 +18,9 @@ void add_fix(Document& document, const Fix& fix, const std::string& revision) {
     for (const auto& row : fix.rows) {
         rows.push_back(
             {name_span(row.key),
-             change_span(row.remaining, row.key->unit, row.mending < Mending::unclear),
-             interval_text(row.remaining),
+             row.remaining ? change_span(*row.remaining, row.key->unit, row.mending < Mending::unclear)
+                           : Span("no result"),
+             interval_text(row.remaining.value_or(Move{})),
              row.mended ? change_span(*row.mended, row.key->unit, false) : Span(""),
              row.mended ? interval_text(*row.mended) : "",
              {text::replace_all(name(row.mending), "_", " "), styles.at(static_cast<std::size_t>(row.mending))}});

@@ -67,8 +67,8 @@ Json culprit_value(const Culprit& culprit) {
 Json fix_value(const Fix& fix) {
     const auto row_value = [](const Fix::Row& row) {
         return joined(key_value(row.key), {{"outcome", name(row.mending)},
-                                           {"remaining", or_null(row.remaining.change)},
-                                           {"interval", or_null(row.remaining.interval)},
+                                           {"remaining", or_null(row.remaining.value_or(Move{}).change)},
+                                           {"interval", or_null(row.remaining.value_or(Move{}).interval)},
                                            {"mended", row.mended ? or_null(row.mended->change) : Json()}});
     };
     return {{"signal", fix.signal}, {"outcome", name(fix.mending)}, {"benchmarks", list_of(fix.rows, row_value)}};

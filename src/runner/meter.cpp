@@ -1,5 +1,6 @@
 #include "runner/meter.h"
 
+#include "runner/callgrind.h"
 #include "runner/cores.h"
 #include "runner/daemons.h"
 #include "support/console.h"
@@ -85,22 +86,15 @@ int run_child(const std::string& script, Usage& usage) {
 }
 
 int count_with_valgrind(const MeterOptions& options, Usage& usage) {
-    const fs::path folder = options.out.string() + ".counts";
-    fs::remove_all(folder);
-    fs::create_directories(folder);
+    const bool is_profile = !options.profile.empty();
+    const auto folder = is_profile ? options.profile : fs::path(options.out.string() + ".counts");
     Usage spoilt;
-    const int code =
-        run_child(fmt::format("exec {} --callgrind-out-file={}/%p sh -c {}", callgrind,
-                              shell_word(text::replace_all(folder.string(), "%", "%%")), shell_word(options.script)),
-                  spoilt);
-    for (const auto& entry : fs::directory_iterator(folder)) {
-        // Each file ends with "totals: <instructions>".
-        const auto last = read_tail(entry.path(), 1);
-        if (const auto words = text::words(last); words.size() >= 2 && words[0] == "totals:") {
-            usage.instructions += static_cast<double>(text::whole_number(words[1]).value_or(0));
-        }
+    int code = 0;
+    usage.instructions = run_callgrind(options.script, folder, is_profile ? Stacks::kept : Stacks::dropped,
+                                       [&](const std::string& script) { code = run_child(script, spoilt); });
+    if (!is_profile) {
+        fs::remove_all(folder);
     }
-    fs::remove_all(folder);
     return code;
 }
 
@@ -130,11 +124,12 @@ std::string metered(const MeterOptions& options) {
     // The tarball's program is started through the loader that it brings, by a script.
     auto program = fs::read_symlink("/proc/self/exe");
     program = program.filename().string().starts_with("ld-") ? program.parent_path() / "../bin/regress" : program;
-    return fmt::format("exec {} meter --out {}{}{}{} -- {}", shell_word(program.string()),
-                       shell_word(options.out.string()),
-                       options.core ? fmt::format(" --core {} --layout {}", *options.core, options.layout) : "",
-                       counters.at(static_cast<std::size_t>(options.counter)),
-                       options.counts_only ? " --counts-only" : "", shell_word(options.script));
+    return fmt::format(
+        "exec {} meter --out {}{}{}{}{} -- {}", shell_word(program.string()), shell_word(options.out.string()),
+        options.core ? fmt::format(" --core {} --layout {}", *options.core, options.layout) : "",
+        counters.at(static_cast<std::size_t>(options.counter)), options.counts_only ? " --counts-only" : "",
+        options.profile.empty() ? "" : " --profile " + shell_word(options.profile.string()),
+        shell_word(options.script));
 }
 
 int meter(const MeterOptions& options) {

@@ -11,12 +11,6 @@ namespace regress::runner {
 
 enum class Counter { none, hardware, valgrind };
 
-/// A forked child starts with a copy of its parent's counts, so they are written out and zeroed before each fork.
-/// Of Valgrind's tools, only Callgrind can do that.
-constexpr const char* callgrind =
-    "valgrind -q --tool=callgrind --trace-children=yes --dump-before=fork --dump-before=_Fork "
-    "--dump-before=__fork --dump-before=__libc_fork --dump-before=vfork --dump-before=__vfork";
-
 struct MeterOptions {
     std::string script;
     fs::path out;
@@ -24,6 +18,7 @@ struct MeterOptions {
     std::size_t layout = 0;          ///< commands with the same number get the same addresses; 0 for random ones
     Counter counter = Counter::none;
     bool counts_only = false; ///< Valgrind spoils every other figure, so otherwise the command runs twice
+    fs::path profile;         ///< a folder in which to keep Valgrind's counts for each stack
 };
 
 /// The command's children are included in each.

@@ -1,5 +1,6 @@
 #include "workspace/bisection.h"
 
+#include "bisect/remainder.h"
 #include "bisect/suite.h"
 #include "workspace/line_search.h"
 
@@ -7,9 +8,6 @@
 
 namespace regress::workspace {
 namespace {
-
-// Each further selection is a whole search. As many are made as one search names culprits.
-constexpr std::size_t most_selections = 5;
 
 /// A culprit may be met twice: on two branches of one merge, or through two selections.
 void add_culprit(BisectionResult& result, Culprit culprit) {
@@ -46,20 +44,19 @@ BisectionResult search_suite(Measurer& measurer, const Causes& causes, const Sea
             }
             add_culprit(result, std::move(culprit));
         }
-        if (tests.empty() || result.outcome != Outcome::found) {
+        if (result.outcome != Outcome::found) {
             return result;
         }
-        const auto left = suite.unexplained();
-        tests = left.empty() || selections == most_selections ? Selection{} : suite.next_few();
-        auto more = tests.empty() ? BisectionResult{} : search_lines(measurer, causes, tests, options, observer);
+        result.unexplained = remainder_of(measurer, whole, options, result.culprits);
+        tests = tests.empty() || result.unexplained.empty() || selections == bisect::most_changes
+                    ? Selection{}
+                    : suite.next_few(result.unexplained);
+        if (tests.empty()) {
+            return result;
+        }
+        auto more = search_lines(measurer, causes, tests, options, observer);
         std::ranges::move(more.evidence, std::back_inserter(result.evidence));
-        if (more.outcome != Outcome::found) {
-            // If the clearest of them did not move after all, the first runs were misled.
-            std::ranges::copy(more.outcome == Outcome::not_reproduced ? std::span<const TestMove>() : left,
-                              std::back_inserter(result.unexplained));
-            return result;
-        }
-        std::ranges::move(more.unexplained, std::back_inserter(result.unexplained));
+        more.culprits.resize(more.outcome == Outcome::found ? more.culprits.size() : 0);
         found = std::move(more.culprits);
     }
 }
@@ -78,7 +75,6 @@ BisectionResult bisect(Measurer& measurer, const Causes& causes, const SearchOpt
     if (result.outcome != Outcome::found) {
         result.suspects.insert(result.suspects.begin(), result.culprits.begin(), result.culprits.end());
         result.culprits.clear();
-        result.unexplained.clear();
     }
     result.start = measurer.config().start;
     result.end = measurer.config().end;

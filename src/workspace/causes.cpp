@@ -33,7 +33,7 @@ std::optional<std::string> nearest_prebuilt(const git::Repository& repository, c
 }
 
 /// Gives the source line itself where prebuilt commits would not shorten the search.
-Line prebuilt_line(const Line& source, const config::Bisection& config, std::vector<Line>& margins) {
+Line prebuilt_line(const Line& source, const config::Bisection& config) {
     const auto& repository = source.repository.value();
     std::vector<std::string> commits;
     for (const auto& point : source.points) {
@@ -44,7 +44,6 @@ Line prebuilt_line(const Line& source, const config::Bisection& config, std::vec
     if (config.recipe.can_build() && (commits.empty() || source.starts_aside)) {
         return source;
     }
-    std::vector<Line> outside;
     for (const auto side : {Side::before, Side::after}) {
         const bool is_start = side == Side::before;
         const auto& end = is_start ? config.start : config.end;
@@ -53,9 +52,6 @@ Line prebuilt_line(const Line& source, const config::Bisection& config, std::vec
         }
         if (const auto beyond = nearest_prebuilt(repository, config.prebuilt, end, side)) {
             commits.insert(is_start ? commits.begin() : commits.end(), *beyond);
-        } else if (!commits.empty() && repository.merge_base(config.start, commits.back()) == config.start) {
-            outside.push_back(line_between(repository, "", source.points[0], is_start ? end : commits.back(),
-                                           is_start ? commits.front() : end));
         }
     }
     if (commits.size() < 2) {
@@ -65,12 +61,21 @@ Line prebuilt_line(const Line& source, const config::Bisection& config, std::vec
                          "no two prebuilt commits enclose any of the range, and the recipe has no `build`",
                          "Widen the range, or add a `build`.");
     }
-    margins = std::move(outside);
     Line line{.repository = repository, .starts_aside = source.starts_aside && commits[0] == config.start};
     for (const auto& commit : commits) {
         line.points.push_back(bisect::prebuilt_at(source.points[0], commit, config));
     }
     return line;
+}
+
+Line from_source(const Line& prebuilt, const std::string& start, const std::string& end) {
+    auto context = prebuilt.points[0];
+    context.erase(prebuilt_slot);
+    return line_between(prebuilt.repository.value(), "", context, start, end);
+}
+
+bool precedes(const Line& line, const std::string& one, const std::string& other) {
+    return one != other && line.repository.value().merge_base(one, other) == one;
 }
 
 Line line_of(Subject subject, const std::string& slot, const Revision& context,
@@ -100,7 +105,7 @@ Causes causes_of(const config::Bisection& config) {
     if (config.start != config.end) {
         joints.back().erase(prebuilt_slot);
         auto source = line_between(git::Repository(config.recipe.repo), "", joints.back(), config.start, config.end);
-        add(config.prebuilt.empty() ? std::move(source) : prebuilt_line(source, config, causes.margins));
+        add(config.prebuilt.empty() ? std::move(source) : prebuilt_line(source, config));
     }
     for (const auto& [name, other] : config.recipe.repositories) {
         if (other.start != other.end) {
@@ -122,15 +127,50 @@ Causes causes_of(const config::Bisection& config) {
     return causes;
 }
 
+Causes reversed(const Causes& causes) {
+    Causes other{.lines = {causes.lines.rbegin(), causes.lines.rend()}, .joints = {causes.joints[0]}};
+    for (auto& line : other.lines) {
+        for (auto& point : line.points) {
+            auto own = other.joints.back();
+            own[line.slot] = point.at(line.slot);
+            if (line.is_prebuilt()) {
+                own[prebuilt_slot] = point.at(prebuilt_slot);
+            }
+            point = std::move(own);
+        }
+        other.joints.push_back(line.points.back());
+    }
+    return other;
+}
+
+std::vector<Line> unenclosed(const Line& prebuilt, const config::Bisection& config) {
+    std::vector<Line> lines;
+    for (const auto& [start, end] :
+         {std::pair(config.start, prebuilt.at(0)), {prebuilt.points.back().at(""), config.end}}) {
+        if (precedes(prebuilt, start, end)) {
+            lines.push_back(from_source(prebuilt, start, end));
+        }
+    }
+    return lines;
+}
+
+std::vector<Line> pieces_of_range(const Line& prebuilt, const config::Bisection& config) {
+    auto inner = prebuilt;
+    std::erase_if(inner.points, [&](const Revision& point) {
+        return precedes(prebuilt, point.at(""), config.start) || precedes(prebuilt, config.end, point.at(""));
+    });
+    auto lines = config.recipe.can_build() && !inner.points.empty() ? unenclosed(inner, config) : std::vector<Line>{};
+    if (inner.points.size() > 1) {
+        lines.push_back(std::move(inner));
+    }
+    return lines;
+}
+
 Line source_line(const Line& prebuilt, const Gap& gap, const config::Bisection& config) {
-    const auto& repository = prebuilt.repository.value();
-    auto context = prebuilt.points[0];
-    context.erase(prebuilt_slot);
     const auto& first = prebuilt.at(gap.after);
     const auto& last = prebuilt.at(gap.last);
-    return line_between(repository, "", context,
-                        repository.merge_base(first, config.start) == first ? config.start : first,
-                        repository.merge_base(last, config.end) == config.end ? config.end : last);
+    return from_source(prebuilt, precedes(prebuilt, first, config.start) ? config.start : first,
+                       precedes(prebuilt, config.end, last) ? config.end : last);
 }
 
 void require_buildable(const Sides& sides, const config::Bisection& config) {

@@ -35,7 +35,8 @@ Round round_from(const json& record) {
         round.check = {revision_from(check.at("before")),
                        revision_from(check.at("after")),
                        check.at("test"),
-                       {check.at("expected"), check.at("noise")}};
+                       {check.at("expected"), check.at("noise")},
+                       check.value("remainder", false)};
     }
     if (record.contains("rebuild")) {
         round.rebuild = revision_from(record.at("rebuild"));
@@ -59,6 +60,21 @@ void check_header(const json& header, const Labels& config) {
     }
 }
 
+Key key_from(const json& series) {
+    return intern({series.at("benchmark"), series.at("metric"), series.at("dimensions").get<Labels>(),
+                   series.at("unit"), series.at("better") == "lower" ? Better::lower : Better::higher,
+                   series.at("guessed")});
+}
+
+json json_of(Key key) {
+    return {{"benchmark", key->benchmark},
+            {"metric", key->metric},
+            {"dimensions", key->dimensions},
+            {"unit", key->unit},
+            {"better", key->better == Better::lower ? "lower" : "higher"},
+            {"guessed", key->better_guessed}};
+}
+
 RunRecord run_from(const json& record) {
     RunRecord run{whole_from(record.at("round")),
                   whole_from(record.at("task")),
@@ -68,11 +84,10 @@ RunRecord run_from(const json& record) {
                   record.at("log"),
                   record.at("node")};
     for (const auto& result : record.at("results")) {
-        run.results.emplace_back(
-            intern({result.at("benchmark"), result.at("metric"), result.at("dimensions").get<Labels>(),
-                    result.at("unit"), result.at("better") == "lower" ? Better::lower : Better::higher,
-                    result.at("guessed")}),
-            result.at("value"));
+        run.results.emplace_back(key_from(result), result.at("value"));
+    }
+    for (const auto& series : record.value("failed", json::array())) {
+        run.failed.push_back(key_from(series));
     }
     return run;
 }
@@ -136,14 +151,10 @@ void Journal::add(BuildRecord record) {
 void Journal::add(RunRecord record) {
     auto results = json::array();
     for (const auto& [key, value] : record.results) {
-        results.push_back({{"benchmark", key->benchmark},
-                           {"metric", key->metric},
-                           {"dimensions", key->dimensions},
-                           {"unit", key->unit},
-                           {"better", key->better == Better::lower ? "lower" : "higher"},
-                           {"guessed", key->better_guessed},
-                           {"value", value}});
+        results.emplace_back(json_of(key))["value"] = value;
     }
+    auto failed = json::array();
+    std::ranges::transform(record.failed, std::back_inserter(failed), json_of);
     append(file_, {{"run", record.revision},
                    {"round", record.round},
                    {"task", record.task},
@@ -151,18 +162,17 @@ void Journal::add(RunRecord record) {
                    {"seconds", record.seconds},
                    {"log", record.log},
                    {"node", record.node},
-                   {"results", results}});
+                   {"results", results},
+                   {"failed", failed}});
     records_.runs.push_back(std::move(record));
 }
 
 void Journal::begin(Round round) {
     json record{{"tasks", round.tasks}};
     if (const auto& check = round.check) {
-        record["check"] = {{"before", check->before},
-                           {"after", check->after},
-                           {"test", check->test},
-                           {"expected", check->bet.expected},
-                           {"noise", check->bet.noise}};
+        record["check"] = {{"before", check->before},   {"after", check->after},
+                           {"test", check->test},       {"expected", check->bet.expected},
+                           {"noise", check->bet.noise}, {"remainder", check->is_of_remainder}};
     }
     if (round.rebuild) {
         record["rebuild"] = *round.rebuild;

@@ -25,9 +25,9 @@ public:
         : measurer_(measurer), config_(measurer.config()), tests_(tests), options_(options), observer_(observer) {}
 
     BisectionResult run(const Causes& causes) {
-        auto finding = causes.lines.size() == 1 ? search(causes.lines[0], true, {}) : search_causes(causes);
-        if (!causes.margins.empty()) {
-            finding = search_margins(causes.margins, finding);
+        auto finding = causes.lines.size() == 1 ? search(causes.lines[0], true, {}) : search_causes(causes, true);
+        if (causes.lines[0].is_prebuilt()) {
+            finding = search_exact_range(causes, finding);
         }
         result_.outcome = finding == Finding::found            ? Outcome::found
                           : finding == Finding::not_reproduced ? Outcome::not_reproduced
@@ -41,7 +41,7 @@ public:
 private:
     using Chased = std::map<Key, double>;
 
-    Finding search_causes(const Causes& causes) {
+    Finding search_causes(const Causes& causes, bool may_reverse) {
         auto range = whole_range(causes, config_);
         range.tests = tests_;
         const auto state = search_range(measurer_, range, options_, observer_);
@@ -52,9 +52,14 @@ private:
         auto finding = Finding::found;
         for (const auto index : state.posterior->hypotheses[0].gaps) {
             const auto& gap = state.posterior->gaps[index];
+            // New code may need the new packages, where the old code runs with them too.
+            if (gap.size() > 1 && may_reverse) {
+                return search_causes(reversed(causes), false);
+            }
             if (gap.size() > 1) {
-                explain("Some of the repositories or packages that moved work only together, so they cannot be told "
-                        "apart.");
+                explain(fmt::format("The changes of {} and {} cannot be told apart, since with one of them alone {}.",
+                                    causes.lines[gap.after].range().title, causes.lines[gap.after + 1].range().title,
+                                    failure_at(causes.joints[gap.after + 1])));
                 return Finding::inconclusive;
             }
             const auto own = search(causes.lines[gap.after], false, {});
@@ -67,24 +72,35 @@ private:
         return finding;
     }
 
-    /// These take builds from source, so they are searched only if the prebuilt commits showed nothing.
-    Finding search_margins(const std::vector<Line>& margins, Finding finding) {
-        if (finding == Finding::not_reproduced && config_.recipe.can_build()) {
-            const auto before = std::exchange(result_.explanation, {});
-            finding = search_inside(margins, 1, {});
-            explain(finding == Finding::not_reproduced ? before : "");
+    /// The prebuilt commits may span more than the range, or less. If they show nothing, the range itself is searched.
+    Finding search_exact_range(const Causes& causes, Finding finding) {
+        const auto& line = causes.lines[0];
+        if (line.at(0) == config_.start && line.points.back().at("") == config_.end) {
             return finding;
         }
-        explain(finding == Finding::not_reproduced ? "That holds only for the prebuilt commits." : "");
-        for (const auto& margin : margins) {
+        if (finding == Finding::not_reproduced) {
+            const auto before = std::exchange(result_.explanation, {});
+            finding = search_inside(pieces_of_range(line, config_), 1, {});
+            if (finding != Finding::not_reproduced || config_.recipe.can_build()) {
+                explain(finding == Finding::not_reproduced ? before : "");
+                return finding;
+            }
+            explain(fmt::format(
+                "The ends of {} do not differ, but without a `build` those of the range cannot be measured.",
+                line.range().title));
+            finding = Finding::inconclusive;
+        }
+        for (const auto& margin : unenclosed(line, config_)) {
             explain(fmt::format("No prebuilt commits enclose {} ({}), which was not searched.", margin.range().title,
                                 text::count(margin.points.size() - 1, "commit")));
         }
-        return finding == Finding::not_reproduced ? Finding::inconclusive : finding;
+        return finding;
     }
 
     void explain(const std::string& sentences) {
-        result_.explanation = std::string(text::trim(result_.explanation + " " + sentences));
+        if (!text::contains(result_.explanation, sentences)) {
+            result_.explanation = std::string(text::trim(result_.explanation + " " + sentences));
+        }
     }
 
     void describe_whole(const RangeState& state) {
@@ -98,9 +114,18 @@ private:
             result_.explanation = gaps.empty()
                                       ? "Run in turn, the two ends do not differ by " + size + "."
                                       : "The two ends differ, but not by " + size + " in the direction being chased.";
-            explain(gaps.empty() && config_.values.empty()
-                        ? "The cause may lie outside the repository, or the signal was noise."
-                        : "");
+            if (std::ranges::any_of(result_.overall, [](const TestMove& test) {
+                    return test.key->metric == "failures" && test.move.before == 1;
+                })) {
+                explain("The run already fails at the start, or lacks a listed test.");
+            } else if (gaps.empty() && config_.values.empty()) {
+                explain("The cause may lie outside the repository, or the signal was noise.");
+            }
+            std::set<std::string> models;
+            std::ranges::for_each(state.keys, [&](Key key) { models.insert(machine_of(*key)); });
+            if (config_.recipe.runner == config::Runner::remote && !models.begin()->empty()) {
+                explain("The models that were compared are " + text::join({models.begin(), models.end()}, ", ") + ".");
+            }
         }
     }
 
@@ -165,23 +190,25 @@ private:
 
     /// Goes on from source between two prebuilt commits. No run of a prebuilt commit counts there.
     bool follow_from_source(const Line& line, const Gap& gap, Culprit culprit, const Chased& chased) {
-        auto finding = Finding::unmeasured;
-        if (config_.recipe.can_build()) {
-            const auto source = source_line(line, gap, config_);
-            finding = search_inside({source}, culprit.probability, chased);
-            const bool is_cut = source.at(0) != line.at(gap.after) || source.points.back().at("") != line.at(gap.last);
-            if (finding == Finding::not_reproduced) {
-                explain(
-                    fmt::format("The prebuilt commits {} and {} differ, but builds of {} from source do not. The cause "
+        const auto source = source_line(line, gap, config_);
+        const bool is_cut = source.at(0) != line.at(gap.after) || source.points.back().at("") != line.at(gap.last);
+        const auto finding =
+            config_.recipe.can_build() ? search_inside({source}, culprit.probability, chased) : Finding::unmeasured;
+        if (finding == Finding::not_reproduced) {
+            explain(fmt::format("The prebuilt commits {} and {} differ, but builds of {} from source show less than "
+                                "half of that change. The cause "
                                 "may lie {}in how the prebuilt ones were made.",
                                 line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.range().title,
                                 is_cut ? "outside that range, or " : ""));
-            } else if (finding == Finding::unmeasured) {
-                explain(fmt::format("The ends of {} cannot be measured from source: {}.", source.range().title,
-                                    failure_at_an_end(source)));
-            }
-        } else if (culprit.candidates.size() > 1) {
-            explain("With a `build`, the search would go on between the two prebuilt commits.");
+        } else if (finding == Finding::unmeasured) {
+            explain(is_cut ? "The candidates reach beyond the range that was asked for, to the next prebuilt commit."
+                           : "");
+            const auto& broken =
+                measurer_.records().failure_of(source.points[0]) ? source.points[0] : source.points.back();
+            explain(config_.recipe.can_build()
+                        ? fmt::format("The ends of {} cannot be measured from source: {}.", source.range().title,
+                                      failure_at(broken))
+                        : "With a `build`, the search would go on between the two prebuilt commits.");
         }
         if (finding != Finding::found) {
             result_.culprits.push_back(std::move(culprit));
@@ -189,10 +216,8 @@ private:
         return finding == Finding::found || finding == Finding::unmeasured;
     }
 
-    [[nodiscard]] std::string failure_at_an_end(const Line& line) const {
-        const auto& records = measurer_.records();
-        const auto failure =
-            records.last_failure(records.failure_of(line.points[0]) ? line.points[0] : line.points.back());
+    [[nodiscard]] std::string failure_at(const Revision& revision) const {
+        const auto failure = measurer_.records().last_failure(revision);
         return failure.cause + (failure.log.empty() ? "" : " (" + failure.log + ")");
     }
 
@@ -245,14 +270,13 @@ private:
             return Finding::not_reproduced;
         }
         const auto known = result_.culprits.size();
-        std::vector<const bisect::Confirmation*> proofs;
-        for (const auto gap : state.posterior->hypotheses[0].gaps) {
-            proofs.push_back(proof_of(state.evidence, state.posterior->gaps[gap], options_.confidence));
-            if (!conclude(line, state, proofs.size() - 1, *proofs.back())) {
+        const auto& gaps = state.posterior->hypotheses[0].gaps;
+        for (std::size_t step = 0; step < gaps.size(); ++step) {
+            if (!conclude(line, state, step,
+                          *proof_of(state.evidence, state.posterior->gaps[gaps[step]], options_.confidence))) {
                 return Finding::inconclusive;
             }
         }
-        std::ranges::move(unexplained_moves(state, proofs), std::back_inserter(result_.unexplained));
         return result_.culprits.size() > known ? Finding::found : Finding::inconclusive;
     }
 

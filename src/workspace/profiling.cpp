@@ -6,8 +6,9 @@
 #include <fmt/core.h>
 
 namespace regress::workspace {
+namespace {
 
-std::string profile_script(const config::Recipe& recipe) {
+std::string profile_script(const config::Recipe& recipe, const fs::path& output) {
     if (!text::is_one_of(recipe.profile, {"", "callgrind", "perf"})) {
         return "export REGRESS_OUTPUT=\"$REGRESS_PROFILE\"\n" + recipe.profile;
     }
@@ -25,21 +26,28 @@ std::string profile_script(const config::Recipe& recipe) {
             R"(perf script -i "$REGRESS_PROFILE.data" >"$REGRESS_PROFILE" && rm "$REGRESS_PROFILE.data")",
             text::shell_word(recipe.run));
     }
-    // Callgrind keeps stacks only as deep as it is asked to.
-    return fmt::format(
-        R"(mkdir "$REGRESS_PROFILE" && {} --separate-callers=24 --callgrind-out-file=%q{{REGRESS_PROFILE}}/%p sh -c {})",
-        runner::callgrind, text::shell_word(recipe.run));
+    return runner::metered({.script = recipe.run,
+                            .out = output.string() + ".usage",
+                            .counter = runner::Counter::valgrind,
+                            .counts_only = true,
+                            .profile = output});
+}
+
+} // namespace
+
+void check_profiler(const config::Recipe& recipe) {
+    static_cast<void>(profile_script(recipe, {}));
 }
 
 fs::path profile(Workbench& bench, const Revision& revision) {
-    const auto script = profile_script(bench.config().recipe);
+    check_profiler(bench.config().recipe);
     bench.prepare(revision);
     bench.require(revision, "the revision to profile");
     auto command = bench.command_for(revision, "profile", {}, {});
     auto output = command.log.parent_path() / "profile";
     fs::remove_all(output);
     fs::remove(command.log.string() + ".status");
-    command.script = script;
+    command.script = profile_script(bench.config().recipe, output);
     command.environment["REGRESS_PROFILE"] = output.string();
     command.timeout = 0; // a profiler may be fifty times slower
     const runner::Task task{"profile-" + name_of(revision), {command}};

@@ -116,6 +116,9 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
                 record.results.emplace_back(measurement.key, condense(measurement, 0).value);
             } else {
                 failed.push_back(measurement.key->benchmark);
+                if (measurement.status != Status::skipped && config.recipe.measures.contains(Measure::results)) {
+                    record.failed.push_back(measurement.key);
+                }
             }
         }
         if (bare && record.failure.empty()) {
@@ -232,6 +235,12 @@ std::vector<std::string> read_results(RunRecord& record, const runner::Finished&
     }
     auto warnings = config.recipe.duet ? duet_warnings(record, usage, metering.core.has_value(), measurer.records())
                                        : std::vector<std::string>{};
+    for (const auto* key :
+         std::span(record.failed).first(std::min<std::size_t>(1, record.results.empty() ? 0 : record.failed.size()))) {
+        warnings.push_back(fmt::format(
+            "the benchmark '{}' failed in some runs; to find where it began to, bisect it with `measure: failure`",
+            text::printable(label(*key))));
+    }
     if (usage.is_count_estimated) {
         warnings.emplace_back(
             "the hardware counted for only a part of a run, since something else uses its counters, so the "

@@ -82,3 +82,33 @@ def test_a_tag_names_a_run():
     assert commits[9] in run("history", "export", "v1", "--db", "../h.db", cwd="repo").stdout
     assert "Run 10 is left out" in run("triage", "bad-run", *flags, "--reason", "hot").stderr
     assert [one["id"] for one in ask("history", "remove", *flags)["runs"]] == ["gh9"]
+
+
+def test_a_spike_is_no_level_unless_it_is_the_newest_run_and_the_first_of_its_size():
+    def level(b, n):
+        return 3 if (b, n) in {(1, 12), (2, 15), (3, 5), (3, 19), (4, 19)} else 1
+    run("history", "add", "--db", "h.db", *[night(n, level) for n in range(20)])
+
+    def notable(end):
+        rows = ask("compare", "c9", end, "--db", "h.db")["comparisons"]
+        return {row["benchmark"]: (row["verdict"], round(row["change"], 1)) for row in rows if row["verdict"] != "unchanged"}
+    assert notable("c15")["b2"] == ("inconclusive", 0) and "b1" not in notable("c15")
+    assert notable("c19") == {"b3": ("inconclusive", 0), "b4": ("regressed", 2)}
+
+
+def test_a_revision_is_judged_by_its_own_ancestors_on_any_branch():
+    repo = Repo()
+    trunk = repo.line(8, 99)
+    repo.git("checkout", "-qb", "release")
+    side = [repo.commit(id=f"side {i}") for i in range(5)]
+    repo.git("checkout", "-q", "main")
+    trunk.append(repo.commit())
+    flags = ["--db", "h.db", "--repo", "repo"]
+    run("history", "add", *flags[:2], *[night(n, lambda b, n: 1, commit=commit) for n, commit in enumerate(trunk[:8])])
+    run("history", "add", *flags[:2], night(20, lambda b, n: 1, commit=trunk[8]), "--branch", "main")
+    slow = [night(10 + n, lambda b, n: 1.5 if b == 1 else 1, commit=commit) for n, commit in enumerate(side[:4])]
+    for folder, branch in zip(slow, ["", "release", "release", "release"]):
+        run("history", "add", *flags[:2], folder, "--branch", branch)
+    flags += ["--branch", "main"]
+    assert ask("compare", trunk[5], "release", *flags)["comparisons"][0]["change"] == pytest.approx(0.5, abs=0.02)
+    assert {row["verdict"] for row in ask("compare", trunk[5], "main", *flags)["comparisons"]} == {"unchanged"}

@@ -65,9 +65,9 @@ def test_ab_and_run_never_mix_wheels_and_builds():
         [row] = ask("ab", commits[0], commits[end], "--min-effect", 5)["comparisons"]
         assert (row["verdict"], int(row["base"]), built()) == ("unchanged", level, builds)
     assert ask("run", f"{commits[0]}..main", "--db", "h.db")["measured"] == 3 and built() == {0, 7}
-    assert ask("run", f"{commits[0]}..main", "--db", "h.db", "--from-source")["measured"] == 6
+    assert ask("run", f"{commits[0]}..main", "--db", "h.db", "--from-source")["measured"] == 9
     series = ask("detect", "--db", "h.db")["series"]
-    assert sorted((one["points"], one["changes"]) for one in series) == [(3, []), (6, [])]
+    assert sorted((one["points"], one["changes"]) for one in series) == [(3, []), (9, [])]
 
 
 def test_a_list_that_fails_or_fits_nothing_is_named():
@@ -108,7 +108,8 @@ def test_packages_go_from_the_nights_to_the_culprit(with_database, same_commit):
     assert {one["name"]: [one["before"], one["after"]] for one in signals[0]["packages"]} == expected
     config = yaml.safe_load(Path("b.yaml").read_text())
     jsonschema.validate(config, json.loads((ROOT / "schemas" / "bisection.schema.json").read_text()))
-    assert config["packages"] == expected and "3 packages changed" in Path("issue.md").read_text()
+    assert config["packages"] == {name: [one or None for one in both] for name, both in expected.items()}
+    assert "3 packages changed" in Path("issue.md").read_text()
     [culprit] = ask("bisect", "b.yaml", *(["--db", "h.db"] if with_database else []))["culprits"]
     assert (culprit["package"], culprit["from"], culprit["to"], culprit["commit"]) == ("transformers", "4.30", "4.40", None)
     if with_database:
@@ -171,7 +172,8 @@ def test_the_torchbench_example_finds_its_wheels(monkeypatch):
 
 
 @pytest.mark.parametrize("content", [
-    "# frozen\nsix==1.16.0\n-e git+ssh://git@example.invalid/own@12ab#egg=own\nlocal @ file:///work\ntyping-extensions==4.9.0\n",
+    "# frozen\nsix==1.16.0\n-e /own\nlocal @ file:///work\ntyping-extensions @ file:///b/typing_extensions-4.9.0-py3-any.whl#sha=0\n",
+    {"channels": ["conda-forge"], "dependencies": ["six=1.16.0=py_0", {"pip": ["typing-extensions==4.9.0"]}]},
     "six[x] == 1.16.0 ; python_version < '4' \\\n    --hash=sha256:00\ntyping-extensions==4.9.0  # via six\nloose>=2\n",
     "Package Version Editable project location\n------- ------- ---\nown 0.1 /work\nsix 1.16.0\ntyping-extensions 4.9.0\n",
     "# packages in environment at /env:\n#\n# Name Version Build Channel\nsix 1.16.0 py_0 conda-forge\ntyping-extensions 4.9.0 pypi_0 pypi\n",
@@ -196,5 +198,31 @@ def installed(content):
 
 def test_an_address_loses_its_secrets_and_other_text_is_no_list():
     assert installed("x @ git+https://me:secret@example.invalid/x@12ab?token=secret\n") == "x @ git+https://example.invalid/x@12ab\n"
+    assert installed("-e git+ssh://git@example.invalid/x@12ab#egg=x\n") == "x @ git+ssh://git@example.invalid/x@12ab\n"
     assert installed("") == ""
     assert "notes: lists no package" in run("show", "r.csv", "--packages", write("notes", "pip: command not found\n"), code=2).stderr
+
+
+def test_the_range_itself_is_searched_if_the_wheels_around_it_are_alike():
+    repo = Repo()
+    commits = [repo.commit(level=130 if 6 <= i < 11 else 100, id=i) for i in range(13)]
+    keys = wheels(commits, [], 0, keep_builds=True)
+    write("wheels", "".join(f"{commits[i]} {130 if i == 8 else 100}\n" for i in (0, 4, 8, 12)))
+    assert culprits(configure(commits[1:10], **keys)) == [commits[6]]
+
+
+def test_new_code_that_needs_a_new_package_is_searched_after_the_packages():
+    commits = Repo().line(4, 99)
+    needs = 'test "$(cat id)" = 0 || grep -qx a==2 "$REGRESS_PACKAGES"'
+    command = configure(commits, packages={name: ["1", "2"] for name in "ab"}, build=needs, run=slow_with("b==2"))
+    assert [one["package"] for one in ask(*command)["culprits"]] == ["b"]
+
+
+def test_what_the_outer_commit_adds_to_its_pin_is_said_to_remain():
+    inner = Repo("inner").line(4, 2)
+    repo = Repo()
+    commits = [repo.commit(pin=inner[3 if i >= 2 else 0], own=12 if i >= 2 else 10, id=i) for i in range(4)]
+    measure = 'echo $(($(cat own) * $(cat "$REGRESS_DIR_INNER/level"))) >level; ' + MEASURE
+    result = ask(*configure(commits, pins={"inner": {"file": "pin", "path": "inner"}}, run=measure, keep_builds=True))
+    assert [one["commit"] for one in result["culprits"]] == [inner[2]]
+    assert result["unexplained"][0]["change"] == pytest.approx(0.2, abs=0.01)

@@ -124,3 +124,20 @@ def test_runs_in_a_farm_overlap_and_each_model_has_its_verdict():
     assert ask("bisect", commits[0], commits[1], "--jobs", 4, "--threshold", 10, code=1)["outcome"] == "not_reproduced"
     serials = 'printf "benchmark,device,value\\nnet,serial$$,1\\n" >"$REGRESS_OUTPUT"'
     assert "name the model" in run("bisect", commits[0], commits[3], "--run", serials, code=2).stderr
+
+
+def test_a_rare_model_is_compared_before_a_change_is_denied():
+    commits = Repo().line(2, 1)
+    # The seventh run lands on the rare model, and after the twelfth every third does.
+    rare = (f'echo >>{os.getcwd()}/runs; n=$(wc -l <{os.getcwd()}/runs); model=usual; level=100; '
+            'if [ $n = 7 ] || [ $n -gt 12 ] && [ $((n % 3)) = 1 ]; then model=rare; level=$(cat level); fi; '
+            'printf "benchmark,device,value\\nnet,$model,$level.$(($$ % 97))\\n" >"$REGRESS_OUTPUT"')
+    [culprit] = ask(*configure(commits, runner="remote", run=rare))["culprits"]
+    assert culprit["tests"][0]["dimensions"] == {"device": "rare"}
+
+
+def test_ab_tells_a_benchmark_that_fails_from_one_that_is_gone():
+    Repo().line(2, 1)
+    table = 'printf "benchmark,value\\nfine,1\\n"; [ $(cat id) = 0 ] && printf "gone,1\\nbroken,1\\n" || echo broken,failed'
+    rows = ask("ab", "HEAD~", "HEAD", "--repo", "repo", "--run", f'{{ {table}; }} >"$REGRESS_OUTPUT"', "--fail-on", "failed", code=1)
+    assert {row["benchmark"]: row["verdict"] for row in rows["comparisons"]} == {"fine": "unchanged", "gone": "removed", "broken": "failed"}

@@ -152,3 +152,19 @@ def test_a_duet_says_when_it_cannot_share_its_addresses():
     flags = ["ab", *commits, "--repo", "repo", "--duet", "--measure", "cpu-time", "--run", "true", "--max-runs", 4]
     limit = 16 << 20
     assert "same addresses" in run(*flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (limit // 2, limit))).stderr
+
+
+def test_work_before_an_exec_counts_once():
+    source = """#include <stdlib.h>
+#include <unistd.h>
+volatile long sink;
+int main(int count, char** arguments) {
+    for (long i = 0; i < 1000000; i++) sink += i;
+    if (system("true") == 0 && count < EXECS + 1) execl(arguments[0], "./work", "again", NULL);
+}
+"""
+    repo = Repo()
+    commits = [repo.commit(**{"work.c": f"#define EXECS {execs}\n{source}"}) for execs in (0, 1)]
+    [row] = ask("ab", *commits, "--repo", "repo", "--build", "cc -O1 work.c -o work", "--run", "./work", "--keep-builds",
+                "--measure", "instructions", "--max-runs", 8)["comparisons"]
+    assert 0.9 < row["change"] < 1

@@ -5,7 +5,7 @@ namespace regress::cli {
 namespace {
 
 struct Options {
-    std::string script, out, counter;
+    std::string script, out, counter, profile;
     std::optional<double> core;
     std::size_t layout = 0;
     bool counts_only = false;
@@ -13,7 +13,8 @@ struct Options {
 
 Exit run(Options& options) {
     const auto core = options.core ? std::optional(static_cast<std::size_t>(*options.core)) : std::nullopt;
-    return app::meter({options.script, options.out, core, options.layout, {}, options.counts_only}, options.counter);
+    return app::meter({options.script, options.out, core, options.layout, {}, options.counts_only, options.profile},
+                      options.counter);
 }
 
 } // namespace
@@ -28,6 +29,7 @@ void add_meter(const Command& program) {
     command.option("--core", options.core, "The core to pin it to", 0, 1023);
     command.option("--layout", options.layout, "Commands with the same number get the same addresses", 0);
     command.choice("--counter", options.counter, {"hardware", "valgrind"}, "How to count instructions");
+    command.option("--profile", options.profile, "With Valgrind, a folder in which to keep the counts for each stack");
     command.flag("--counts-only", options.counts_only, "With Valgrind, run it only once");
 }
 

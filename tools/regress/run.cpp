@@ -19,9 +19,12 @@ report::Document document_of(const app::Filled& filled, const std::string& url) 
         {fmt::format("Measured {}; {} already there.", text::count(filled.measured, "commit"), filled.known)});
     std::vector<report::Line> rows;
     for (const auto& [commit, cause] : filled.broken) {
-        rows.push_back({report::commit_span(commit, url), cause, {filled.logs.at(commit), report::Style::name}});
+        rows.push_back({report::commit_span(commit, url),
+                        filled.tags.at(commit),
+                        cause,
+                        {filled.logs.at(commit), report::Style::name}});
     }
-    document.table({"left out", "why", "log"}, std::move(rows));
+    document.table({"left out", "tag", "why", "log"}, std::move(rows));
     for (const auto& bisection : filled.bisections) {
         report::add_outcome(document, bisection, url);
     }

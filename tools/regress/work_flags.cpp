@@ -135,7 +135,9 @@ Exit WorkFlags::show_plan(const Labels& plan, const std::string& title, const st
 
 workspace::WorkOptions WorkFlags::place(const config::Bisection& config, const config::Settings& settings,
                                         const std::string& command) const {
-    const auto folder = work_dir.empty() ? app::default_folder(command, config, config_file) : fs::path(work_dir);
+    const auto folder = work_dir.empty()
+                            ? app::default_folder(command + (from_source ? "-source" : ""), config, config_file)
+                            : fs::path(work_dir);
     return {fs::absolute(folder).lexically_normal(), restart, reading.options(settings), jobs};
 }
 

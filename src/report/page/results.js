@@ -56,7 +56,7 @@ function bisectionOutcome(view, data) {
       culprit.confirming_pairs > 1 && culprit.tests.some((test) => test.change !== null && !test.interval) ? " Those without an interval were run only once on each side." : ""));
   }
   if (data.unexplained?.length) {
-    view.append(element("p", {}, "More culprits remain, or many small changes add up. Beyond those above, the two ends differ by this much."), movesTable(data.unexplained));
+    view.append(element("p", {}, "More remains. Beyond what is named above, the two ends differ by this much, through other culprits or many small changes."), movesTable(data.unexplained));
   }
   if (data.culprits.length === 0) view.append(movesTable(data.tests));
   if (data.suspects.length > 0) view.append(element("p", {}, "Suspects, none of them proven:"), ...data.suspects.map(culpritSentence));
