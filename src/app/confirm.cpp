@@ -57,6 +57,9 @@ bool confirm_suspicions(const Listing& listing, store::Database& database, const
                                       text::printable(label(*proof->key)),
                                       report::change_span(proof->move, proof->key->unit).text));
             any = true;
+        } else if (!signal.packages.empty()) {
+            console::note(fmt::format(
+                "Signal {} stays suspected: the recipe may not install the packages that changed.", signal.id));
         } else if (std::ranges::any_of(rows,
                                        [&](const Comparison& row) {
                                            return row.basis == Basis::exact ||

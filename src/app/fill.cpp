@@ -114,8 +114,8 @@ void measure(const FillRequest& request, workspace::Workbench& bench, const std:
     auto options = request.survey;
     options.stops_early = filled.known == 0;
     auto measurements = bisect::survey(bench, revisions, reference, options, [&](std::size_t done, std::size_t total) {
-        const auto seconds = records.times().total * static_cast<double>(total - done) /
-                             static_cast<double>(std::max<std::size_t>(1, done));
+        const auto seconds =
+            records.seconds() * static_cast<double>(total - done) / static_cast<double>(std::max<std::size_t>(1, done));
         console::activity(fmt::format("measuring {}: visit {} of {}{}", text::count(wanted.size(), "commit"), done + 1,
                                       total, done == 0 ? "" : ", about " + format_duration(seconds) + " left"));
     });

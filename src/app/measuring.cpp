@@ -35,7 +35,7 @@ void search(workspace::Workbench& bench, const workspace::Causes& causes, const 
     } catch (const Interrupted&) {
         result.runs = records.runs.size();
         result.builds = records.builds.size();
-        result.seconds = records.times().total;
+        result.seconds = records.seconds();
         throw;
     }
     result.warnings = bench.warnings();

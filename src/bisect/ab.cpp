@@ -199,16 +199,17 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
             static_cast<std::size_t>(std::ranges::count(rows, Verdict::inconclusive, &Comparison::verdict));
         const bool has_failed =
             std::ranges::any_of(rows, [&](const Comparison& row) { return options.stop_at.contains(row.verdict); });
-        const bool is_late = config.timeout > 0 && records.times().total > config.timeout;
+        const bool is_late = config.timeout > 0 && records.seconds() > config.timeout;
         const bool has_both = std::min(records.good_runs(sides[0]), records.good_runs(sides[1])) >= 2;
         const auto runs = runs_spent(records, sides);
         if ((has_both && (open == 0 || has_failed || is_late)) || runs + 2 > options.max_runs) {
             break;
         }
         observer(open);
-        auto round =
-            next_pair(measurer, {sides[0], sides[1]}, options.build_cost.value_or(records.times().build_cost()),
-                      options.jobs, options.max_runs - runs);
+        const auto last = records.rounds.empty() ? Selection{} : records.rounds.back().tests;
+        auto round = next_pair(measurer, {sides[0], sides[1]},
+                               options.build_cost.value_or(records.times(sides[0], last).build_cost()), options.jobs,
+                               options.max_runs - runs);
         round.tests = has_both ? unsettled(measurer, sides, rows) : Selection{};
         measurer.measure(std::move(round));
         measurer.require(sides[0], "the base");

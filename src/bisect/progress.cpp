@@ -40,7 +40,7 @@ std::string belief_bar(const Posterior& posterior, std::size_t last) {
 
 std::string describe(const Progress& progress, const Records& records, const SearchOptions& options) {
     const auto ahead = outlook(progress.posterior, options.confidence);
-    const auto times = records.times();
+    const auto times = records.times(progress.range.at(0), progress.range.tests);
     auto doing =
         fmt::format("{} left, about {}", text::count(ahead.range.size(), name(progress.range.subject)),
                     format_duration(ahead.builds * times.build / stats::real(options.jobs) + ahead.runs * times.run));

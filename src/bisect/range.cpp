@@ -86,7 +86,7 @@ bool meet_models(Measurer& measurer, const Range& range, const SearchOptions& op
     const auto& records = measurer.records();
     const auto& config = measurer.config();
     while (config.recipe.runner == config::Runner::remote && records.runs.size() < options.max_runs &&
-           (config.timeout == 0 || records.times().total <= config.timeout)) {
+           (config.timeout == 0 || records.seconds() <= config.timeout)) {
         const auto ends = ends_to_run(records, range, most_lost);
         if (ends.empty()) {
             break;
@@ -109,6 +109,11 @@ std::vector<const RunRecord*> runs_in(const Records& records, const Range& range
     std::erase_if(runs,
                   [&](const RunRecord* run) { return !is_selected(run->round) || !range.position_of(run->revision); });
     return runs;
+}
+
+double build_cost_in(const Records& records, const Range& range, const SearchOptions& options) {
+    const double measured = records.times(range.at(0), range.tests).build_cost();
+    return range.at(0).contains(prebuilt_slot) ? measured : options.build_cost.value_or(measured);
 }
 
 RangeState search_range(Measurer& measurer, const Range& range, const SearchOptions& options,
@@ -141,8 +146,7 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
         }
         const auto& posterior = state.posterior.emplace(infer(state.evidence, fitter));
         mark_useless(state, posterior, measurer, range);
-        const auto times = records.times();
-        const double build_cost = options.build_cost.value_or(times.build_cost());
+        const double build_cost = build_cost_in(records, range, options);
         const auto step =
             next_step(state.evidence, posterior, options.confidence, config.recipe.keep_builds ? 1 : 1 + build_cost);
         if (const auto* outcome = std::get_if<Outcome>(&step)) {
@@ -161,7 +165,7 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
         if (runs_left < per_job) {
             return stop("The budget of runs (--max-runs) is spent.");
         }
-        if (config.timeout > 0 && times.total > config.timeout) {
+        if (config.timeout > 0 && records.seconds() > config.timeout) {
             return stop("The config's timeout has passed.");
         }
         Round round;

@@ -52,6 +52,9 @@ using Observer = std::function<void(const Progress&)>;
 /// The good runs of a range's revisions and selection, in order.
 [[nodiscard]] std::vector<const RunRecord*> runs_in(const Records& records, const Range& range);
 
+/// In runs. What the options say is of builds from source.
+[[nodiscard]] double build_cost_in(const Records& records, const Range& range, const SearchOptions& options);
+
 /// Measures until the search concludes or a budget ends.
 [[nodiscard]] RangeState search_range(Measurer& measurer, const Range& range, const SearchOptions& options,
                                       const Observer& observer);

@@ -87,18 +87,31 @@ std::vector<const RunRecord*> Records::in_order() const {
     return good;
 }
 
-Records::Times Records::times() const {
-    const auto sum = [](const auto& records) {
-        double seconds = 0;
+double Records::seconds() const {
+    double sum = 0;
+    std::ranges::for_each(builds, [&](const BuildRecord& build) { sum += build.seconds; });
+    std::ranges::for_each(runs, [&](const RunRecord& run) { sum += run.seconds; });
+    return sum;
+}
+
+Records::Times Records::times(const Revision& like, const Selection& tests) const {
+    const auto mean = [](const auto& records, auto counts) {
+        double sum = 0;
+        double count = 0;
         for (const auto& record : records) {
-            seconds += record.seconds;
+            if (counts(record)) {
+                sum += record.seconds;
+                ++count;
+            }
         }
-        return seconds;
+        return sum / std::max(1.0, count);
     };
-    const auto mean = [&](const auto& records) {
-        return records.empty() ? 0 : sum(records) / static_cast<double>(records.size());
-    };
-    return {mean(builds), mean(runs), sum(builds) + sum(runs)};
+    const auto is_selected = rounds_of(tests);
+    return {mean(builds,
+                 [&](const BuildRecord& build) {
+                     return build.revision.contains(prebuilt_slot) == like.contains(prebuilt_slot);
+                 }),
+            mean(runs, [&](const RunRecord& run) { return run.round < rounds.size() && is_selected(run.round); })};
 }
 
 } // namespace regress::bisect

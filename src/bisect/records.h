@@ -92,16 +92,17 @@ struct Records {
     /// The runs that gave results, with those of each task together. A cluster reports its jobs' runs mixed.
     [[nodiscard]] std::vector<const RunRecord*> in_order() const;
 
-    /// The mean times so far, and their total.
+    [[nodiscard]] double seconds() const;
+
+    /// What a point costs: the mean times so far of its sort of build, and of a selection's runs.
     struct Times {
         double build = 0;
         double run = 0;
-        double total = 0;
 
         /// In runs.
         [[nodiscard]] double build_cost() const { return build / std::max(1e-3, run); }
     };
-    [[nodiscard]] Times times() const;
+    [[nodiscard]] Times times(const Revision& like, const Selection& tests) const;
 };
 
 } // namespace regress::bisect

@@ -125,8 +125,7 @@ Selection Suite::first_few(const Observer& observer) {
     if (records.selecting() == Selecting::untried) {
         auto range = whole_;
         range.is_enough = [&](const RangeState& state) {
-            const bool pays =
-                recipe.keep_builds || options_.build_cost.value_or(records.times().build_cost()) <= most_build_cost;
+            const bool pays = recipe.keep_builds || build_cost_in(records, whole_, options_) <= most_build_cost;
             few = pays && records.runs.size() + least_runs <= options_.max_runs
                       ? worth_following(state, {state.keys.begin(), state.keys.end()})
                       : Selection{};

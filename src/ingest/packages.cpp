@@ -14,7 +14,8 @@ using Package = std::pair<std::string, std::string>;
 constexpr auto npos = std::string_view::npos;
 
 void add(Labels& versions, const Package& package) {
-    const auto& [name, version] = package;
+    const std::string name(text::trim(package.first));
+    const std::string version(text::trim(package.second));
     if (!version.empty() && is_requirement(name, version)) {
         // Cargo may lock several versions of one name.
         auto& known = versions[name];

@@ -79,7 +79,11 @@ bool is_requirement(std::string_view name, std::string_view version) {
 }
 
 std::vector<Difference> package_changes(const RunInfo& before, const RunInfo& after) {
-    auto changes = before.environment.contains(packages_fact) && after.environment.contains(packages_fact)
+    // An empty list is more likely that of a command that failed, than of a job that lost every package.
+    const auto has_list = [](const RunInfo& run) {
+        return run.environment.contains(packages_fact) && !run.environment.at(packages_fact).empty();
+    };
+    auto changes = has_list(before) && has_list(after)
                        ? listed_changes(before.environment.at(packages_fact), after.environment.at(packages_fact))
                        : recorded_changes(before, after);
     std::erase_if(changes, [&](const Difference& package) {

@@ -81,7 +81,7 @@ BisectionResult bisect(Measurer& measurer, const Causes& causes, const SearchOpt
     result.signal = measurer.config().signal;
     result.runs = records.runs.size();
     result.builds = records.builds.size();
-    result.seconds = records.times().total;
+    result.seconds = records.seconds();
     return result;
 }
 

@@ -176,7 +176,7 @@ def test_the_torchbench_example_finds_its_wheels(monkeypatch):
     {"channels": ["conda-forge"], "dependencies": ["six=1.16.0=py_0", {"pip": ["typing-extensions==4.9.0"]}]},
     "six[x] == 1.16.0 ; python_version < '4' \\\n    --hash=sha256:00\ntyping-extensions==4.9.0  # via six\nloose>=2\n",
     "Package Version Editable project location\n------- ------- ---\nown 0.1 /work\nsix 1.16.0\ntyping-extensions 4.9.0\n",
-    "# packages in environment at /env:\n#\n# Name Version Build Channel\nsix 1.16.0 py_0 conda-forge\ntyping-extensions 4.9.0 pypi_0 pypi\n",
+    "# packages in environment at /env:\n# Name Version Build Channel\nsix 1.16.0 py_0 conda-forge\ntyping-extensions 4.9.0 pypi_0 pypi\n",
     "name: env\nchannels:\n  - conda-forge\ndependencies:\n  - six=1.16.0=py_0\n  - pip:\n    - typing-extensions==4.9.0\nprefix: /env\n",
     "@EXPLICIT\nhttps://example.invalid/six-1.16.0-py_0.tar.bz2#00\nhttps://example.invalid/typing-extensions-4.9.0-h_0.conda\n",
     'version = 4\n[[package]]\nname = "six"\nversion = "1.16.0"\n[package.dependencies]\nx = "==1"\n'
