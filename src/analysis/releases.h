@@ -8,8 +8,7 @@ namespace regress::analysis {
 /// run.
 ///
 /// A side's figure is the median of its level's runs, up to its own and less the spikes. A change is called only if the
-/// whole history shows one between them, so that the verdicts agree with `detect` and with the charts. The exception is
-/// a newest result that lies further out than any spike before it.
+/// whole history shows one between them, as `levels.h` has it, so that the verdicts agree with the charts.
 [[nodiscard]] ComparisonReport compare_releases(const History& history, std::size_t base, std::size_t next,
                                                 const config::Settings& settings);
 

@@ -26,8 +26,8 @@ void warn_of_idle_rules(const config::Settings& settings, std::span<const Key> k
                                                     const HistorySource& past, const config::Settings& settings);
 
 /// Two revisions, from the database alone. Each is a tag, a branch, a commit or a run.
-[[nodiscard]] ComparisonReport compare_revisions(const std::string& base, const std::string& next,
-                                                 const HistorySource& source, const config::Settings& settings);
+[[nodiscard]] ComparisonReport compare_stored(const std::string& base, const std::string& next,
+                                              const HistorySource& source, const config::Settings& settings);
 
 struct Detected {
     History history;

@@ -38,4 +38,18 @@ std::vector<std::size_t> ends_to_run(const Records& records, const Range& range,
                : std::vector<std::size_t>{};
 }
 
+std::vector<std::string> models_not_compared(const Records& records, const Range& range) {
+    std::map<std::string, std::set<Revision>> revisions;
+    for (const auto* run : records.in_order()) {
+        revisions[run->machine()].insert(run->revision);
+    }
+    std::vector<std::string> models;
+    for (const auto& [model, own] : revisions) {
+        if (!own.contains(range.at(0)) || !own.contains(range.at(range.last))) {
+            models.push_back(model);
+        }
+    }
+    return models;
+}
+
 } // namespace regress::bisect

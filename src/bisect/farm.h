@@ -15,4 +15,7 @@ constexpr double share_lost_in_denial = 0.02;
 /// Throws if no model ever comes twice.
 [[nodiscard]] std::vector<std::size_t> ends_to_run(const Records& records, const Range& range, double most_lost);
 
+/// The models on which some run has landed, but not one of each end.
+[[nodiscard]] std::vector<std::string> models_not_compared(const Records& records, const Range& range);
+
 } // namespace regress::bisect

@@ -65,7 +65,8 @@ std::vector<Leftover> leftovers(const Measurer& measurer, const RangeState& stat
                      std::ranges::count(runs.runs, state.evidence.last, &stats::RunValue::position)) < 2;
         const double least = is_thin ? runs.least : std::max(moved_z * std::sqrt(variance), runs.least / 2);
         // Culprits that add up to more than the whole leave nothing to look for.
-        if (std::abs(left.size) > least && std::abs(total) > least && left.size * total > 0) {
+        if (std::abs(left.size) > least && std::abs(total) > least && left.size * total > 0 &&
+            runs.wanted(left.size) > 0) {
             found.push_back(left);
         }
     }

@@ -62,6 +62,7 @@ struct BisectionResult {
     std::string signal; ///< the id of the signal being chased, if any
     std::vector<Culprit> culprits;
     std::vector<Culprit> suspects;     ///< when inconclusive
+    std::vector<Culprit> outside;      ///< between prebuilt commits, but not within the range; they are not shown
     std::vector<TestMove> overall;     ///< from start to end
     std::vector<TestMove> unexplained; ///< what is left of that beside the culprits
     std::string explanation;

@@ -166,10 +166,9 @@ int meter(const MeterOptions& options) {
 std::optional<Usage> read_usage(const fs::path& file) {
     Usage usage;
     std::ifstream stream(file);
-    return stream >> usage.wall >> usage.cpu >> usage.peak_memory >> usage.instructions >> usage.idle >>
-                   usage.is_count_estimated >> usage.has_own_addresses
-               ? std::optional(usage)
-               : std::nullopt;
+    stream >> usage.wall >> usage.cpu >> usage.peak_memory >> usage.instructions >> usage.idle >>
+        usage.is_count_estimated >> usage.has_own_addresses;
+    return stream ? std::optional(usage) : std::nullopt;
 }
 
 } // namespace regress::runner

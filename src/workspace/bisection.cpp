@@ -1,7 +1,9 @@
 #include "workspace/bisection.h"
 
+#include "bisect/farm.h"
 #include "bisect/remainder.h"
 #include "bisect/suite.h"
+#include "support/text.h"
 #include "workspace/line_search.h"
 
 #include <algorithm>
@@ -47,7 +49,9 @@ BisectionResult search_suite(Measurer& measurer, const Causes& causes, const Sea
         if (result.outcome != Outcome::found) {
             return result;
         }
-        result.unexplained = remainder_of(measurer, whole, options, result.culprits);
+        auto known = result.culprits;
+        known.insert(known.end(), result.outside.begin(), result.outside.end());
+        result.unexplained = remainder_of(measurer, whole, options, known);
         tests = tests.empty() || result.unexplained.empty() || selections == bisect::most_changes
                     ? Selection{}
                     : suite.next_few(result.unexplained);
@@ -75,6 +79,11 @@ BisectionResult bisect(Measurer& measurer, const Causes& causes, const SearchOpt
     if (result.outcome != Outcome::found) {
         result.suspects.insert(result.suspects.begin(), result.culprits.begin(), result.culprits.end());
         result.culprits.clear();
+    }
+    if (const auto models = bisect::models_not_compared(records, whole_range(causes, measurer.config()));
+        measurer.config().recipe.runner == config::Runner::remote && !models.empty()) {
+        result.explanation = text::trim(result.explanation + " Too few runs landed on " + text::join(models, ", ") +
+                                        " to compare the ends there.");
     }
     result.start = measurer.config().start;
     result.end = measurer.config().end;

@@ -80,6 +80,7 @@ private:
         }
         if (finding == Finding::not_reproduced) {
             const auto before = std::exchange(result_.explanation, {});
+            result_.overall.resize(result_.outside.empty() ? result_.overall.size() : 0);
             finding = search_inside(pieces_of_range(line, config_), 1, {});
             if (finding != Finding::not_reproduced || config_.recipe.can_build()) {
                 explain(finding == Finding::not_reproduced ? before : "");
@@ -90,7 +91,11 @@ private:
                 line.range().title));
             finding = Finding::inconclusive;
         }
-        for (const auto& margin : unenclosed(line, config_)) {
+        const auto margins = unenclosed(line, config_);
+        if (finding == Finding::found && margins.empty()) {
+            explain(fmt::format("The search spanned {}. The range's own ends were not compared.", line.range().title));
+        }
+        for (const auto& margin : margins) {
             explain(fmt::format("No prebuilt commits enclose {} ({}), which was not searched.", margin.range().title,
                                 text::count(margin.points.size() - 1, "commit")));
         }
@@ -192,14 +197,20 @@ private:
     bool follow_from_source(const Line& line, const Gap& gap, Culprit culprit, const Chased& chased) {
         const auto source = source_line(line, gap, config_);
         const bool is_cut = source.at(0) != line.at(gap.after) || source.points.back().at("") != line.at(gap.last);
-        const auto finding =
-            config_.recipe.can_build() ? search_inside({source}, culprit.probability, chased) : Finding::unmeasured;
+        const auto finding = config_.recipe.can_build()
+                                 ? search_inside({source}, culprit.probability, is_cut ? Chased{} : chased)
+                                 : Finding::unmeasured;
+        if (is_cut && finding == Finding::not_reproduced) {
+            explain(fmt::format("The prebuilt commits {} and {} differ, but not through {}, their part of the range.",
+                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.range().title));
+            result_.outside.push_back(std::move(culprit));
+            return true;
+        }
         if (finding == Finding::not_reproduced) {
             explain(fmt::format("The prebuilt commits {} and {} differ, but builds of {} from source show less than "
                                 "half of that change. The cause "
-                                "may lie {}in how the prebuilt ones were made.",
-                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.range().title,
-                                is_cut ? "outside that range, or " : ""));
+                                "may lie in how the prebuilt ones were made.",
+                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.range().title));
         } else if (finding == Finding::unmeasured) {
             explain(is_cut ? "The candidates reach beyond the range that was asked for, to the next prebuilt commit."
                            : "");
@@ -277,7 +288,10 @@ private:
                 return Finding::inconclusive;
             }
         }
-        return result_.culprits.size() > known ? Finding::found : Finding::inconclusive;
+        if (result_.culprits.size() > known) {
+            return Finding::found;
+        }
+        return line.is_prebuilt() && !result_.outside.empty() ? Finding::not_reproduced : Finding::inconclusive;
     }
 
     Measurer& measurer_;

@@ -235,11 +235,10 @@ std::vector<std::string> read_results(RunRecord& record, const runner::Finished&
     }
     auto warnings = config.recipe.duet ? duet_warnings(record, usage, metering.core.has_value(), measurer.records())
                                        : std::vector<std::string>{};
-    for (const auto* key :
-         std::span(record.failed).first(std::min<std::size_t>(1, record.results.empty() ? 0 : record.failed.size()))) {
+    if (!record.failed.empty() && !record.results.empty()) {
         warnings.push_back(fmt::format(
             "the benchmark '{}' failed in some runs; to find where it began to, bisect it with `measure: failure`",
-            text::printable(label(*key))));
+            text::printable(label(*record.failed[0]))));
     }
     if (usage.is_count_estimated) {
         warnings.emplace_back(

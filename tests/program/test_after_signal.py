@@ -112,3 +112,20 @@ def test_a_revision_is_judged_by_its_own_ancestors_on_any_branch():
     flags += ["--branch", "main"]
     assert ask("compare", trunk[5], "release", *flags)["comparisons"][0]["change"] == pytest.approx(0.5, abs=0.02)
     assert {row["verdict"] for row in ask("compare", trunk[5], "main", *flags)["comparisons"]} == {"unchanged"}
+
+
+@pytest.mark.parametrize("nights", [1, 2, 3, 4, 6])
+def test_a_slower_suite_fails_the_gate_however_long_it_has_lasted(nights):
+    run("history", "add", "--db", "h.db", *[night(n, lambda b, n: 1.5 if n >= 20 - nights else 1) for n in range(20)])
+    rows = ask("compare", "c9", "c19", "--db", "h.db", "--fail-on", "regressed", code=1)["comparisons"]
+    assert all(row["verdict"] == "regressed" and row["change"] == pytest.approx(0.5, abs=0.04) for row in rows)
+
+
+def test_a_short_history_that_swings_shows_no_change_and_a_drift_does():
+    run("history", "add", "--db", "short.db", *[night(n, lambda b, n: 1 + 0.4 * (n % 2) if b == 0 else 1) for n in range(4)])
+    assert "regressed" not in {row["verdict"] for row in ask("compare", "c0", "c3", "--db", "short.db")["comparisons"]}
+    run("history", "add", "--db", "long.db", *[night(n, lambda b, n: {0: 1.02 ** n, 1: 1 + (n > 0)}.get(b, 1)) for n in range(30)])
+    assert {row["benchmark"] for row in ask("compare", "c0", "c20", "--db", "long.db")["comparisons"]
+            if row["verdict"] == "regressed"} == {"b0", "b1"}
+    row = ask("compare", "c10", "c20", "--db", "long.db")["comparisons"][0]
+    assert (row["verdict"], row["change"]) == ("regressed", pytest.approx(1.02 ** 10 - 1, abs=0.03))

@@ -226,3 +226,14 @@ def test_what_the_outer_commit_adds_to_its_pin_is_said_to_remain():
     result = ask(*configure(commits, pins={"inner": {"file": "pin", "path": "inner"}}, run=measure, keep_builds=True))
     assert [one["commit"] for one in result["culprits"]] == [inner[2]]
     assert result["unexplained"][0]["change"] == pytest.approx(0.2, abs=0.01)
+
+
+def test_a_change_between_the_wheels_but_before_the_range_is_passed_over():
+    repo = Repo()
+    levels = [100 if i < 1 else 150 if i < 6 else 180 for i in range(9)]
+    commits = [repo.commit(level=level, id=i) for i, level in enumerate(levels)]
+    keys = wheels(commits, [], 0, keep_builds=True)
+    write("wheels", "".join(f"{commits[i]} {levels[i]}\n" for i in (0, 4, 8)))
+    result = ask(*configure(commits[2:], **keys))
+    assert ([one["commit"] for one in result["culprits"]], result["unexplained"]) == ([commits[6]], [])
+    assert ask(*configure(commits[2:5], **keys), "--restart", code=1)["outcome"] == "not_reproduced"

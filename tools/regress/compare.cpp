@@ -25,7 +25,7 @@ Exit run(Options& options) {
     const auto is_file = [&](const std::string& side) { return is_path(side) && !fs::is_directory(side); };
     if (!options.next.empty() && !past.db.empty() && !(is_path(options.base) && is_path(options.next)) &&
         !is_file(options.base) && !is_file(options.next)) {
-        return options.verdicts.deliver(app::compare_revisions(options.base, options.next, past, settings),
+        return options.verdicts.deliver(app::compare_stored(options.base, options.next, past, settings),
                                         options.common);
     }
     return options.verdicts.deliver(

@@ -21,9 +21,11 @@ void Verdicts::add_to(const Command& command) {
 }
 
 Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) const {
-    const bool fails = std::ranges::any_of(findings.rows, [&](const Comparison& row) {
-        return std::ranges::find(fail_on, name(row.verdict)) != fail_on.end();
-    });
+    const bool is_unfixed =
+        findings.fix && findings.fix->mending < Mending::unclear && std::ranges::count(fail_on, "regressed") > 0;
+    const bool fails = is_unfixed || std::ranges::any_of(findings.rows, [&](const Comparison& row) {
+                           return std::ranges::find(fail_on, name(row.verdict)) != fail_on.end();
+                       });
     app::warn_if_filtered_away({.filters = common.filters}, findings.rows.empty());
     auto document = report::comparison_document(findings, all ? report::Rows::all : report::Rows::notable);
     if (!html.empty()) {

@@ -93,8 +93,8 @@ std::string title_of(const std::string& name, const RunInfo& run) {
 
 } // namespace
 
-ComparisonReport compare_revisions(const std::string& base, const std::string& next, const HistorySource& source,
-                                   const config::Settings& settings) {
+ComparisonReport compare_stored(const std::string& base, const std::string& next, const HistorySource& source,
+                                const config::Settings& settings) {
     std::array<Past, 2> pasts;
     History history;
     Runs runs;
