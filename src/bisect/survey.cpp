@@ -96,7 +96,8 @@ std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const
     for (std::size_t pass = 0; pass < options.repeats; ++pass) {
         std::ranges::shuffle(order, random);
         if (pass == 0) {
-            std::ranges::stable_partition(order, [&](const Revision& one) { return samples.contains(one); });
+            std::stable_partition(order.begin(), order.end(),
+                                  [&](const Revision& one) { return samples.contains(one); });
         }
         Round round;
         for (std::size_t i = 0; i < order.size(); ++i) {
