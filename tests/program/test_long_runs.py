@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import MEASURE, Repo, ask, run, write
+from conftest import MEASURE, Repo, ask, many_nights, run, write
 from test_bisect import configure, journal
 
 # Benchmark `name` is 30% slower from commit `first` on, for each line of the file `steps`. Its noise is seeded by the
@@ -68,6 +68,7 @@ def test_a_harness_that_cannot_run_a_part_is_given_the_whole(honours):
     assert row["benchmark"] == "b3"
 
 
+@many_nights
 def test_more_culprits_than_are_named_are_said_to_remain():
     repo = Repo()
     commits = [repo.commit(level=round(1000 * 1.2 ** (i // 2))) for i in range(16)]
