@@ -32,29 +32,18 @@ std::vector<Sides> tests_of(const AbRequest& request) {
     return bad_end == ends[1] ? std::vector{ends} : std::vector<Sides>{ends, {bad_end, ends[1]}};
 }
 
-/// Runs `work`, and says whether the deadline cut it short.
-bool runs_out_of_time(const std::function<void()>& work) {
-    try {
-        work();
-    } catch (const Interrupted&) {
-        if (!Deadline::has_interrupted()) {
-            throw;
-        }
-        return true;
-    }
-    return false;
-}
-
 ComparisonReport compare_in_time(workspace::Workbench& bench, const Sides& sides, const AbRequest& request) {
+    ComparisonReport report;
     const bool is_paused = runs_out_of_time([&] {
-        static_cast<void>(
-            bisect::compare_revisions(bench, sides, request.settings, request.options, [&](std::size_t undecided) {
-                console::activity(fmt::format("run {}: {} undecided", bench.records().runs.size() + 1,
-                                              undecided == 0 ? "all" : text::count(undecided, "benchmark")));
-            }));
+        report = bisect::compare_revisions(bench, sides, request.settings, request.options, [&](std::size_t undecided) {
+            console::activity(fmt::format("run {}: {} undecided", bench.records().runs.size() + 1,
+                                          undecided == 0 ? "all" : text::count(undecided, "benchmark")));
+        });
     });
-    auto report = bisect::comparison_so_far(bench, sides, request.settings, request.options);
-    report.is_paused = is_paused;
+    if (is_paused) {
+        report = bisect::comparison_so_far(bench, sides, request.settings, request.options);
+        report.is_paused = true;
+    }
     return report;
 }
 

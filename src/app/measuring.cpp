@@ -49,13 +49,11 @@ BisectionResult search_in_time(const BisectRequest& request) {
     const auto& config = request.config;
     const auto causes = workspace::causes_of(config);
     BisectionResult result{.is_paused = true, .start = config.start, .end = config.end, .signal = config.signal};
-    try {
+    const bool is_late = runs_out_of_time([&] {
         workspace::work_in(request.work, config, causes.ends(),
                            [&](workspace::Workbench& bench) { search(bench, causes, request, result); });
-    } catch (const Interrupted&) {
-        if (!Deadline::has_interrupted()) {
-            throw;
-        }
+    });
+    if (is_late) {
         if (!result.is_paused) {
             result.warnings.emplace_back("no time was left for the profile");
             return result;
@@ -85,6 +83,18 @@ Cost cost_of(std::size_t steps, const BisectRequest& request) {
 }
 
 } // namespace
+
+bool runs_out_of_time(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Interrupted&) {
+        if (!Deadline::has_interrupted()) {
+            throw;
+        }
+        return true;
+    }
+    return false;
+}
 
 void interruptible(const std::function<void()>& work) {
     const InterruptGuard guard;

@@ -46,6 +46,9 @@ void check_profiler(const config::Recipe& recipe, Explain explain);
 
 constexpr const char* paused_sentence = "The time of --stop-after has passed. The same command goes on from here.";
 
+/// Runs `work`, and says whether a `Deadline` cut it short.
+[[nodiscard]] bool runs_out_of_time(const std::function<void()>& work);
+
 /// Lets Ctrl-C end the commands and jobs that are running before it ends the program.
 void interruptible(const std::function<void()>& work);
 

@@ -72,12 +72,14 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
     std::array<std::set<std::string>, 2> machines;
     std::set<Key> failing;
     for (const auto& run : records.runs) {
+        if (run.revision == sides[1]) {
+            failing.insert(run.failed.begin(), run.failed.end());
+        }
         for (std::size_t side = 0; side < sides.size(); ++side) {
             if (run.revision == sides[side]) {
                 if (!run.results.empty() || !run.failed.empty()) {
                     machines[side].insert(run.machine());
                 }
-                failing.insert(run.failed.begin(), side == 0 ? run.failed.begin() : run.failed.end());
                 std::ranges::for_each(run.results,
                                       [&](const auto& result) { by_key[result.first][side].push_back(result.second); });
             }

@@ -103,8 +103,7 @@ std::vector<Contrast> contrasts_of(const Pairs& pairs, const RangeState& state) 
 }
 
 bool is_same_attempt(const Round& round, const Check& check) {
-    return round.check && round.check->before == check.before && round.check->after == check.after &&
-           round.check->test == check.test;
+    return round.check && round.compares({check.before, check.after}) && round.check->test == check.test;
 }
 
 /// An attempt is an unbroken stretch of rounds. Its runs count for no later attempt, which they helped to choose.

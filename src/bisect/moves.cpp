@@ -13,10 +13,7 @@ struct Ranked {
 
 Ranked ranked(const RangeState& state, std::size_t test, const Contrast& contrast, double margin) {
     const auto& [before, change, pairs] = contrast;
-    auto move = state.scales[test].move(before, before + change.value,
-                                        std::isfinite(margin) ? std::optional(margin) : std::nullopt);
-    move.worse = change.value * state.evidence.tests[test].worse > 0;
-    return {std::abs(change.value) / std::max(change.error, 1e-12), {state.keys[test], move}};
+    return {std::abs(change.value) / std::max(change.error, 1e-12), move_of(state, test, before, change.value, margin)};
 }
 
 std::vector<TestMove> clearest_first(std::vector<Ranked> all, double least_clarity) {
@@ -31,6 +28,13 @@ std::vector<TestMove> clearest_first(std::vector<Ranked> all, double least_clari
 }
 
 } // namespace
+
+TestMove move_of(const RangeState& state, std::size_t test, double before, double change, double margin) {
+    auto move =
+        state.scales[test].move(before, before + change, std::isfinite(margin) ? std::optional(margin) : std::nullopt);
+    move.worse = change * state.evidence.tests[test].worse > 0;
+    return {state.keys[test], move};
+}
 
 std::vector<TestMove> modelled_moves(const RangeState& state, const std::vector<std::size_t>& gaps,
                                      std::optional<std::size_t> step) {

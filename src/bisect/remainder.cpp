@@ -1,6 +1,7 @@
 #include "bisect/remainder.h"
 
 #include "bisect/gather.h"
+#include "bisect/moves.h"
 #include "bisect/pairs.h"
 #include "stats/robust.h"
 
@@ -90,11 +91,8 @@ std::vector<TestMove> remainder_of(Measurer& measurer, const Range& whole, const
             if (std::ranges::all_of(
                     fresh, [&](double difference) { return (difference - left.explained) / left.size > 0.25; })) {
                 is_sure &= fresh.size() >= fresh_pairs;
-                const double level = left.before + left.explained;
                 const double size = fresh.empty() ? left.size : median(fresh) - left.explained;
-                moves.push_back(
-                    {state.keys[left.test], state.scales[left.test].move(level, level + size, std::nullopt)});
-                moves.back().move.worse = size * state.evidence.tests[left.test].worse > 0;
+                moves.push_back(move_of(state, left.test, left.before + left.explained, size));
             }
         }
         const auto spent = static_cast<std::size_t>(std::ranges::count_if(records.rounds, is_fresh));

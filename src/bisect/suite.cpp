@@ -1,6 +1,7 @@
 #include "bisect/suite.h"
 
 #include "bisect/gather.h"
+#include "bisect/moves.h"
 #include "bisect/pairs.h"
 #include "stats/robust.h"
 
@@ -27,7 +28,6 @@ constexpr double clear_enough = 8;
 
 struct Mover {
     std::size_t test = 0;
-    double before = 0;
     double change = 0;
     double clarity = 0;
     double noise = 0; ///< of the difference between one run of each end, and from the true change
@@ -57,8 +57,7 @@ std::vector<Mover> movers_in(const Evidence& evidence) {
             const double clarity = std::abs(change) / fit->total_error;
             if (clarity > moved_z && evidence.tests[test].wanted(change) > evidence.tests[test].least / 2 &&
                 ends_stand_apart(evidence.tests[test], evidence.last)) {
-                movers.push_back({test, fit->levels[0], change, clarity,
-                                  std::hypot(fit->deviation, fit->deviation, fit->total_error)});
+                movers.push_back({test, change, clarity, std::hypot(fit->deviation, fit->deviation, fit->total_error)});
             }
         }
     }
@@ -179,9 +178,7 @@ void Suite::check_rest(Culprit& culprit) const {
         const double change = scale.to(own[0].values[1]) - before;
         // One pair shows nothing by itself, but it can agree with the whole move.
         if (change / mover.change > 0.5 && std::abs(change - mover.change) < moved_z * mover.noise) {
-            auto move = scale.move(before, before + change, std::nullopt);
-            move.worse = change * test.worse > 0;
-            culprit.moves.push_back({key, move});
+            culprit.moves.push_back(move_of(state, mover.test, before, change));
         }
     }
 }

@@ -80,8 +80,10 @@ BisectionResult bisect(Measurer& measurer, const Causes& causes, const SearchOpt
         result.suspects.insert(result.suspects.begin(), result.culprits.begin(), result.culprits.end());
         result.culprits.clear();
     }
-    if (const auto models = bisect::models_not_compared(records, whole_range(causes, measurer.config()));
-        measurer.config().recipe.runner == config::Runner::remote && !models.empty()) {
+    const auto models = measurer.config().recipe.runner == config::Runner::remote
+                            ? bisect::models_not_compared(records, whole_range(causes, measurer.config()))
+                            : std::vector<std::string>{};
+    if (!models.empty()) {
         result.explanation = text::trim(result.explanation + " Too few runs landed on " + text::join(models, ", ") +
                                         " to compare the ends there.");
     }

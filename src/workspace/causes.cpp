@@ -80,11 +80,7 @@ bool precedes(const Line& line, const std::string& one, const std::string& other
 
 Line line_of(Subject subject, const std::string& slot, const Revision& context,
              const std::vector<std::string>& labels) {
-    Line line{.subject = subject, .slot = slot};
-    for (const auto& label : labels) {
-        line.points.emplace_back(context)[slot] = label;
-    }
-    return line;
+    return {.subject = subject, .slot = slot, .points = points_at(labels, slot, context)};
 }
 
 } // namespace

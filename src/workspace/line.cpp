@@ -9,15 +9,6 @@
 namespace regress::workspace {
 namespace {
 
-std::vector<Revision> points_at(const std::vector<std::string>& commits, const std::string& slot,
-                                const Revision& context) {
-    std::vector<Revision> points(commits.size(), context);
-    for (std::size_t i = 0; i < commits.size(); ++i) {
-        points[i][slot] = commits[i];
-    }
-    return points;
-}
-
 Line through(Line inner, const Line& outer, std::size_t position) {
     inner.via = outer.via;
     inner.via.push_back(outer.at(position));
@@ -38,6 +29,15 @@ std::optional<Line> submodule_line(const Line& line, const git::Repository& repo
 }
 
 } // namespace
+
+std::vector<Revision> points_at(const std::vector<std::string>& labels, const std::string& slot,
+                                const Revision& context) {
+    std::vector<Revision> points(labels.size(), context);
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        points[i][slot] = labels[i];
+    }
+    return points;
+}
 
 Range range_over(const std::vector<Revision>& points, std::string title) {
     auto places = std::make_shared<std::map<std::reference_wrapper<const Revision>, std::size_t,

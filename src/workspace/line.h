@@ -30,6 +30,10 @@ struct Line {
     [[nodiscard]] std::vector<std::string> commits_in(const Gap& gap) const;
 };
 
+/// `context` with each label in turn in one slot.
+[[nodiscard]] std::vector<Revision> points_at(const std::vector<std::string>& labels, const std::string& slot,
+                                              const Revision& context);
+
 /// The range refers to `points`.
 [[nodiscard]] Range range_over(const std::vector<Revision>& points, std::string title);
 
