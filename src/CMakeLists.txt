@@ -11,7 +11,8 @@ function(regress_layer name)
   regress_precompile(regress_${name})
 endfunction()
 
-regress_layer(support LIBRARIES date::date TBB::tbb PkgConfig::utf8proc simdjson::simdjson nlohmann_json::nlohmann_json ICU::uc ICU::i18n)
+regress_layer(support LIBRARIES date::date TBB::tbb PkgConfig::utf8proc simdjson::simdjson ICU::uc)
+target_include_directories(regress_support SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
 set_source_files_properties(support/dates.cpp PROPERTIES COMPILE_DEFINITIONS ONLY_C_LOCALE=1)
 if(REGRESS_SANITIZE STREQUAL "thread")
   # TBB's library is not instrumented, so its templates must not be either. Unless they are inlined, the linker may

@@ -1,7 +1,8 @@
 #include "analysis/compare.h"
 
-#include "analysis/pairs.h"
+#include "analysis/sorts.h"
 #include "model/condense.h"
+#include "model/names.h"
 #include "model/packages.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
@@ -43,12 +44,6 @@ void judge(Pair& pair, double certainty) {
     const double headline = pair.scale.to(pair.next->value) - pair.scale.to(pair.base->value);
     if (size >= least && size > 0 && (exact || (pair.probability >= certainty && *row.p_value < 0.05))) {
         row.verdict = pair.difference > 0 ? Verdict::regressed : Verdict::improved;
-        if (!pair.policy.reports(row.move.after - row.move.before)) {
-            row.verdict = Verdict::inconclusive;
-            row.note = pair.policy.direction == config::Direction::neither
-                           ? "follows the speed, so it is not judged"
-                           : "moved in a direction that the settings ignore";
-        }
     } else if (std::abs(headline) > 2 * small && size < small && row.move.change) {
         row.note = fmt::format("the typical iteration held, but the harness's figure moved {:+.0f}%",
                                100 * (pair.next->value / pair.base->value - 1));
@@ -64,30 +59,9 @@ void judge(Pair& pair, double certainty) {
         row.verdict = row.verdict == Verdict::unchanged ? Verdict::inconclusive : row.verdict;
         row.note = "its trials differ severalfold";
     }
-    if (const auto budget = pair.policy.budget; budget && pair.scale.to(*row.next) > pair.scale.to(*budget)) {
-        row.verdict = pair.before <= pair.scale.to(*budget) ? Verdict::regressed : row.verdict;
-        row.note = "past its budget";
-    }
-}
-
-/// The row for a series that at most one side measured.
-std::optional<Comparison> one_sided(const Measurement* base, const Measurement* next) {
-    const auto value = [](const Measurement* side) {
-        return side != nullptr && side->status == Status::ok ? std::optional(median(trial_centres(*side)))
-                                                             : std::nullopt;
-    };
-    Comparison row{.key = (base != nullptr ? base : next)->key, .base = value(base), .next = value(next)};
-    if (next != nullptr && (next->status == Status::failed || next->status == Status::timeout)) {
-        row.verdict = Verdict::failed;
-        row.note = std::string(next->status == Status::timeout ? "timed out" : "") +
-                   (base != nullptr && !row.base && next->status != Status::timeout ? "as before" : "");
-    } else if (row.base || row.next) {
-        row.verdict = row.next ? Verdict::added : Verdict::removed;
-        row.note = row.next && base != nullptr ? "had no result before" : "";
-    } else {
-        return std::nullopt;
-    }
-    return row;
+    row.is_pooled = pair.base->flaw == Flaw::pooled || pair.next->flaw == Flaw::pooled;
+    row.note = row.is_pooled ? name(Flaw::pooled) : row.note;
+    apply_policy(row, pair.policy);
 }
 
 void explain(ComparisonReport& report, std::span<const Pair> pairs, double common) {
@@ -117,27 +91,6 @@ void explain(ComparisonReport& report, std::span<const Pair> pairs, double commo
 
 } // namespace
 
-void conclude(ComparisonReport& report) {
-    const auto harm = [](const Comparison& row) {
-        const double size =
-            row.move.change ? std::abs(std::log1p(*row.move.change)) : std::numeric_limits<double>::infinity();
-        return row.move.worse ? size : -size;
-    };
-    std::ranges::sort(report.rows, key_less, &Comparison::key);
-    std::ranges::stable_sort(report.rows, {}, [&](const Comparison& row) {
-        return std::pair(row.verdict, row.verdict == Verdict::improved ? harm(row) : -harm(row));
-    });
-    std::vector<double> logs;
-    for (const auto& row : report.rows) {
-        if (row.base > 0 && row.next > 0) {
-            logs.push_back(harm(row));
-        }
-    }
-    if (!logs.empty()) {
-        report.geometric_mean = std::expm1(stats::mean(logs));
-    }
-}
-
 ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings, const History& history,
                          double certainty, BaseTrials base_trials) {
     std::map<Key, std::array<const Measurement*, 2>, decltype(&key_less)> sides(key_less);
@@ -147,7 +100,10 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
     for (const auto& measurement : next.measurements) {
         sides[measurement.key][1] = &measurement;
     }
-    ComparisonReport report{base.info.source, next.info.source};
+    ComparisonReport report{.base = base.info.source,
+                            .next = next.info.source,
+                            .rows = unpaired_rows(base, next, settings),
+                            .format = next.info.format};
     std::vector<Pair> pairs;
     for (const auto& [key, both] : sides) {
         const auto policy = settings.policy(*key);
@@ -162,16 +118,11 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
                 pair.before = pair.scale.to(both[0]->value);
                 pair.difference = pair.scale.to(both[1]->value) - pair.before;
             }
-        } else if (const auto row = one_sided(both[0], both[1])) {
-            report.rows.push_back(*row);
         }
     }
+    find_exact(pairs);
     std::vector<Pair*> noisy;
     for (auto& pair : pairs) {
-        // What is 0 on both sides says nothing about the others' noise.
-        if (!pair.scale.is_logarithmic() && pair.difference == 0 && pair.evidence.own.value == 0) {
-            pair.row.basis = Basis::exact;
-        }
         if (pair.row.basis == Basis::exact) {
             judge(pair, certainty);
         } else {

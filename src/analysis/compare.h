@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history.h"
+#include "analysis/verdicts.h"
 
 namespace regress::analysis {
 
@@ -19,8 +20,5 @@ constexpr double usual_certainty = 0.7;
 [[nodiscard]] ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings,
                                        const History& history = {}, double certainty = usual_certainty,
                                        BaseTrials base_trials = BaseTrials::repeats);
-
-/// Sorts the rows worst first, and works out the geometric mean.
-void conclude(ComparisonReport& report);
 
 } // namespace regress::analysis

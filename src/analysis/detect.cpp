@@ -1,7 +1,7 @@
 #include "analysis/detect.h"
 
-#include "analysis/episodes.h"
 #include "analysis/machine.h"
+#include "analysis/ratios.h"
 #include "stats/detect/hindsight.h"
 #include "support/parallel.h"
 
@@ -67,6 +67,7 @@ std::vector<SeriesFindings> detect(const History& history, const config::Setting
                                    std::span<const ListedSignal> signals, const Progress& progress) {
     std::vector<SeriesFindings> all(history.series.size());
     std::atomic<std::size_t> done{0};
+    const auto results = results_in(history);
     for (const auto& machine : split_by_machine(history, settings)) {
         const auto suite = machine.suite();
         stats::Hindsight hindsight(suite);
@@ -96,6 +97,10 @@ std::vector<SeriesFindings> detect(const History& history, const config::Setting
             if (detail == Detail::levels) {
                 findings.levels = levels_of(points, findings.changes, kind_of);
             }
+            std::erase_if(findings.changes, [&](const Change& change) {
+                return change.kind != Kind::variance &&
+                       is_from_reference(*findings.key, change.move, results, change.run, history.runs.size());
+            });
             if (progress) {
                 progress(++done, all.size());
             }

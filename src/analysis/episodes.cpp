@@ -128,8 +128,11 @@ Results results_in(const History& history) {
         by_key->emplace(series.key, &series);
     }
     return [by_key](Key key, std::size_t first, std::size_t last, std::size_t most) {
-        const auto& points = by_key->at(key)->points;
         std::vector<Point> found;
+        if (!by_key->contains(key)) {
+            return found;
+        }
+        const auto& points = by_key->at(key)->points;
         for (auto point = std::make_reverse_iterator(std::ranges::upper_bound(points, last, {}, &Point::run));
              point != points.rend() && point->run >= first && found.size() < most; ++point) {
             if (point->status == Status::ok) {

@@ -1,5 +1,6 @@
 #include "analysis/judging.h"
 
+#include "analysis/ratios.h"
 #include "analysis/versions.h"
 #include "signals/cause.h"
 #include "signals/grouping.h"
@@ -158,6 +159,10 @@ private:
             return false;
         }
         finding.previous_run = evidence_.results(episode.key, 0, episode.onset_run - 1, 1).at(0).run;
+        if (episode.is_of_level() &&
+            is_from_reference(*episode.key, episode.move, evidence_.results, episode.onset_run, run_)) {
+            return false;
+        }
         // What the suite did is no evidence for one benchmark, whose own move must be beyond its noise.
         return is_shown(episode, expected, gauging.policy) && (!finding.suite_wide || is_beyond_noise(episode));
     }

@@ -1,5 +1,7 @@
 #include "analysis/pairs.h"
 
+#include "analysis/sorts.h"
+#include "model/meaning.h"
 #include "stats/detect/change_points.h"
 #include "support/text.h"
 
@@ -42,34 +44,57 @@ std::optional<stats::Variance> variance_in(const Series& series, const Pair& pai
                            std::min(history_degrees, real(values.size() - 1))};
 }
 
-/// `estimate_pairs` by the trials' centres alone.
-double estimate_all(std::span<Pair* const> pairs, const History& history) {
-    std::vector<double> unrepeated;
+/// Whether a slower machine would move it, in a way that its own repeats do not show.
+bool feels_machine(const Pair* pair) {
+    const auto sort = sort_of(*pair->row.key);
+    return pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() && !pair->is_still() &&
+           (sort == Sort::speed || sort == Sort::tail || sort == Sort::other);
+}
+
+/// The median move of those that pass a test, if there are enough to tell.
+template <typename Test>
+std::optional<double> middle_move(std::span<Pair* const> pairs, Test test) {
+    std::vector<double> moves;
     for (const auto* pair : pairs) {
-        if (pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic()) {
-            unrepeated.push_back(pair->difference);
+        if (test(pair)) {
+            moves.push_back(pair->difference);
         }
     }
-    const double common = unrepeated.size() >= stats::least_for_prior ? median(unrepeated) : 0;
+    return moves.size() >= stats::least_for_prior ? std::optional(median(std::move(moves))) : std::nullopt;
+}
+
+/// Gives each pair of one sort its variance and its share of the machine's move.
+void learn_from_sort(std::span<Pair* const> pairs, double suite_move) {
+    const auto middle = middle_move(
+        pairs, [](const Pair* pair) { return pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic(); });
     std::vector<stats::TrialEvidence> suite;
     for (auto* pair : pairs) {
-        pair->common = pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() && !is_countable(*pair->row.key)
-                           ? common
-                           : 0;
-        pair->evidence.difference = pair->difference - pair->common;
+        pair->common = feels_machine(pair) ? middle.value_or(suite_move) : 0;
+        pair->evidence.difference = pair->difference - middle.value_or(pair->common);
         suite.push_back(pair->evidence);
+    }
+    const auto priors = stats::prior_variances(suite);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        auto& pair = *pairs[i];
+        pair.variance = stats::pooled(pair.evidence.own, priors[i]);
+        pair.row.basis = suite.size() >= stats::least_for_prior ? Basis::other_benchmarks : Basis::assumption;
+        pair.row.basis = pair.evidence.own.degrees > 0 ? Basis::repeats : pair.row.basis;
+    }
+}
+
+/// `estimate_pairs` by the trials' centres alone.
+double estimate_all(std::span<Pair* const> pairs, const History& history) {
+    const double common = middle_move(pairs, feels_machine).value_or(0);
+    for (const auto& group : group_by_sort(pairs)) {
+        learn_from_sort(group, common);
     }
     std::unordered_map<Key, const Series*> known;
     for (const auto& series : history.series) {
         known[series.key] = &series;
     }
-    const auto priors = stats::prior_variances(suite);
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-        auto& pair = *pairs[i];
+    for (auto* one : pairs) {
+        auto& pair = *one;
         auto& row = pair.row;
-        pair.variance = stats::pooled(pair.evidence.own, priors[i]);
-        row.basis = suite.size() >= stats::least_for_prior ? Basis::other_benchmarks : Basis::assumption;
-        row.basis = pair.evidence.own.degrees > 0 ? Basis::repeats : row.basis;
         double share = 1 / real(row.base_trials) + 1 / real(row.next_trials);
         if (const auto past = known.contains(row.key) ? variance_in(*known[row.key], pair) : std::nullopt) {
             // Trials of one night share that night's luck, so repeats do not divide this variance.
@@ -183,6 +208,7 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
     if (!wanders.empty()) {
         pair.evidence.wander = std::sqrt(stats::mean(wanders));
     }
+    pair.evidence.is_tail = sort_of(*base.key) == Sort::tail;
     // Memory use varies from run to run unless its repeats show otherwise; a count does not.
     const bool seen_steady = pair.evidence.own.degrees > 0 || pair.evidence.wander ||
                              text::contains(base.key->metric, "/op") || base.key->metric == "allocated";

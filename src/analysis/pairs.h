@@ -20,11 +20,14 @@ struct Pair {
     double before = 0;
     double difference = 0;
     double rounding = 0;
-    double common = 0; ///< the part of the difference that the whole suite shares
+    double common = 0; ///< the part of the difference that the others of its sort share
     stats::TrialEvidence evidence;
     stats::Variance variance;
     stats::Estimate estimate;
     double probability = 1; ///< that the difference is real
+
+    /// Whether every trial of both sides gave the same figure.
+    [[nodiscard]] bool is_still() const { return std::abs(difference) < 1e-12 && evidence.own.value < 1e-20; }
 };
 
 [[nodiscard]] Pair pair_up(const Measurement& base, const Measurement& next, const config::Policy& policy);

@@ -1,5 +1,6 @@
 #include "analysis/validate.h"
 
+#include "model/episode.h"
 #include "model/runs.h"
 #include "stats/detect/change_points.h"
 #include "support/text.h"
@@ -16,11 +17,11 @@ constexpr double gate_certainty = 0.98;
 
 void keep_gated_metrics(Run& run) {
     std::erase_if(run.measurements, [&](const Measurement& measurement) {
-        return run.info.format == "torchserve" &&
+        return run.info.format == "torchserve" && measurement.flaw != Flaw::unreadable &&
                !text::is_one_of(measurement.key->metric,
-                                {"TS throughput", "TS latency P50", "TS latency P90", "TS latency P99", "Model_p50",
-                                 "Model_p90", "Model_p99", "memory_percentage_mean", "gpu_memory_used_mean",
-                                 "cpu_percentage_mean", "gpu_percentage_mean"});
+                                {"TS failed requests", "TS throughput", "TS latency P50", "TS latency P90",
+                                 "TS latency P99", "Model_p50", "Model_p90", "Model_p99", "memory_percentage_mean",
+                                 "gpu_memory_used_mean", "cpu_percentage_mean", "gpu_percentage_mean"});
     });
 }
 
@@ -58,11 +59,14 @@ void keep_current_level(Measurement& base) {
 
 } // namespace
 
-ComparisonReport validate(std::vector<Run> window, Run tonight, const config::Settings& settings,
-                          std::optional<double> deviation) {
+ComparisonReport validate(std::vector<Run> window, const config::Settings& settings, std::optional<double> deviation) {
+    auto tonight = std::move(window.back());
+    window.pop_back();
     const auto nights = window.size();
     // Each night is one trial of the base.
     auto base = merge(std::move(window));
+    // A night's own rows may be pooled, but that says nothing of the window's.
+    std::ranges::for_each(base.measurements, [](Measurement& one) { one.flaw = Flaw::none; });
     keep_gated_metrics(base);
     keep_gated_metrics(tonight);
 
@@ -74,25 +78,18 @@ ComparisonReport validate(std::vector<Run> window, Run tonight, const config::Se
     auto report = compare(base, tonight, settings, {}, gate_certainty);
     for (auto& row : report.rows) {
         row.runs_needed.reset();
-        if (!row.base || !row.next) {
-            continue;
-        }
-        const double mean = means[row.key];
-        if (mean == 0) {
-            row.verdict = *row.next == 0 ? Verdict::unchanged : Verdict::added; // 0 stands for "not measured"
-        } else if (deviation) {
-            const double change = *row.next / mean - 1;
-            const double harm = settings.policy(*row.key).better == Better::lower ? change : -change;
-            row = {row.key,
-                   harm > *deviation ? Verdict::regressed : Verdict::unchanged,
-                   mean,
-                   row.next,
-                   {mean, *row.next, change, {}, harm > 0},
-                   {},
-                   Basis::history,
-                   row.base_trials,
-                   1};
-            row.verdict = harm < -*deviation ? Verdict::improved : row.verdict;
+        if (const double mean = means[row.key]; deviation && row.base && row.next && mean > 0) {
+            const auto policy = settings.policy(*row.key);
+            row.base = mean;
+            row.move = move_between(mean, *row.next, policy.better);
+            row.p_value.reset();
+            row.basis = Basis::history;
+            row.is_judged = true;
+            row.note.clear();
+            row.verdict = std::abs(*row.next / mean - 1) <= *deviation
+                              ? Verdict::unchanged
+                              : (row.move.worse ? Verdict::regressed : Verdict::improved);
+            apply_policy(row, policy);
         }
     }
     report.notes = {deviation

@@ -3,6 +3,8 @@
 #include "analysis/baseline.h"
 #include "analysis/compare.h"
 #include "analysis/history.h"
+#include "analysis/stale_base.h"
+#include "app/sides.h"
 #include "git/repository.h"
 #include "ingest/lineage.h"
 #include "ingest/runs.h"
@@ -12,11 +14,11 @@
 namespace regress::app {
 namespace {
 
-Run load_side(const std::string& path, const ingest::Options& reading) {
+Side load_side(const std::string& path, const ingest::Options& reading) {
     auto results = ingest::load_files(path, reading);
-    auto runs = std::exchange(results.runs, {});
+    keep_one_branch(results, reading.branch);
     std::set<std::string> commits;
-    for (const auto& one : runs) {
+    for (const auto& one : results.runs) {
         commits.insert(one.info.commit);
     }
     commits.erase("");
@@ -24,10 +26,7 @@ Run load_side(const std::string& path, const ingest::Options& reading) {
         console::warn(path + ": its " + text::count(commits.size(), "commit") +
                       " are taken as repeats of one; for a history, use `regress detect`");
     }
-    results.runs = ingest::only(merge(std::move(runs)));
-    auto run = std::move(accept(std::move(results), reading).front());
-    run.info.source = path;
-    return run;
+    return side_of(path, std::move(results), reading);
 }
 
 /// Gives a run's results the keys of the history's series that they continue.
@@ -50,30 +49,72 @@ std::vector<Key> keys_of(std::span<const Run> runs) {
     return keys;
 }
 
-/// Drops main's runs after the merge base. The last one left is the base to judge against.
-void cut_at_merge_base(std::vector<store::StoredRun>& runs, const RunInfo& branch, const std::string& repo) {
-    std::erase_if(
-        runs, [&](const store::StoredRun& run) { return !branch.commit.empty() && run.info.commit == branch.commit; });
-    if (!repo.empty()) {
-        const git::Repository repository(repo);
-        const auto tip = repository.resolve(branch.commit.empty() ? "HEAD" : branch.commit);
-        const auto is_ancestor = [&](const store::StoredRun& run) {
-            const auto id = run.info.commit.empty() ? std::nullopt : repository.find(run.info.commit);
-            return id && repository.merge_base(repository.main_commit(*id), tip) == repository.main_commit(*id);
-        };
-        runs.erase(std::find_if(runs.rbegin(), runs.rend(), is_ancestor).base(), runs.end());
+/// Main's runs, as they lie around the branch's merge base.
+struct Fork {
+    std::vector<store::StoredRun> runs;    ///< the last is the base to judge against
+    std::size_t unmeasured = 0;            ///< the commits from there to the merge base
+    std::size_t since_base = 0;            ///< and to the branch's tip
+    std::optional<store::StoredRun> later; ///< the first run that has them
+};
+
+/// The newest commit of main that the branch has. In a clone without main's ref, its newest run stands for main.
+std::string merge_base_of(const git::Repository& repository, const std::string& tip, const std::string& base,
+                          const Branch& main) {
+    auto newest = base;
+    const auto names = main.name.empty() ? std::vector<std::string>{"main", "master"} : std::vector{main.name};
+    std::vector<std::string> heads{main.runs.back().info.commit};
+    for (const auto& name : names) {
+        heads.insert(heads.end(), {name, "origin/" + name});
     }
-    if (runs.empty()) {
-        throw input_error("the history has no run at or before the merge base",
-                          "Check out with `fetch-depth: 0`, and add main's results with `regress history add`.");
+    for (const auto& head : heads) {
+        const auto id = head.empty() ? std::nullopt : repository.find(head);
+        auto fork = id ? repository.merge_base(repository.main_commit(*id), tip) : std::nullopt;
+        // Results of main's own tip are of no branch, and all since the base is theirs.
+        if (fork && fork != tip && repository.merge_base(*fork, newest) == newest) {
+            newest = *fork;
+        }
     }
+    return newest;
+}
+
+/// Without `--repo`, the working folder's repository serves if it has the runs' commits.
+Fork fork_of(Branch main, const RunInfo& branch, const std::string& repo) {
+    std::erase_if(main.runs, [&](const store::StoredRun& run) {
+        return !branch.commit.empty() && run.info.commit == branch.commit;
+    });
+    const auto repository = repository_here(repo);
+    const auto own = branch.commit.empty() ? "HEAD" : branch.commit;
+    const auto tip = !repo.empty() ? repository->resolve(own) : (repository ? repository->find(own) : std::nullopt);
+    const auto commit_of = [&](const store::StoredRun& run) {
+        const auto id = tip && !run.info.commit.empty() ? repository->find(run.info.commit) : std::nullopt;
+        return id ? repository->main_commit(*id) : "";
+    };
+    const auto end = std::find_if(main.runs.rbegin(), main.runs.rend(), [&](const store::StoredRun& run) {
+                         const auto commit = commit_of(run);
+                         return !commit.empty() && repository->merge_base(commit, *tip) == commit;
+                     }).base();
+    if (end == main.runs.begin()) {
+        return repo.empty() && !main.runs.empty()
+                   ? Fork{main.runs}
+                   : throw input_error(
+                         "the history has no run at or before the merge base",
+                         "Check out with `fetch-depth: 0`, and add main's results with `regress history add`.");
+    }
+    const auto base = commit_of(*std::prev(end));
+    return {{main.runs.begin(), end},
+            repository->between(base, merge_base_of(*repository, *tip, base, main)).size(),
+            repository->between(base, *tip).size(),
+            end == main.runs.end() ? std::nullopt : std::optional(*end)};
 }
 
 } // namespace
 
 ComparisonReport compare(const std::string& base, const std::string& next, const HistorySource& past,
                          const config::Settings& settings) {
-    std::array sides{load_side(base, past.reading), load_side(next, past.reading)};
+    auto before = load_side(base, past.reading);
+    auto after = load_side(next, past.reading);
+    fail_unread_files(after, {&before, 1});
+    std::array sides{std::move(before.run), std::move(after.run)};
     const auto history = past.paths.empty() && past.db.empty() ? History{} : past.history();
     warn_of_idle_rules(settings, keys_of(sides));
     continue_history(sides[0], history);
@@ -83,14 +124,18 @@ ComparisonReport compare(const std::string& base, const std::string& next, const
 
 ComparisonReport compare_with_history(const std::string& next, const ingest::Options& reading,
                                       const HistorySource& past, const config::Settings& settings) {
-    auto after = load_side(next, reading);
+    auto side = load_side(next, reading);
+    fail_unread_files(side, {});
+    auto& after = side.run;
     warn_of_idle_rules(settings, keys_of({&after, 1}));
     History history;
+    analysis::Unmeasured unmeasured;
     auto database = open_history(past.db, store::Access::read, settings);
     database.read([&] {
-        auto runs = past.branch(database).runs;
-        cut_at_merge_base(runs, after.info, past.repo);
-        history = store::history(database, runs);
+        const auto fork = fork_of(past.branch(database), after.info, past.repo);
+        history = store::history(database, fork.runs);
+        unmeasured = {fork.unmeasured, fork.since_base,
+                      fork.later ? store::results(database, fork.later->number) : std::vector<Result>{}};
     });
     continue_history(after, history);
     auto base = analysis::baseline_for(history, after, settings);
@@ -98,6 +143,7 @@ ComparisonReport compare_with_history(const std::string& next, const ingest::Opt
     auto findings = analysis::compare(base.run, after, settings, base.history, analysis::usual_certainty,
                                       analysis::BaseTrials::runs);
     findings.notes.insert(findings.notes.begin(), base.note);
+    analysis::allow_for(unmeasured, findings);
     return findings;
 }
 

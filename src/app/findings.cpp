@@ -6,6 +6,8 @@
 #include "analysis/validate.h"
 #include "analysis/versions.h"
 #include "app/ring.h"
+#include "app/sides.h"
+#include "ingest/lineage.h"
 #include "ingest/runs.h"
 #include "support/console.h"
 
@@ -16,8 +18,9 @@ void show_progress(std::size_t done, std::size_t total) {
     console::progress("Finding changes", done, total);
 }
 
-Run load_whole(const fs::path& path, const config::Settings& settings) {
-    return merge(accept(ingest::load_files(path, {.mappings = settings.mappings})));
+Side load_whole(const fs::path& path, const config::Settings& settings) {
+    const ingest::Options reading{.mappings = settings.mappings};
+    return side_of(path, ingest::load_files(path, reading), reading);
 }
 
 } // namespace
@@ -94,7 +97,7 @@ std::vector<analysis::Score> score(const fs::path& results, fs::path reference, 
     }
     const auto norms = reference.extension() == ".yaml" || reference.extension() == ".yml"
                            ? analysis::reference_from(config::Yaml::load(reference))
-                           : analysis::reference_from(load_whole(reference, settings));
+                           : analysis::reference_from(load_whole(reference, settings).run);
     if (settings.domains.empty()) {
         console::warn(
             "the domains' scores are null; list each domain's models under `score: domains:` in regress.yaml");
@@ -109,16 +112,23 @@ std::vector<analysis::Score> score(const fs::path& results, fs::path reference, 
 Validation validate(const std::string& ring, const std::string& report, std::optional<double> deviation, bool update,
                     const config::Settings& settings) {
     auto tonight = load_whole(report, settings);
-    std::vector<Run> window;
+    std::vector<Side> nights;
     for (const auto& night : ring_nights(ring)) {
         try {
-            window.push_back(load_whole(night, settings));
+            nights.push_back(load_whole(night, settings));
         } catch (const Error& error) {
             console::warn(std::string(error.what()) + "; going on without that night");
         }
     }
-    const bool has_history = !window.empty();
-    auto findings = analysis::validate(std::move(window), std::move(tonight), settings, deviation);
+    const bool has_history = !nights.empty();
+    fail_unread_files(tonight, nights);
+    std::vector<Run> runs;
+    for (auto& night : nights) {
+        runs.push_back(std::move(night.run));
+    }
+    runs.push_back(std::move(tonight.run));
+    ingest::join_series(runs, ingest::Leeway::location);
+    auto findings = analysis::validate(std::move(runs), settings, deviation);
     findings.base = ring;
     findings.next = report;
     if (!has_history) {

@@ -29,6 +29,22 @@ void order_by_ancestry(std::vector<Item>& runs, const std::string& repo, const s
     std::ranges::transform(ordered, runs.begin(), [](auto& entry) { return std::move(entry.second); });
 }
 
+/// The number of runs on each branch that has a name.
+template <typename Item>
+std::map<std::string, std::size_t> branches_of(const std::vector<Item>& runs) {
+    std::map<std::string, std::size_t> counts;
+    for (const auto& run : runs) {
+        ++counts[run.info.branch];
+    }
+    counts.erase("");
+    return counts;
+}
+
+std::string commonest(const std::map<std::string, std::size_t>& counts) {
+    return counts.empty() ? ""
+                          : std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
 void add_packages(std::span<Run> runs, const fs::path& file) {
     const auto inside = fs::weakly_canonical(file).lexically_relative(fs::weakly_canonical(runs.back().info.source));
     const auto name = inside.empty() || *inside.begin() == ".." ? file.filename() : inside;
@@ -78,13 +94,7 @@ store::Database open_history(const fs::path& file, store::Access access, const c
 
 Branch HistorySource::branch(store::Database& database) const {
     Branch found{reading.branch, store::runs(database)};
-    std::map<std::string, std::size_t> counts;
-    for (const auto& run : found.runs) {
-        counts[run.info.branch] += run.info.branch.empty() ? 0U : 1U;
-    }
-    if (found.name.empty() && !counts.empty()) {
-        found.name = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-    }
+    found.name = found.name.empty() ? commonest(branches_of(found.runs)) : found.name;
     std::erase_if(found.runs, [&](const store::StoredRun& run) {
         return run.bad || (!run.info.branch.empty() && run.info.branch != found.name);
     });
@@ -100,7 +110,9 @@ std::vector<Run> HistorySource::runs(bool keep_iterations) const {
     if (db.empty()) {
         auto options = reading;
         options.keep_iterations = keep_iterations;
-        result = accept(ingest::load_history(paths, options), reading);
+        auto results = ingest::load_history(paths, options);
+        keep_one_branch(results, reading.branch);
+        result = accept(std::move(results), reading);
         order_by_ancestry(result, repo, reading.branch);
     } else {
         auto database = open_history(db, store::Access::read, {});
@@ -127,6 +139,23 @@ History HistorySource::history_of(std::vector<Run> runs) const {
     auto history = analysis::build_history(std::move(runs));
     std::erase_if(history.series, [&](const Series& series) { return !shard.holds(*series.key); });
     return history;
+}
+
+void keep_one_branch(ingest::Results& results, const std::string& wanted) {
+    const auto counts = branches_of(results.runs);
+    const auto is_from_table = [](const Run& run) {
+        return text::is_one_of(run.info.format, {"csv", "regress", "regress-csv"});
+    };
+    if (counts.size() < 2 || std::ranges::none_of(results.runs, is_from_table)) {
+        return;
+    }
+    const auto kept = counts.contains(wanted) ? wanted : commonest(counts);
+    if (kept != wanted) {
+        results.warnings.push_back(fmt::format("{}: has {} branches{}, so only '{}' is used; choose with --branch",
+                                               results.runs[0].info.source, counts.size(),
+                                               wanted.empty() ? "" : " and none is '" + wanted + "'", kept));
+    }
+    std::erase_if(results.runs, [&](const Run& run) { return !run.info.branch.empty() && run.info.branch != kept; });
 }
 
 std::vector<Run> accept(ingest::Results results) {

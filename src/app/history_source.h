@@ -42,6 +42,10 @@ struct HistorySource {
 /// The repository at `path`; without one, that of the working folder if there is any.
 [[nodiscard]] std::optional<git::Repository> repository_here(const std::string& path);
 
+/// A table may hold the runs of several branches. As in a database, only one branch's are kept: `wanted`, or else the
+/// one with the most runs. Runs that name none are every branch's.
+void keep_one_branch(ingest::Results& results, const std::string& wanted);
+
 /// Shows the warnings, and gives the runs.
 [[nodiscard]] std::vector<Run> accept(ingest::Results results);
 

@@ -16,6 +16,13 @@ namespace {
 
 using Signals = std::span<const ListedSignal>;
 
+/// Tonight's branch, unless the results are a table that has the wanted one too.
+std::string branch_to_judge(std::span<const Run> runs, const std::string& wanted) {
+    const bool has_wanted =
+        !wanted.empty() && std::ranges::any_of(runs, [&](const Run& run) { return run.info.branch == wanted; });
+    return has_wanted ? wanted : runs.back().info.branch;
+}
+
 Listing judge(NightlyRequest& request, const config::Settings& settings) {
     auto& source = request.source;
     source.reading.keep_iterations = !source.db.empty();
@@ -26,8 +33,9 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
         if (request.tonight.empty()) {
             throw input_error("--benchmark-dir is required", "Or pass --db alone, to judge its newest run.");
         }
-        return analysis::judge(analysis::join_versions(source.history_of(
-                                   accept(ingest::load_nights(request.tonight, source.reading), source.reading))),
+        auto nights = ingest::load_nights(request.tonight, source.reading);
+        keep_one_branch(nights, branch_to_judge(nights.runs, source.reading.branch));
+        return analysis::judge(analysis::join_versions(source.history_of(accept(std::move(nights), source.reading))),
                                settings);
     }
     auto fresh = request.tonight.empty()
@@ -45,10 +53,12 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
         database.write([&] {
             if (!fresh.empty()) {
                 name_tonight(fresh, request.run_name);
-                source.reading.branch = fresh.back().info.branch;
+                source.reading.branch = branch_to_judge(fresh, source.reading.branch);
                 RunAdder adder(database);
                 for (auto& run : fresh) {
-                    tonight = adder.add(std::move(run)).number;
+                    const bool is_own = run.info.branch == source.reading.branch;
+                    const auto number = adder.add(std::move(run)).number;
+                    tonight = is_own ? number : tonight;
                 }
             }
             listing = judge_stored(database, source, settings, tonight);

@@ -19,7 +19,7 @@ using config::Measure;
 /// One checkout, built once, for several ways of measuring.
 class Trial {
 public:
-    Trial(const config::Recipe& recipe, const std::vector<Mapping>& mappings)
+    Trial(const config::Recipe& recipe, const Mappings& mappings)
         : work_{
               .folder = workspace::home_in(recipe.repo) / "init", .restart = true, .reading = {.mappings = mappings}} {
         config_.start = config_.end = git::snapshot(git::Repository(recipe.repo), {});
@@ -148,7 +148,7 @@ std::string carry_untracked(Trial& trial, config::Recipe& recipe) {
 
 } // namespace
 
-Tried try_recipe(config::Recipe recipe, const std::vector<Mapping>& mappings) {
+Tried try_recipe(config::Recipe recipe, const Mappings& mappings) {
     console::note("Trying the recipe on a copy of the working tree.");
     Trial trial(recipe, mappings);
     const bool may_be_plain =

@@ -11,6 +11,6 @@ struct Tried {
 
 /// Builds and runs a copy of the working tree, and throws with the log's end if that gives no figure. For a command
 /// that writes no results, it chooses the quietest measure that would not hide a change.
-[[nodiscard]] Tried try_recipe(config::Recipe recipe, const std::vector<Mapping>& mappings);
+[[nodiscard]] Tried try_recipe(config::Recipe recipe, const Mappings& mappings);
 
 } // namespace regress::app

@@ -2,6 +2,7 @@
 
 #include "analysis/compare.h"
 #include "bisect/pairs.h"
+#include "model/runs.h"
 #include "stats/effects.h"
 #include "stats/robust.h"
 #include "stats/sequential.h"
@@ -44,10 +45,6 @@ Comparison judge_pairs(Key key, std::span<const PairValues> pairs, double weight
     const double least = std::log1p(policy.min_effect);
     if (size > interval.margin && size >= least) {
         row.verdict = interval.mean > 0 ? Verdict::regressed : Verdict::improved;
-        if (!policy.reports(row.move.after - row.move.before)) {
-            row.verdict = Verdict::unchanged;
-            row.note = "moved in a direction that is not judged";
-        }
     } else if (size + interval.margin <= least) {
         row.verdict = Verdict::unchanged;
     } else {
@@ -65,53 +62,92 @@ std::size_t runs_spent(const Records& records, const Sides& sides) {
     }));
 }
 
-std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
-                                  const AbOptions& options) {
-    const auto& records = measurer.records();
-    std::map<Key, std::array<std::vector<double>, 2>, decltype(&key_less)> by_key(key_less);
-    std::array<std::set<std::string>, 2> machines;
-    std::set<Key> failing;
+bool is_open(const Comparison& row) {
+    return row.verdict == Verdict::inconclusive && row.is_judged;
+}
+
+bool fails_already(std::span<const Comparison> rows, const AbOptions& options) {
+    return std::ranges::any_of(rows,
+                               [&](const Comparison& row) { return !is_open(row) && options.stop_at.fails(row); });
+}
+
+/// What all of one revision's runs say. As in a folder of repeats, a series has failed only if it never worked.
+Run side_of(const Records& records, const Revision& revision, const AbOptions& options) {
+    Run side;
     for (const auto& run : records.runs) {
-        if (run.revision == sides[1]) {
-            failing.insert(run.failed.begin(), run.failed.end());
-        }
-        for (std::size_t side = 0; side < sides.size(); ++side) {
-            if (run.revision == sides[side]) {
-                if (!run.results.empty() || !run.failed.empty()) {
-                    machines[side].insert(run.machine());
-                }
-                std::ranges::for_each(run.results,
-                                      [&](const auto& result) { by_key[result.first][side].push_back(result.second); });
+        if (run.revision == revision) {
+            for (const auto& [key, value] : run.results) {
+                const bool is_pooled = std::ranges::count(run.pooled, key) > 0;
+                side.measurements.push_back(
+                    {.key = key, .value = value, .flaw = is_pooled ? Flaw::pooled : Flaw::none});
+            }
+            for (const auto* key : run.failed) {
+                side.measurements.push_back({.key = key, .status = Status::failed});
             }
         }
     }
-    std::erase_if(by_key, [&](const auto& entry) {
-        return settings.policy(*entry.first).ignore || (options.is_wanted && !options.is_wanted(entry.first));
-    });
+    merge_repeats(side.measurements);
+    std::erase_if(side.measurements,
+                  [&](const Measurement& one) { return options.is_wanted && !options.is_wanted(one.key); });
+    return side;
+}
+
+std::size_t reports_of(const Records& records, const Revision& revision) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        records.runs, [&](const RunRecord& run) { return run.revision == revision && run.has_reported(); }));
+}
+
+/// The models of device on which a revision's harness has reported, if only failures.
+std::set<std::string> machines_of(const Records& records, const Revision& revision) {
+    std::set<std::string> machines;
+    for (const auto& run : records.runs) {
+        if (run.revision == revision && run.has_reported()) {
+            machines.insert(run.machine());
+        }
+    }
+    return machines;
+}
+
+std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
+                                  const AbOptions& options) {
+    const auto& records = measurer.records();
+    const std::array runs{side_of(records, sides[0], options), side_of(records, sides[1], options)};
+    const std::array machines{machines_of(records, sides[0]), machines_of(records, sides[1])};
     const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
-    const auto pairs =
-        pairs_in(measurer, sides, [&](std::size_t round) { return records.rounds[round].compares(sides); });
-    std::vector<Comparison> rows;
-    for (const auto& [key, values] : by_key) {
-        const auto& [base, next] = values;
-        Comparison row{key};
-        if (base.empty() || next.empty()) {
-            (base.empty() ? row.next : row.base) = median(base.empty() ? next : base);
-            const auto& others = machines[base.empty() ? 0 : 1];
-            if (is_remote ? others.contains(machine_of(*key)) : !others.empty()) {
-                row.verdict =
-                    base.empty() ? Verdict::added : (failing.contains(key) ? Verdict::failed : Verdict::removed);
-            } else {
-                row.note = is_remote ? "only one side has a result on this device" : "only one side has run";
+    auto rows = analysis::unpaired_rows(runs[0], runs[1], settings);
+    for (auto& row : rows) {
+        if (std::ranges::any_of(machines, [&](const auto& own) {
+                return is_remote ? !own.contains(machine_of(*row.key)) : own.empty();
+            })) {
+            row.verdict = Verdict::inconclusive;
+            row.note = is_remote ? "only one side has a result on this device" : "only one side has run";
+        }
+    }
+    std::map<Key, std::vector<const Measurement*>, decltype(&key_less)> paired(key_less);
+    for (const auto& run : runs) {
+        for (const auto& one : run.measurements) {
+            if (one.status == Status::ok && !settings.policy(*one.key).ignore) {
+                paired[one.key].push_back(&one);
             }
         }
+    }
+    std::erase_if(paired, [](const auto& entry) { return entry.second.size() < 2; });
+    const auto pairs =
+        pairs_in(measurer, sides, [&](std::size_t round) { return records.rounds[round].compares(sides); });
+    const double alpha = options.alpha / stats::real(std::max<std::size_t>(1, paired.size() + rows.size()));
+    for (const auto& [key, both] : paired) {
+        Comparison row{key};
         const auto policy = settings.policy(*key);
         const auto own = pairs.of(key, policy.better);
         // A verdict stands from the first look that reached it.
         for (std::size_t count = 1; count <= own.size() && row.verdict == Verdict::inconclusive; ++count) {
-            row = judge_pairs(key, std::span(own).first(count), pairs.weight, policy,
-                              options.alpha / stats::real(by_key.size()));
+            row = judge_pairs(key, std::span(own).first(count), pairs.weight, policy, alpha);
         }
+        // One pair is too few to say that a budget is crossed.
+        if (!own.empty() && (row.verdict != Verdict::inconclusive || !policy.budget)) {
+            analysis::apply_policy(row, policy);
+        }
+        row.is_pooled = both[0]->flaw == Flaw::pooled || both[1]->flaw == Flaw::pooled;
         rows.push_back(row);
     }
     return rows;
@@ -125,7 +161,7 @@ Selection unsettled(const Measurer& measurer, const Sides& sides, std::span<cons
     std::set<std::string> open;
     for (const auto& row : rows) {
         all.insert(row.key->benchmark);
-        if (row.verdict == Verdict::inconclusive) {
+        if (is_open(row)) {
             open.insert(row.key->benchmark);
         }
     }
@@ -178,13 +214,9 @@ ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides,
     if (sides[0].contains(prebuilt_slot)) {
         report.notes.emplace_back("Both sides are prebuilt.");
     }
-    const auto has = [&](Verdict verdict) {
-        return std::ranges::count(report.rows, verdict, &Comparison::verdict) > 0;
-    };
-    const auto advice = std::ranges::any_of(options.stop_at, has)
-                            ? "It stopped at the first verdict that fails the gate."
-                            : quieter_advice(recipe);
-    if (!advice.empty() && has(Verdict::inconclusive)) {
+    const auto advice = fails_already(report.rows, options) ? "It stopped at the first verdict that fails the gate."
+                                                            : quieter_advice(recipe);
+    if (!advice.empty() && std::ranges::any_of(report.rows, is_open)) {
         report.notes.push_back(advice);
     }
     analysis::conclude(report);
@@ -197,14 +229,11 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
     const auto& records = measurer.records();
     while (!are_one(records, sides)) {
         const auto rows = judge_all(measurer, sides, settings, options);
-        const auto open =
-            static_cast<std::size_t>(std::ranges::count(rows, Verdict::inconclusive, &Comparison::verdict));
-        const bool has_failed =
-            std::ranges::any_of(rows, [&](const Comparison& row) { return options.stop_at.contains(row.verdict); });
+        const auto open = static_cast<std::size_t>(std::ranges::count_if(rows, is_open));
         const bool is_late = config.timeout > 0 && records.seconds() > config.timeout;
-        const bool has_both = std::min(records.good_runs(sides[0]), records.good_runs(sides[1])) >= 2;
+        const bool has_both = std::min(reports_of(records, sides[0]), reports_of(records, sides[1])) >= 2;
         const auto runs = runs_spent(records, sides);
-        if ((has_both && (open == 0 || has_failed || is_late)) || runs + 2 > options.max_runs) {
+        if ((has_both && (open == 0 || fails_already(rows, options) || is_late)) || runs + 2 > options.max_runs) {
             break;
         }
         observer(open);
@@ -214,8 +243,13 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
                                options.max_runs - runs);
         round.tests = has_both ? unsettled(measurer, sides, rows) : Selection{};
         measurer.measure(std::move(round));
-        measurer.require(sides[0], "the base");
-        measurer.require(sides[1], "the new revision");
+        // A harness that says which benchmarks failed has given a verdict, and no error.
+        for (const auto& [side, role] : {std::pair(&sides[0], "the base"), {&sides[1], "the new revision"}}) {
+            const auto failure = records.failure_of(*side);
+            if (failure && (failure->is_of_build || records.good_runs(*side) > 0 || reports_of(records, *side) < 2)) {
+                measurer.fail(*side, role);
+            }
+        }
     }
     return comparison_so_far(measurer, sides, settings, options);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bisect/measurer.h"
-#include "model/findings.h"
+#include "model/gate.h"
 
 namespace regress::bisect {
 
@@ -10,7 +10,7 @@ struct AbOptions {
     double alpha = 0.05;
     std::optional<double> build_cost; ///< in runs; measured if absent
     std::size_t jobs = 1;
-    std::set<Verdict> stop_at;          ///< the first such verdict ends the test
+    Gate stop_at;                       ///< the first verdict that fails it ends the test
     std::function<bool(Key)> is_wanted; ///< of the series that the runs give; all by default
 };
 

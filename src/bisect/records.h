@@ -33,7 +33,11 @@ struct RunRecord {
     std::string log;
     std::string node;
     std::vector<std::pair<Key, double>> results;
-    std::vector<Key> failed; ///< the series that the harness reported as failed
+    std::vector<Key> failed; ///< the series that the harness reported as failed, or that a crash cut off
+    std::vector<Key> pooled; ///< those whose rows may be different benchmarks
+
+    /// Whether the harness said anything, if only that benchmarks failed.
+    [[nodiscard]] bool has_reported() const { return !results.empty() || !failed.empty(); }
 
     /// The model of device that its results name.
     [[nodiscard]] std::string machine() const {

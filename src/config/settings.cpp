@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include "model/meaning.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -87,12 +88,6 @@ bool is_named(const Rule& rule, const SeriesKey& key) {
     return std::ranges::any_of(rule.match, [&](const std::string& pattern) { return fits(pattern, key); });
 }
 
-/// JMH's figures for the garbage collector are totals for a fixed time, so they rise when the code gets faster. Only
-/// those for each operation, which end in `.norm`, are costs.
-bool follows_speed(const SeriesKey& key) {
-    return key.metric.starts_with("gc.") && !key.metric.ends_with(".norm") && key.dimensions.contains("mode");
-}
-
 } // namespace
 
 bool fits(std::string_view pattern, const SeriesKey& key) {
@@ -145,9 +140,10 @@ Policy Settings::policy(const SeriesKey& key) const {
 
 Settings read_settings(const Yaml& document) {
     Settings settings;
-    read_recipe(document,
-                {"min_effect", "settle_after", "benchmarks", "score", "matrix", "github", "readers", "history"},
-                settings.recipe);
+    read_recipe(
+        document,
+        {"min_effect", "settle_after", "benchmarks", "score", "matrix", "github", "readers", "columns", "history"},
+        settings.recipe);
     if (document["min_effect"]) {
         settings.min_effect = document["min_effect"].percent();
     }
@@ -160,7 +156,11 @@ Settings read_settings(const Yaml& document) {
     for (const auto& rule : document["benchmarks"].items()) {
         settings.rules.push_back(read_rule(rule));
     }
-    std::ranges::transform(document["readers"].items(), std::back_inserter(settings.mappings), read_mapping);
+    std::ranges::transform(document["readers"].items(), std::back_inserter(settings.mappings.json), read_mapping);
+    for (const auto& column : document["columns"].members()) {
+        settings.mappings.columns[text::lower(column.key())] =
+            static_cast<ColumnRole>(column.choice({"identity", "result", "remark"}));
+    }
     document["score"].allow({"domains"});
     document["score"]["domains"].allow({"nlp", "classification", "segmentation", "speech", "recommendation"});
     for (const auto& domain : document["score"]["domains"].members()) {

@@ -64,7 +64,7 @@ struct Settings {
     Matrix matrix;
     GitHub github;
     std::size_t keep_iterations = SIZE_MAX; ///< of each measurement, in `history push`
-    std::vector<Mapping> mappings;
+    Mappings mappings;
 
     [[nodiscard]] Policy policy(const SeriesKey& key) const;
 };

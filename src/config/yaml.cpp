@@ -2,7 +2,6 @@
 
 #include "model/units.h"
 #include "support/bounds.h"
-#include "support/decode.h"
 #include "support/numbers.h"
 #include "support/text.h"
 
@@ -14,6 +13,29 @@
 #include <set>
 
 namespace regress::config {
+
+namespace {
+
+constexpr std::string_view no_break_space = "\u00a0";
+constexpr const char* no_break_hint = "It holds a no-break space, as text from a web page may. Type a plain space.";
+
+/// YAML takes a no-break space for a letter. In an indent, or after a dash or a key, it changes the structure, and the
+/// parser then fails on another line, or not at all.
+void refuse_no_break_spaces(std::string_view text) {
+    std::size_t number = 0;
+    for (const auto line : text::split(text::contains(text, no_break_space) ? text : "", '\n')) {
+        ++number;
+        auto before = text::trim(line.substr(0, line.find(no_break_space)));
+        before.remove_prefix(std::min(before.find_first_not_of("- "), before.size()));
+        if (text::contains(line, no_break_space) &&
+            (before.empty() || (before.ends_with(':') && before.find_first_of(" #'\"") == std::string_view::npos))) {
+            throw input_error(fmt::format("line {}: has a no-break space where YAML needs a plain one", number),
+                              "Text from a web page may have them. Type the line's spaces again.");
+        }
+    }
+}
+
+} // namespace
 
 class YamlConverter {
 public:
@@ -71,7 +93,8 @@ private:
 Yaml Yaml::parse(std::string text, const fs::path& file) {
     YAML::Node root;
     try {
-        clean_text(text);
+        text = text::from_bytes(std::move(text));
+        refuse_no_break_spaces(text);
         // The library holds every value before any can be counted, and each begins after one of these.
         const auto starts = std::ranges::count_if(
             text, [](char letter) { return letter == ',' || letter == '\n' || letter == '[' || letter == '{'; });
@@ -190,6 +213,7 @@ void Yaml::allow(const std::vector<std::string>& keys) const {
 }
 
 Error Yaml::error(const std::string& cause, std::string hint) const {
+    hint = text::contains(key_ + scalar_, no_break_space) ? no_break_hint : hint;
     return input_error(fmt::format("{}: line {}: {}{}", file_ ? file_->string() : "settings", std::max(1, line_),
                                    key_.empty() ? "" : "'" + key_ + "' ", cause),
                        std::move(hint));

@@ -18,8 +18,33 @@ std::string letters(std::string_view name) {
 
 } // namespace
 
-std::string header_letters(std::string_view text) {
-    return letters(text.substr(0, 2000));
+std::vector<std::string> titles_in(const Input& input) {
+    // A harness's arguments may make a header long. One that is longer still is a plain table's.
+    constexpr std::size_t longest_start = 65'536;
+    auto start = input;
+    start.warn = [](const std::string& /*message*/) {};
+    const auto some =
+        input.text.size() > longest_start ? input.text.substr(0, longest_start).rfind('\n') + 1 : longest_start;
+    // If the rows are broken, the reader that the first line points to says how.
+    for (const auto length : {some, std::min(some, input.text.find('\n'))}) {
+        try {
+            start.text = input.text.substr(0, length);
+            auto titles = Grid(start).header();
+            std::ranges::transform(titles, titles.begin(), letters);
+            return titles;
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    return {};
+}
+
+bool has_columns(const Input& input, std::initializer_list<std::string_view> titles) {
+    return std::ranges::all_of(titles, [&](std::string_view title) { return has_any_column(input, {title}); });
+}
+
+bool has_any_column(const Input& input, std::initializer_list<std::string_view> titles) {
+    return std::ranges::find_first_of(input.titles, titles) != input.titles.end();
 }
 
 Grid::Grid(const Input& input) : rows_(split_rows(input.text)), mark_(input.options.decimal) {
@@ -169,6 +194,18 @@ Grid::Cells Grid::cells(const Row& row) const {
     }
     cells.resize(header_.size());
     return cells;
+}
+
+Labels Grid::other_cells(const Cells& cells, std::span<const std::size_t> used) const {
+    Labels others;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        if (auto cell = cells[column]; std::ranges::find(used, column) == used.end() && !is_blank(cell)) {
+            // pandas writes a whole number as 4.0.
+            cell.remove_suffix(cell.ends_with(".0") && parse_plain_number(cell) ? 2 : 0);
+            others[text::join(text::tokens(header_[column]), "_")] = unescape(cell);
+        }
+    }
+    return others;
 }
 
 std::string Grid::unescape(std::string_view cell) {

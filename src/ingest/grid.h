@@ -26,7 +26,13 @@ public:
 
     /// A row's cells, trimmed, as many as the header has. Quotes are removed, but doubled ones are left for `unescape`.
     [[nodiscard]] Cells cells(const Row& row) const;
+
+    /// A row's cells outside some columns, by titles such as `batch_size`. Blank ones are left out.
+    [[nodiscard]] Labels other_cells(const Cells& cells, std::span<const std::size_t> used) const;
     [[nodiscard]] static std::string unescape(std::string_view cell);
+
+    [[nodiscard]] char separator() const { return separator_; }
+    void assume(DecimalMark mark) { mark_ = mark_ == DecimalMark::unknown ? mark : mark_; }
 
     /// Settles the decimal mark from these columns. Call it before `number`.
     void learn_decimal_mark(std::span<const std::size_t> columns);
@@ -60,7 +66,11 @@ private:
     DecimalMark mark_;
 };
 
-/// The first few lines of a text, lower-cased, with only their letters and digits: for recognising a header.
-[[nodiscard]] std::string header_letters(std::string_view text);
+/// If the text is a table, its titles, each lower-cased and with only its letters and digits: for recognising it.
+[[nodiscard]] std::vector<std::string> titles_in(const Input& input);
+
+/// Whether a table has a column for each of these, which are spelled as `titles_in` spells them.
+[[nodiscard]] bool has_columns(const Input& input, std::initializer_list<std::string_view> titles);
+[[nodiscard]] bool has_any_column(const Input& input, std::initializer_list<std::string_view> titles);
 
 } // namespace regress::ingest

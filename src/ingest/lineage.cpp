@@ -14,14 +14,20 @@ namespace {
 constexpr std::size_t most_namesakes = 64;
 
 bool is_location(std::string_view name) {
-    return text::is_one_of(name, {"module", "target", "test_case", "section", "executable", "suite", "cpus"});
+    return text::is_one_of(name, {"module", "target", "test_case", "section", "executable", "suite", "cpus"}) ||
+           name.starts_with(detail_prefix);
 }
 
-bool settings_agree(Key left, Key right) {
+/// The names in both scopes that have two values.
+std::vector<std::string> disagreements(Key left, Key right) {
+    std::vector<std::string> names;
     const auto other = scope_of(*right);
-    return std::ranges::all_of(scope_of(*left), [&](const auto& entry) {
-        return is_location(entry.first) || !other.contains(entry.first) || other.at(entry.first) == entry.second;
-    });
+    for (const auto& [name, value] : scope_of(*left)) {
+        if (other.contains(name) && other.at(name) != value) {
+            names.push_back(name);
+        }
+    }
+    return names;
 }
 
 double distance(const Measurement& result, const std::optional<Measurement>& last) {
@@ -41,14 +47,19 @@ void Lineage::know(Key key) {
     }
 }
 
-std::vector<Key> Lineage::candidates(Key fresh) const {
+std::vector<Key> Lineage::candidates(Key fresh, const std::unordered_set<Key>& taken) const {
     const auto* name = has_scope(*fresh) ? intern(without_scope(*fresh)) : fresh;
     const auto scoped = by_name_.find(name);
     auto found =
         scoped == by_name_.end() || scoped->second.size() > most_namesakes ? std::vector<Key>{} : scoped->second;
     found.push_back(name);
-    std::erase_if(found,
-                  [&](Key key) { return !knows(key) || (leeway_ == Leeway::location && !settings_agree(key, fresh)); });
+    // Where some arguments are the same on both sides, the others are cases that came or went.
+    const bool keeps_settings = leeway_ == Leeway::location ||
+                                std::ranges::any_of(found, [&](Key key) { return knows(key) && taken.contains(key); });
+    std::erase_if(found, [&](Key key) {
+        return !knows(key) || taken.contains(key) ||
+               (keeps_settings && !std::ranges::all_of(disagreements(key, fresh), is_location));
+    });
     return found;
 }
 
@@ -59,21 +70,20 @@ std::vector<Lineage::Link> Lineage::join(std::span<Measurement> results, const L
         return links;
     }
     std::ranges::transform(results, std::inserter(taken, taken.end()), &Measurement::key);
-    std::vector<std::tuple<double, Measurement*, Key>> pairs;
+    using Cost = std::pair<std::size_t, double>; // the settings that differ, and then how far the values do
+    std::vector<std::tuple<Cost, Measurement*, Key>> pairs;
     std::unordered_map<const void*, std::size_t> rivals;
     for (auto& result : results) {
-        for (const auto* known : knows(result.key) ? std::vector<Key>{} : candidates(result.key)) {
-            if (!taken.contains(known)) {
-                pairs.emplace_back(0, &result, known);
-                ++rivals[known];
-                ++rivals[&result];
-            }
+        for (const auto* known : knows(result.key) ? std::vector<Key>{} : candidates(result.key, taken)) {
+            pairs.emplace_back(Cost{}, &result, known);
+            ++rivals[known];
+            ++rivals[&result];
         }
     }
     std::erase_if(pairs, [&](auto& pair) {
         auto& [cost, result, known] = pair;
         const auto before = rivals[known] + rivals[result] > 2 ? last(known) : std::nullopt;
-        cost = distance(*result, before);
+        cost = {disagreements(known, result->key).size(), distance(*result, before)};
         // A series in which namesakes were pooled is none of them.
         return before && discord(*before);
     });

@@ -34,7 +34,7 @@ public:
                            std::unordered_set<Key> taken = {}) const;
 
 private:
-    [[nodiscard]] std::vector<Key> candidates(Key fresh) const;
+    [[nodiscard]] std::vector<Key> candidates(Key fresh, const std::unordered_set<Key>& taken) const;
 
     Leeway leeway_;
     std::unordered_set<Key> known_;

@@ -39,6 +39,7 @@ Loaded read_path(const fs::path& path, const Options& options, Origin origin) {
             parts[i] = read_bytes(files[i], read_file(files[i]), options, files[i] == path ? origin : Origin::found);
         } catch (const Error& error) {
             parts[i].failures.push_back(error);
+            parts[i].broken.push_back(files[i]);
         } catch (const std::bad_alloc&) {
             throw outside_error(files[i].string() + ": does not fit in the memory that is left");
         }
@@ -80,7 +81,7 @@ Loaded read_night(const fs::path& path, const Options& options, Origin origin) {
     const bool several_files = !loaded.runs.empty() && loaded.runs.front().info.source != path.string();
     if (!loaded.runs.empty() &&
         (numbered || (several_files && is_one_run(loaded.runs) && loaded.runs[0].info.format != "asv"))) {
-        auto run = merge(std::exchange(loaded.runs, {}));
+        auto run = merge_files(std::exchange(loaded.runs, {}));
         run.info.source = path.string();
         if (numbered) {
             run.info.id = name.substr(0, name.find('.'));
@@ -119,7 +120,8 @@ void require_runs(const Loaded& loaded, const fs::path& path) {
 }
 
 Results conclude(Loaded loaded) {
-    Results results{std::move(loaded.runs), std::move(loaded.warnings)};
+    Results results{std::move(loaded.runs), std::move(loaded.warnings), std::move(loaded.broken)};
+    results.unread.insert(results.unread.end(), loaded.foreign.begin(), loaded.foreign.end());
     for (const auto& failure : loaded.failures) {
         results.warnings.push_back(fmt::format("{}; going on without it", failure.what()));
     }

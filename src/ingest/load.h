@@ -8,6 +8,7 @@ namespace regress::ingest {
 struct Results {
     std::vector<Run> runs;
     std::vector<std::string> warnings;
+    std::vector<fs::path> unread; ///< the files that are broken, or in no known format
 };
 
 /// Every run in a file, an archive, standard input (`-`) or a folder tree, each file on its own.

@@ -1,7 +1,7 @@
 #include "ingest/packages.h"
 
+#include "ingest/clean_text.h"
 #include "model/packages.h"
-#include "support/decode.h"
 #include "support/json.h"
 #include "support/text.h"
 

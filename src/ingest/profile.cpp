@@ -1,8 +1,8 @@
 #include "ingest/profile.h"
 
+#include "ingest/clean_text.h"
 #include "ingest/profiles/readers.h"
 #include "ingest/unpack.h"
-#include "support/decode.h"
 #include "support/numbers.h"
 #include "support/text.h"
 

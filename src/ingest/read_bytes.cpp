@@ -1,8 +1,10 @@
 #include "ingest/read_bytes.h"
 
+#include "ingest/clean_text.h"
+#include "ingest/grid.h"
+#include "ingest/logs.h"
 #include "ingest/runs.h"
 #include "ingest/unpack.h"
-#include "support/decode.h"
 #include "support/parallel.h"
 
 #include <fmt/core.h>
@@ -27,12 +29,29 @@ bool looks_like_json(std::string_view text) {
     return next.empty() || text::contains(text[0] == '{' ? "\"}/" : "{[]/", next);
 }
 
-const Reader* find_reader(const Input& input) {
-    const auto all = readers();
-    const auto found = std::ranges::find_if(all, [&](const Reader* reader) {
-        return input.options.format.empty() ? reader->recognises(input) : reader->name == input.options.format;
+struct Recognised {
+    std::string_view format; ///< empty if none fits
+    std::vector<Run> runs;
+};
+
+/// The first reader that recognises the input reads it. A log goes to all that recognise a part of it, and if they find
+/// nothing, their marks were only a part of some other file's text.
+Recognised recognise(const Input& input) {
+    std::vector<const Reader*> fitting;
+    std::ranges::copy_if(readers(), std::back_inserter(fitting), [&](const Reader* reader) {
+        if (!input.options.format.empty()) {
+            return reader->name == input.options.format;
+        }
+        return (fitting.empty() || fitting.back()->reads_logs) && reader->recognises(input);
     });
-    return found == all.end() ? nullptr : *found;
+    const auto other = std::ranges::find(fitting, false, &Reader::reads_logs);
+    if (other != fitting.begin()) {
+        auto runs = read_log(input, {fitting.begin(), other});
+        if (runs.empty() || !runs[0].measurements.empty() || other == fitting.end()) {
+            return {fitting[0]->name, std::move(runs)};
+        }
+    }
+    return other == fitting.end() ? Recognised{} : Recognised{(*other)->name, (*other)->read(input)};
 }
 
 void supply_defaults(Run& run, const Options& options) {
@@ -59,6 +78,7 @@ std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text
     }
     if (text::trim(text).starts_with("window.BENCHMARK_DATA")) {
         text.erase(0, text.find('=') + 1);
+        text.erase(text.find_last_not_of("; \n") + 1);
     }
     // `perf stat -j -o` puts a line of its own above its JSON.
     if (text.starts_with("# started on ") && text::contains(text, "\n{")) {
@@ -81,35 +101,37 @@ std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text
                 }};
     if (!input.json) {
         check_lines(text);
+        input.titles = titles_in(input);
     }
-    const auto* reader = find_reader(input);
+    const SeriesCount count;
+    auto found = recognise(input);
     // A harness's JSON may follow its log lines on standard output.
     if (const auto start = std::min(text.find("\n{"), text.find("\n["));
-        reader == nullptr && !input.json && start != std::string::npos && looks_like_json(text.substr(start, 100))) {
+        found.format.empty() && !input.json && start != std::string::npos && looks_like_json(text.substr(start, 100))) {
         text.replace(0, start, static_cast<std::size_t>(std::ranges::count(text.substr(0, start), '\n')), '\n');
         input.text = text;
         input.json = Json::parse(text);
-        reader = find_reader(input);
+        input.titles.clear();
+        found = recognise(input);
     }
-    if (reader == nullptr) {
+    if (found.format.empty()) {
         return std::nullopt;
     }
-    const SeriesCount count;
-    auto runs = reader->read(input);
+    auto& runs = found.runs;
     const bool index_file = runs.empty() && origin == Origin::found;
     std::erase_if(runs, [](const Run& run) { return run.measurements.empty(); });
     if (runs.empty() && !index_file) {
-        throw input_error(fmt::format("reads as {}, but holds no results", reader->name),
+        throw input_error(fmt::format("reads as {}, but holds no results", found.format),
                           "The benchmarks may not have run.");
     }
     parallel_for(runs.size(), 64, [&](std::size_t i) {
         auto& run = runs[i];
         run.info.source = path.string();
-        run.info.format = reader->name;
+        run.info.format = run.info.format.empty() ? found.format : run.info.format;
         supply_defaults(run, context.options);
         complete(run, context.options.keep_iterations);
     });
-    return runs;
+    return std::move(runs);
 }
 
 void read_any(const fs::path& path, std::string bytes, const Neighbours& neighbours, Origin origin, std::size_t depth,
@@ -162,6 +184,7 @@ void read_any(const fs::path& path, std::string bytes, const Neighbours& neighbo
         }
     } catch (const Error& error) {
         context.loaded.failures.push_back(error.at(path == "-" ? "standard input" : path.string()));
+        context.loaded.broken.push_back(path);
     }
 }
 
@@ -180,6 +203,7 @@ void Loaded::append(Loaded other) {
     move_onto(runs, other.runs);
     move_onto(warnings, other.warnings);
     move_onto(failures, other.failures);
+    move_onto(broken, other.broken);
     move_onto(foreign, other.foreign);
 }
 
@@ -197,7 +221,9 @@ Loaded read_bytes(const fs::path& path, std::string bytes, const Options& option
 
 bool may_hold_results(const fs::path& name) {
     const auto text = name.filename().string();
-    return !text.starts_with('.') && text != "__MACOSX" && text != "signals.json" &&
+    return !text.starts_with('.') && text != "__MACOSX" &&
+           !text::is_one_of(
+               text, {"signals.json", "mlperf_log_detail.txt", "mlperf_log_accuracy.json", "mlperf_log_trace.json"}) &&
            !text::is_one_of(text::lower(name.extension().string()),
                             {".tmp", ".md", ".yaml", ".yml", ".html", ".svg", ".png", ".jpg", ".pdf", ".db",
                              ".db-journal", ".py", ".sh", ".pte"});

@@ -9,6 +9,7 @@ struct Loaded {
     std::vector<Run> runs;
     std::vector<std::string> warnings;
     std::vector<Error> failures;      ///< files that are broken
+    std::vector<fs::path> broken;     ///< their paths
     std::vector<std::string> foreign; ///< files in no known format
 
     void append(Loaded other);

@@ -1,5 +1,6 @@
 #include "ingest/reader.h"
 
+#include "ingest/identity.h"
 #include "support/quantile.h"
 
 #include <fmt/core.h>
@@ -48,11 +49,15 @@ Measurement measured(Subject subject, std::optional<double> value, std::vector<T
             iteration *= factor;
         }
     }
-    return {key_of(std::move(subject)), *value * factor, std::move(trials)};
+    auto measurement = unmeasured(std::move(subject), Status::ok);
+    measurement.value = *value * factor;
+    measurement.trials = std::move(trials);
+    return measurement;
 }
 
-Measurement unmeasured(Subject subject, Status status) {
-    return {.key = key_of(std::move(subject)), .status = status};
+Measurement unmeasured(Subject subject, Status status, Flaw flaw) {
+    const auto details = number_of(subject.details);
+    return {.key = key_of(std::move(subject)), .status = status, .flaw = flaw, .details = details};
 }
 
 std::vector<Trial> one_trial(std::vector<double> iterations) {
@@ -87,6 +92,13 @@ Status status_of(std::string_view word) {
         return Status::timeout;
     }
     return text::contains(plain, "skip") || text::contains(plain, "notimplemented") ? Status::skipped : Status::failed;
+}
+
+Status outcome_of(std::string_view word) {
+    return text::is_one_of(text::lower(word), {"", "ok", "pass", "passed", "success", "succeeded", "completed", "done",
+                                               "valid", "true", "yes"})
+               ? Status::ok
+               : status_of(word);
 }
 
 void copy_labels(Labels& labels, const Json& object, std::initializer_list<std::string_view> names) {
@@ -134,10 +146,11 @@ Subject Occurrences::next(Subject subject) {
 
 void Repeats::add(Subject subject, double value) {
     value *= subject.unit.factor;
-    const auto* key = key_of(std::move(subject));
-    const auto [place, fresh] = places_.try_emplace(key, measurements_.size());
+    auto first = unmeasured(std::move(subject), Status::ok);
+    const auto [place, fresh] = places_.try_emplace({first.key, first.details}, measurements_.size());
     if (fresh) {
-        measurements_.push_back({.key = key, .trials = {Trial{}}});
+        first.trials.resize(1);
+        measurements_.push_back(std::move(first));
     }
     measurements_[place->second].trials.front().iterations.push_back(value);
 }

@@ -28,7 +28,7 @@ struct Options {
     Labels environment; ///< facts to add to those of the newest run
     fs::path packages;  ///< the file that lists what was installed for it
     bool keep_iterations = true;
-    std::vector<Mapping> mappings;
+    Mappings mappings;
 };
 
 /// Gives another file of the same folder tree or archive, if it is there.
@@ -43,12 +43,15 @@ struct Input {
     bool named = false;   ///< by the user, and not merely found in a folder
     Neighbours neighbour; ///< decoded
     std::function<void(const std::string&)> warn;
+    std::vector<std::string> titles;                  ///< see `titles_in`
+    std::function<void(std::string_view line)> claim; ///< tells that a line of a log has been understood
 };
 
 struct Reader {
     std::string_view name;
     bool (*recognises)(const Input&);
     std::vector<Run> (*read)(const Input&);
+    bool reads_logs = false; ///< its lines may stand among any others, such as those of another harness
 };
 
 /// Every format, in the order in which they are tried.
@@ -60,7 +63,8 @@ struct Subject {
     std::string metric;
     Unit unit;
     Labels dimensions;
-    Labels scope; ///< see `scope_of`
+    Labels scope;   ///< see `scope_of`
+    Labels details; ///< see `add_details`
 };
 
 /// Drops empty dimensions, and refuses names that are empty or too long, and a file's series past their limit.
@@ -68,7 +72,7 @@ struct Subject {
 
 /// A measurement in the file's unit, converted. Without a value, it is a failed one.
 [[nodiscard]] Measurement measured(Subject subject, std::optional<double> value, std::vector<Trial> trials = {});
-[[nodiscard]] Measurement unmeasured(Subject subject, Status status);
+[[nodiscard]] Measurement unmeasured(Subject subject, Status status, Flaw flaw = Flaw::none);
 
 /// One trial with raw iterations; none if there are none.
 [[nodiscard]] std::vector<Trial> one_trial(std::vector<double> iterations);
@@ -82,6 +86,9 @@ struct Subject {
 
 /// The status that a word in place of a number stands for.
 [[nodiscard]] Status status_of(std::string_view word);
+
+/// The status that a harness's word for how a run went stands for. No word is a good one.
+[[nodiscard]] Status outcome_of(std::string_view word);
 
 /// Copies those of `names` that `object` has as text.
 void copy_labels(Labels& labels, const Json& object, std::initializer_list<std::string_view> names);
@@ -115,7 +122,7 @@ public:
 
 private:
     std::vector<Measurement> measurements_;
-    std::map<Key, std::size_t> places_;
+    std::map<std::pair<Key, std::uint32_t>, std::size_t> places_;
 };
 
 } // namespace regress::ingest

@@ -24,6 +24,7 @@ namespace regress::ingest {
     ROW(tinybench)                                                                                                     \
     ROW(k6)                                                                                                            \
     ROW(fio)                                                                                                           \
+    ROW(gungraun_json)                                                                                                 \
     ROW(go_json)                                                                                                       \
     ROW(perf_stat)                                                                                                     \
     ROW(github_action_benchmark)                                                                                       \
@@ -34,7 +35,7 @@ namespace regress::ingest {
     ROW(catch2_xml)                                                                                                    \
     ROW(catch2_console)                                                                                                \
     ROW(divan)                                                                                                         \
-    ROW(iai)                                                                                                           \
+    ROW(gungraun)                                                                                                      \
     ROW(mlperf)                                                                                                        \
     ROW(rust_text)                                                                                                     \
     ROW(go)                                                                                                            \
@@ -43,6 +44,7 @@ namespace regress::ingest {
     ROW(benchmark_dotnet_csv)                                                                                          \
     ROW(google_benchmark_csv)                                                                                          \
     ROW(pytest_benchmark_csv)                                                                                          \
+    ROW(llama_bench_csv)                                                                                               \
     ROW(torchserve)                                                                                                    \
     ROW(inductor)                                                                                                      \
     ROW(table)

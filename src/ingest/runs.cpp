@@ -1,6 +1,8 @@
 #include "ingest/runs.h"
 
+#include "ingest/identity.h"
 #include "ingest/lineage.h"
+#include "ingest/validity.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
 #include "support/text.h"
@@ -46,7 +48,7 @@ void merge_where(std::vector<Run>& runs, Place earlier_place) {
     runs.resize(kept);
     for (auto& [place, group] : groups) {
         group.insert(group.begin(), std::move(runs[place]));
-        runs[place] = merge(std::move(group));
+        runs[place] = merge_files(std::move(group));
     }
 }
 
@@ -68,16 +70,35 @@ void complete(Run& run, bool keep_iterations) {
             }
         }
         if (!sane || measurement.status != Status::ok) {
-            measurement = {.key = measurement.key, .status = sane ? measurement.status : Status::failed};
+            measurement.status = sane ? measurement.status : Status::failed;
+            measurement.value = 0;
+            measurement.trials.clear();
         }
     }
+    // An export comes back as it was stored.
+    if (run.info.identity.empty()) {
+        discount_broken_rows(run.measurements);
+        discount_inaccurate(run.measurements);
+        tell_apart({&run, 1});
+    }
     merge_repeats(run.measurements);
+}
+
+Run merge_files(std::vector<Run> runs) {
+    if (runs.size() == 1) {
+        return std::move(runs[0]);
+    }
+    tell_apart(runs);
+    auto run = merge(std::move(runs));
+    discount_inaccurate(run.measurements);
+    return run;
 }
 
 bool repeats(const RunInfo& run, const RunInfo& earlier) {
     constexpr double same_night = 12 * 3600; // the same commit a night later is a night of its own
     return run.id.empty() && earlier.id.empty() && run.identity.empty() && earlier.identity.empty() &&
            !run.commit.empty() && run.commit == earlier.commit && run.source != earlier.source &&
+           (run.branch == earlier.branch || run.branch.empty() || earlier.branch.empty()) &&
            run.time.value_or(0) - earlier.time.value_or(0) < same_night;
 }
 

@@ -5,8 +5,12 @@
 /// Putting runs together.
 namespace regress::ingest {
 
-/// Fills in each trial's summary from its iterations, and makes one measurement of those with the same key.
+/// The step after every reader. It fills in each trial's summary from its iterations, decides what is valid, and makes
+/// one measurement of the rows that are repeats.
 void complete(Run& run, bool keep_iterations);
+
+/// One run of the files that are its parts or its repeats.
+[[nodiscard]] Run merge_files(std::vector<Run> runs);
 
 /// Whether a run without an id is another file of an earlier one's night: at the same commit, and soon after it.
 [[nodiscard]] bool repeats(const RunInfo& run, const RunInfo& earlier);

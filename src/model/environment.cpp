@@ -31,10 +31,11 @@ std::vector<Difference> repository_changes(const RunInfo& before, const RunInfo&
 
 bool is_hardware_or_toolchain(const std::string& fact) {
     return std::ranges::any_of(text::tokens(fact), [](const std::string& word) {
-        return text::is_one_of(word, {"cpu",    "cpus",  "processor", "gpu",     "arch",   "architecture", "machine",
-                                      "goarch", "goos",  "kernel",    "release", "os",     "platform",     "system",
-                                      "driver", "cuda",  "cudnn",     "rocm",    "oneapi", "compiler",     "gcc",
-                                      "clang",  "rustc", "python",    "jdk",     "vm",     "runtime",      "libc"});
+        return text::is_one_of(word, {"cpu",      "cpus",     "processor", "gpu",    "arch",    "architecture",
+                                      "machine",  "goarch",   "goos",      "kernel", "release", "os",
+                                      "platform", "system",   "driver",    "cuda",   "cudnn",   "rocm",
+                                      "oneapi",   "compiler", "gcc",       "clang",  "rustc",   "python",
+                                      "jdk",      "vm",       "runtime",   "libc",   "device",  "hip"});
     });
 }
 

@@ -35,6 +35,9 @@ struct Comparison {
     std::size_t next_trials = 0;
     std::optional<std::size_t> runs_needed; ///< on each side, to settle an inconclusive one
     std::string note;
+    bool failed_before = false; ///< the base has a failure here, so one on the new side is not new
+    bool is_judged = true;      ///< false for a move that no number of runs would make a verdict of
+    bool is_pooled = false;     ///< its rows may be different benchmarks
 };
 
 /// How much of a signal a revision mends. Worst first.
@@ -60,6 +63,7 @@ struct ComparisonReport {
     std::vector<std::string> notes;
     std::optional<Explanation> explanation;
     std::optional<Fix> fix;
+    std::string format;     ///< of the new side's files, if it is known
     bool is_paused = false; ///< an A/B test ran out of time, and can go on
 };
 

@@ -41,18 +41,27 @@ struct Bucket {
     std::unordered_set<SeriesKey, KeyHash, KeyEqual> keys;
 };
 
-/// For each name, the first scope that was met, and the entries in which others differ from it.
+/// For each name, the entries in which the scopes that were met differ.
 class Namesakes {
 public:
     void add(const SeriesKey& key) {
+        // A scope with more new entries than this is not another benchmark's, but from a harness that now says more.
+        constexpr std::ptrdiff_t most_absent = 2;
         const auto scope = scope_of(key);
         const std::scoped_lock lock(mutex_);
-        auto& [first, differing] = by_name_.try_emplace(identity(without_scope(key)), Entry{scope}).first->second;
+        auto& [seen, differing] = by_name_.try_emplace(identity(without_scope(key)), Entry{scope}).first->second;
         std::vector<std::pair<std::string, std::string>> odd;
-        std::ranges::set_symmetric_difference(first, scope, std::back_inserter(odd));
+        std::ranges::set_symmetric_difference(seen, scope, std::back_inserter(odd));
+        const auto is_absent = [&, &seen = seen](const auto& entry) {
+            return seen.contains(entry.first) != scope.contains(entry.first);
+        };
+        const bool says_more = std::ranges::count_if(odd, is_absent) > most_absent;
         for (const auto& entry : odd) {
-            differing.insert(std::string(scope_prefix) + entry.first);
+            if (!says_more || !is_absent(entry)) {
+                differing.insert(std::string(scope_prefix) + entry.first);
+            }
         }
+        seen.insert(scope.begin(), scope.end());
     }
 
     bool differ_in(const SeriesKey& key, const std::string& dimension) {
@@ -62,7 +71,7 @@ public:
 
 private:
     struct Entry {
-        Labels first;
+        Labels seen; ///< the first value of each entry
         std::set<std::string> differing;
     };
     std::mutex mutex_;
@@ -137,7 +146,9 @@ std::string label(const SeriesKey& key) {
         const bool needs_name =
             value.find_first_not_of("0123456789.") == std::string::npos || value == "true" || value == "false";
         if (!is_scope || name == "scope:occurrence" || namesakes().differ_in(key, name)) {
-            shown.push_back((needs_name ? name.substr(is_scope ? scope_prefix.size() : 0) + "=" : "") + value);
+            auto bare = name.substr(is_scope ? scope_prefix.size() : 0);
+            bare.erase(0, is_scope && bare.starts_with(detail_prefix) ? detail_prefix.size() : 0);
+            shown.push_back((needs_name ? bare + "=" : "") + value);
         }
     }
     return shown.empty() ? text : text + " (" + text::join(shown, ", ") + ")";

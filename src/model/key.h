@@ -34,6 +34,8 @@ using Key = const SeriesKey*;
 /// A series' *scope* is what else its harness says to tell it from others of its name: its module, cargo target or
 /// arguments. It is kept among the dimensions, under this prefix.
 constexpr std::string_view scope_prefix = "scope:";
+/// Within a scope, this starts what is there only because it told two results of one run apart.
+constexpr std::string_view detail_prefix = "detail.";
 [[nodiscard]] Labels scope_of(const SeriesKey& key);
 [[nodiscard]] bool has_scope(const SeriesKey& key);
 [[nodiscard]] SeriesKey without_scope(SeriesKey key);

@@ -28,4 +28,13 @@ struct Mapping {
     Labels dimensions;
 };
 
+/// What an entry of `columns:` says that a table's column is.
+enum class ColumnRole { identity, result, remark };
+
+/// What the settings say about reading results.
+struct Mappings {
+    std::vector<Mapping> json;
+    std::map<std::string, ColumnRole> columns; ///< by title, in small letters
+};
+
 } // namespace regress

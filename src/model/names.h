@@ -19,6 +19,12 @@ template <typename Enum, std::size_t size>
 [[nodiscard]] constexpr std::string_view name(Status value) {
     return name_from(std::array{"ok", "failed", "timeout", "skipped"}, value);
 }
+[[nodiscard]] constexpr std::string_view name(Flaw value) {
+    return name_from(std::array{"", "its figure is 0 or less", "not sampled", "over 1% of its requests failed",
+                                "its accuracy check failed", "the harness calls the run invalid", "cannot be read",
+                                "its rows differ severalfold, and nothing tells them apart"},
+                     value);
+}
 [[nodiscard]] constexpr std::string_view name(Verdict value) {
     return name_from(std::array{"regressed", "failed", "improved", "inconclusive", "removed", "added", "unchanged"},
                      value);

@@ -11,6 +11,18 @@ namespace regress {
 /// The numbers are stored in history databases.
 enum class Status : std::uint8_t { ok = 0, failed = 1, timeout = 2, skipped = 3 };
 
+/// What reading found wrong with a result. It is not stored.
+enum class Flaw : std::uint8_t {
+    none,
+    impossible,      ///< a duration or a rate at or below 0
+    not_sampled,     ///< a 0 that stands for no figure
+    requests_failed, ///< too many of them for the speed to count
+    inaccurate,      ///< the model failed its accuracy check
+    invalid,         ///< the harness itself rejects the run
+    unreadable,      ///< it stands for a broken file
+    pooled           ///< its rows can hardly be repeats, but nothing tells them apart
+};
+
 /// One process, fork or device. All figures are in the measurement's unit.
 struct Trial {
     std::vector<double> iterations; ///< empty for a summary
@@ -26,6 +38,8 @@ struct Measurement {
     double value = 0;          ///< the harness's own headline figure; over repeats, their median
     std::vector<Trial> trials; ///< empty when `value` is all that is known, which counts as one trial
     Status status = Status::ok;
+    Flaw flaw = Flaw::none;
+    std::uint32_t details = 0; ///< while files are read, what else may tell it from a namesake
 };
 
 /// Another repository that went into a run.

@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 namespace regress {
-namespace {
 
 void absorb(RunInfo& into, RunInfo& from) {
     for (const auto field : {&RunInfo::format, &RunInfo::id, &RunInfo::commit, &RunInfo::branch, &RunInfo::version}) {
@@ -19,8 +18,6 @@ void absorb(RunInfo& into, RunInfo& from) {
     into.sources.merge(from.sources);
     into.environment.merge(from.environment);
 }
-
-} // namespace
 
 void merge_repeats(std::vector<Measurement>& measurements) {
     thread_local std::vector<std::uint32_t> places; // by key: one more than its place, or 0
@@ -52,6 +49,7 @@ void merge_repeats(std::vector<Measurement>& measurements) {
                 one->trials.push_back({.centre = one->value});
             }
         }
+        first.flaw = std::max(first.flaw, measurement.flaw);
         headlines.try_emplace(place, std::vector{first.value}).first->second.push_back(measurement.value);
         std::ranges::move(measurement.trials, std::back_inserter(first.trials));
     }

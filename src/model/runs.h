@@ -8,6 +8,9 @@
 /// Joining runs, and their order.
 namespace regress {
 
+/// Adds to what is known of a run what another part of it says.
+void absorb(RunInfo& into, RunInfo& from);
+
 /// Makes one measurement of those with the same key.
 void merge_repeats(std::vector<Measurement>& measurements);
 

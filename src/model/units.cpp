@@ -47,7 +47,7 @@ std::optional<double> bytes_in(std::string_view name) {
         return 1;
     }
     double power = 1;
-    for (const std::string_view prefix : {"kilo", "mega", "giga", "tera"}) {
+    for (const std::string_view prefix : {"kilo", "mega", "giga", "tera", "peta"}) {
         const std::string letter(prefix.substr(0, 1));
         if (name == letter + "b" || name == std::string(prefix) + "byte") {
             return std::pow(1000, power);
@@ -113,9 +113,9 @@ Unit rate(std::string_view noun, double seconds) {
         unit.factor *= *bytes;
         return unit;
     }
-    for (const auto& [prefix, factor] : {std::pair{"k", 1e3}, {"m", 1e6}, {"g", 1e9}}) {
+    for (const auto& [prefix, factor] : {std::pair{"k", 1e3}, {"m", 1e6}, {"g", 1e9}, {"t", 1e12}, {"p", 1e15}}) {
         if (noun.starts_with(prefix) &&
-            is_one_of(noun.substr(1), {"ops", "op", "elem", "req", "items", "item", "char", "flop"})) {
+            is_one_of(noun.substr(1), {"ops", "op", "elem", "req", "items", "item", "char", "flop", "cycle"})) {
             unit.factor *= factor;
             noun.remove_prefix(1);
         }

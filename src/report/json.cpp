@@ -28,6 +28,7 @@ Json measurement_value(const Measurement& measurement) {
                   {{"better", name(measurement.key->better)},
                    {"better_guessed", measurement.key->better_guessed},
                    {"status", name(measurement.status)},
+                   {"flaw", or_null(std::string(name(measurement.flaw)))},
                    {"value", ok ? Json(measurement.value) : Json()},
                    {"samples", samples},
                    {"trials", ok ? std::max<std::size_t>(1, measurement.trials.size()) : 0},

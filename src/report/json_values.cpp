@@ -138,6 +138,7 @@ Json comparison_value(const ComparisonReport& report) {
                                            {"noise_from", both ? Json(name(row.basis)) : Json()},
                                            {"trials", {row.base_trials, row.next_trials}},
                                            {"runs_needed", or_null(row.runs_needed)},
+                                           {"failed_before", row.failed_before},
                                            {"note", or_null(row.note)}});
     };
     return {{"base", report.base},

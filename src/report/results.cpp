@@ -34,7 +34,8 @@ Line measurement_row(const Measurement& measurement) {
         }
     }
     if (measurement.status != Status::ok) {
-        return {name_span(measurement.key), {std::string(name(measurement.status)), Style::bad}, "", "", "", "", ""};
+        return {name_span(measurement.key),         {std::string(name(measurement.status)), Style::bad}, "", "", "", "",
+                std::string(name(measurement.flaw))};
     }
     const auto number = [](std::size_t count) { return count == 0 ? "" : std::to_string(count); };
     return {name_span(measurement.key),

@@ -42,6 +42,19 @@ double log_bias(double degrees) {
     return digamma(degrees / 2) - std::log(degrees / 2);
 }
 
+/// The standard error of a normal sample's 99th percentile is three times that of its median.
+double breadth(const TrialEvidence& one) {
+    return one.is_tail ? 3 : 1;
+}
+
+/// The prior for a benchmark with no suite to learn from.
+Variance default_variance(const TrialEvidence& one) {
+    // Processes typically differ by a percent or two, and by at least as much as one process wanders.
+    const double typical = 0.015 * breadth(one);
+    constexpr double degrees = 3;
+    return {square(typical) + square(one.wander.value_or(typical)), degrees};
+}
+
 struct Trend {
     double centre = 0;
     double level = 0;
@@ -71,13 +84,6 @@ Variance pooled(const Variance& first, const Variance& second) {
     return {degrees > 0 ? (first.value * first.degrees + second.value * second.degrees) / degrees : 0, degrees};
 }
 
-Variance default_variance(std::optional<double> wander) {
-    // Processes typically differ by a percent or two, and by at least as much as one process wanders.
-    constexpr double typical = 0.015;
-    constexpr double degrees = 3;
-    return {square(typical) + square(wander.value_or(typical)), degrees};
-}
-
 std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite) {
     const auto repeated = static_cast<std::size_t>(
         std::ranges::count_if(suite, [](const TrialEvidence& one) { return one.own.degrees > 0; }));
@@ -85,7 +91,7 @@ std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite) {
     std::vector<Variance> priors;
     if (suite.size() < least_for_prior) {
         for (const auto& one : suite) {
-            priors.push_back(default_variance(one.wander));
+            priors.push_back(default_variance(one));
             // Beside a benchmark's own repeats, a guess should count for little.
             priors.back().degrees = one.own.degrees > 0 ? 1 / one.own.degrees : priors.back().degrees;
         }
@@ -119,7 +125,7 @@ std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite) {
         from_repeats ? log_bias(degrees) : median(ys) + log_bias(1) - 2 * std::log(student_quantile(0.75, degrees));
     for (const auto& one : suite) {
         const double fitted = std::exp(trend.at(covariate(one.wander, fallback)) + offset);
-        const double most = square(widest_unrepeated) + square(widest_wanders * one.wander.value_or(0));
+        const double most = square(widest_unrepeated * breadth(one)) + square(widest_wanders * one.wander.value_or(0));
         priors.push_back({from_repeats ? fitted : std::min(fitted, most), degrees});
     }
     return priors;

@@ -23,6 +23,7 @@ struct TrialEvidence {
     Variance own;                 ///< between this benchmark's trials of the same code; may have no degrees
     double difference = 0;        ///< between the two sides, less the suite's common move
     std::optional<double> wander; ///< within a trial, where iterations are known
+    bool is_tail = false;         ///< a high percentile, which rests on a few samples
 };
 
 // A suite of fewer benchmarks than this cannot say how its variances are spread.
@@ -31,8 +32,5 @@ constexpr std::size_t least_for_prior = 12;
 /// Each benchmark's prior variance. Where no benchmark has repeats, the differences stand in for them, on the
 /// assumption that most benchmarks did not change.
 [[nodiscard]] std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite);
-
-/// The prior for a benchmark with no suite to learn from.
-[[nodiscard]] Variance default_variance(std::optional<double> wander);
 
 } // namespace regress::stats

@@ -1,7 +1,5 @@
 #include "support/bounds.h"
 
-#include "support/json_repair.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +10,15 @@ namespace {
 Error too_long(std::string_view what) {
     return input_error(
         fmt::format("{} is longer than the limit of {} MiB", what, limits::line_bytes / limits::mebibyte));
+}
+
+/// The place of the quote that closes the string with which `text` starts; at least its size if there is none.
+std::size_t json_string_end(std::string_view text) {
+    std::size_t at = 1;
+    while (at < text.size() && text[at] != '"') {
+        at += text[at] == '\\' ? 2U : 1U;
+    }
+    return at;
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 
 #include "support/bounds.h"
 #include "support/files.h"
-#include "support/json_repair.h"
+#include "support/lenient_json.h"
 #include "support/numbers.h"
 
 #include <simdjson.h>
@@ -40,14 +40,15 @@ Json Json::parse(const std::string& text) {
     element root;
     auto failure = parser.parse(text).get(root);
     if (failure != simdjson::SUCCESS && failure != simdjson::DEPTH_ERROR && failure != simdjson::MEMALLOC) {
-        const auto repaired = repair_json(text);
-        if (parser.parse(repaired).get(root) != simdjson::SUCCESS) {
-            throw explain_json_error(repaired);
-        }
-    } else if (failure == simdjson::MEMALLOC) {
+        failure = parser.parse(strict_json(text)).get(root);
+    }
+    if (failure == simdjson::MEMALLOC) {
         throw std::bad_alloc();
-    } else if (failure == simdjson::DEPTH_ERROR) {
-        throw too_deep();
+    }
+    if (failure != simdjson::SUCCESS) {
+        throw failure == simdjson::DEPTH_ERROR
+            ? too_deep()
+            : input_error(std::string("is not valid JSON: ") + simdjson::error_message(failure));
     }
     return JsonAccess::wrap(root);
 }

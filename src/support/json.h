@@ -33,6 +33,9 @@ public:
     /// The first item of a list; of anything else, itself.
     [[nodiscard]] Json first() const;
     [[nodiscard]] std::vector<Json> items() const;
+
+    /// The items of a list; of anything else, itself alone.
+    [[nodiscard]] std::vector<Json> records() const { return is_array() ? items() : std::vector{*this}; }
     [[nodiscard]] std::vector<std::pair<std::string, Json>> members() const;
 
     /// A finite number, also one written as a string.

@@ -1,6 +1,9 @@
 #include "support/text.h"
 
 #include <fmt/core.h>
+#include <simdjson.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -70,6 +73,20 @@ std::string_view take_digits(std::string_view& text) {
 }
 
 } // namespace
+
+// ICU's statistical detector is not used, since it takes a table of `µs` from Excel for UTF-16.
+std::string from_bytes(std::string bytes) {
+    const auto size = static_cast<std::int32_t>(bytes.size());
+    UErrorCode status = U_ZERO_ERROR;
+    std::int32_t mark = 0;
+    const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+    if (marked == nullptr && simdjson::validate_utf8(bytes)) {
+        return bytes;
+    }
+    std::string text;
+    return icu::UnicodeString(bytes.data() + mark, size - mark, marked == nullptr ? "windows-1252" : marked)
+        .toUTF8String(text);
+}
 
 std::string_view trim(std::string_view text) {
     const auto is_space = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };

@@ -9,6 +9,9 @@
 
 namespace regress::text {
 
+/// UTF-8, without a byte-order mark, for a file that was saved as UTF-8, as UTF-16 or as Windows-1252.
+[[nodiscard]] std::string from_bytes(std::string bytes);
+
 [[nodiscard]] std::string_view trim(std::string_view text);
 [[nodiscard]] std::string lower(std::string_view text);
 

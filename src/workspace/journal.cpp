@@ -86,9 +86,8 @@ RunRecord run_from(const json& record) {
     for (const auto& result : record.at("results")) {
         run.results.emplace_back(key_from(result), result.at("value"));
     }
-    for (const auto& series : record.value("failed", json::array())) {
-        run.failed.push_back(key_from(series));
-    }
+    std::ranges::transform(record.value("failed", json::array()), std::back_inserter(run.failed), key_from);
+    std::ranges::transform(record.value("pooled", json::array()), std::back_inserter(run.pooled), key_from);
     return run;
 }
 
@@ -153,8 +152,11 @@ void Journal::add(RunRecord record) {
     for (const auto& [key, value] : record.results) {
         results.emplace_back(json_of(key))["value"] = value;
     }
-    auto failed = json::array();
-    std::ranges::transform(record.failed, std::back_inserter(failed), json_of);
+    const auto list_of = [](const std::vector<Key>& keys) {
+        auto list = json::array();
+        std::ranges::transform(keys, std::back_inserter(list), json_of);
+        return list;
+    };
     append(file_, {{"run", record.revision},
                    {"round", record.round},
                    {"task", record.task},
@@ -163,7 +165,8 @@ void Journal::add(RunRecord record) {
                    {"log", record.log},
                    {"node", record.node},
                    {"results", results},
-                   {"failed", failed}});
+                   {"failed", list_of(record.failed)},
+                   {"pooled", list_of(record.pooled)}});
     records_.runs.push_back(std::move(record));
 }
 

@@ -1,8 +1,8 @@
 #include "workspace/resolving.h"
 
 #include "git/repository.h"
+#include "ingest/clean_text.h"
 #include "runner/process.h"
-#include "support/decode.h"
 #include "support/text.h"
 #include "workspace/workbench.h"
 
@@ -82,7 +82,7 @@ std::string listing_of(const config::Prebuilt& prebuilt) {
                             read_tail(folder / "log", log_lines_shown));
     }
     auto lines = read_file(folder / "list");
-    clean_text(lines);
+    ingest::clean_text(lines);
     return lines;
 }
 

@@ -39,7 +39,7 @@ fs::path usage_beside(const fs::path& log) {
 }
 
 /// A figure alone in the file, with a unit if it likes.
-std::optional<std::pair<Key, double>> bare_number(const fs::path& output) {
+std::optional<Measurement> bare_number(const fs::path& output) {
     constexpr std::size_t longest = 64;
     auto content = fs::is_regular_file(output) && fs::file_size(output) < longest ? read_file(output) : "";
     const auto [digits, spelling] = split_quantity(text::trim(content));
@@ -49,8 +49,26 @@ std::optional<std::pair<Key, double>> bare_number(const fs::path& output) {
         return std::nullopt;
     }
     const auto unit = parse_unit(spelling);
-    const auto measurement = ingest::measured({"run", metric_for(unit), unit}, number);
-    return std::pair(measurement.key, measurement.value);
+    Run run{{}, {ingest::measured({"run", metric_for(unit), unit}, number)}};
+    ingest::complete(run, false);
+    return run.measurements[0];
+}
+
+/// A harness that crashes has often written some of its results. What it wrote in other runs has then failed.
+void add_cut_off(RunRecord& record, const Run& run, const Records& records) {
+    if (record.results.empty() ||
+        (record.round < records.rounds.size() && !records.rounds[record.round].tests.empty())) {
+        return;
+    }
+    std::unordered_set<Key> seen;
+    std::ranges::transform(run.measurements, std::inserter(seen, seen.end()), &Measurement::key);
+    for (const auto& earlier : records.runs) {
+        for (const auto& [key, value] : earlier.results) {
+            if (key->benchmark != "run" && machine_of(*key) == record.machine() && seen.insert(key).second) {
+                record.failed.push_back(key);
+            }
+        }
+    }
 }
 
 /// A benchmark may lie in another file at another commit.
@@ -104,7 +122,7 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
     std::vector<std::string> others;
     try {
         const auto bare = readable ? bare_number(output) : std::nullopt;
-        auto run = readable && !bare ? merge(ingest::load_files(output, reading).runs) : Run{};
+        auto run = readable && !bare ? ingest::merge_files(ingest::load_files(output, reading).runs) : Run{};
         if (config.recipe.runner == config::Runner::remote) {
             name_device(run);
         }
@@ -114,6 +132,9 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
                 others.push_back(measurement.key->benchmark);
             } else if (measurement.status == Status::ok) {
                 record.results.emplace_back(measurement.key, condense(measurement, 0).value);
+                if (measurement.flaw == Flaw::pooled) {
+                    record.pooled.push_back(measurement.key);
+                }
             } else {
                 failed.push_back(measurement.key->benchmark);
                 if (measurement.status != Status::skipped && config.recipe.measures.contains(Measure::results)) {
@@ -121,8 +142,14 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
                 }
             }
         }
-        if (bare && record.failure.empty()) {
-            record.results.push_back(*bare);
+        if (bare && record.failure.empty() && bare->status == Status::ok) {
+            record.results.emplace_back(bare->key, bare->value);
+        } else if (bare && record.failure.empty()) {
+            failed.push_back(bare->key->benchmark);
+            record.failed.push_back(bare->key);
+        }
+        if (finished.ending != runner::Ending::ok && config.recipe.measures.contains(Measure::results)) {
+            add_cut_off(record, run, measurer.records());
         }
         if (config.recipe.measures.contains(Measure::failure)) {
             const bool well = readable && !bare ? failed.empty() && record.results.size() >= config.tests.size()

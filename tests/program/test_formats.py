@@ -91,6 +91,8 @@ def test_asv_folder():
     ("vllm", "sums/tiny", "median_ttft_ms", {"value": 0.07, "better": "lower"}),
     ("vllm", "sums/tiny", "output_throughput", {"value": 1700.5, "better": "higher"}),
     ("vllm", "sums/tiny", "failed_requests", {"value": 2}),
+    ("serving.pytorch.json", "sums/tiny", "failed_requests", {"value": 2}),
+    ("llama-bench.csv", "tiny pp16", "throughput", {"value": json.loads((RECORDED / "llama-bench.json").read_text())[0]["avg_ts"]}),
     ("vllm", "latency_tiny", "time", {"value": 1.5, "samples": 3}),
     ("vllm", "throughput_tiny", "tokens_per_second", {"value": 4500, "better": "higher"}),
     ("divan.txt", "sums::add::10", "time", {"value": 3.25e-9}),
@@ -204,8 +206,19 @@ def test_any_json_through_pointers():
     assert "line 2" in run("show", "a.json", code=2).stderr
 
 
-def test_one_stray_byte_spoils_no_other_letter():
-    assert {name for name, _ in read(write("t.csv", "benchmark,value\ncafé,1\n".encode() + b"gr\xf6\xdfe,2\n"))} == {"café", "größe"}
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_letters_beyond_ascii(encoding):
+    found = read(write("t.csv", "benchmark,value,unit\r\ncafé – €,1,µs\r\ngröße,2,µs\r\n".encode(encoding)))
+    assert {name: m["value"] for (name, _), m in found.items()} == {"café – €": 1e-6, "größe": 2e-6}
+
+
+def test_json_as_harnesses_and_people_write_it():
+    write("a.json", '''// tonight
+        {"context": {"big": 123456789012345678901234567890}, /* no date */
+         "benchmarks": [{"name": "x // y", "real_time": 1.5, "rate": -Infinity, "odd": NaN,},]}''')
+    assert {key: m["value"] for key, m in read("a.json").items()} == pytest.approx(
+        {("x // y", "time"): 1.5e-9, ("x // y", "rate"): None, ("x // y", "odd"): None})
+    assert "line 2, column 8" in run("show", write("a.json", '{"a": 1}\n{"b": 1;}'), code=2).stderr
 
 
 @pytest.mark.parametrize("date", ["2016/08/02-17:44:46", "2016-08-02 17:44:46", "08/02/16 17:44:46", "Tue Aug  2 17:44:46 2016"])

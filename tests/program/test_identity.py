@@ -52,7 +52,7 @@ def dotnet(folder, slow):
 def inductor(folder, slow):
     for variant, latency in (("freezing", 6.01 * slow), ("freezing_autotune", 4.01)):
         write(f"{folder}/inductor_with_cudagraphs_{variant}_torchbench_float16_inference_cuda_performance.csv",
-              f"dev,name,batch_size,speedup,abs_latency\ncuda,net,8,1.51,{latency}\n")
+              f"dev,name,batch_size,speedup,abs_latency\ncuda,net,8,{9.01 / latency},{latency}\n")
 
 
 def go(folder, slow):
@@ -68,7 +68,7 @@ def google(folder, slow):
 def test_a_slowdown_is_not_hidden_by_a_namesake(harness):
     harness("base", 1), harness("new", 4)
     found = [verdict for verdict, *_ in verdicts("--fail-on", "regressed", code=1)]
-    assert found.count("regressed") == 1 and set(found) == {"regressed", "unchanged"}
+    assert found.count("regressed") == (2 if harness == inductor else 1) and set(found) == {"regressed", "unchanged"}
 
 
 def test_a_new_namesake_renames_nothing_and_its_label_picks_it():
@@ -129,10 +129,85 @@ def test_namesakes_from_separate_jobs_stay_apart_in_a_database():
         assert [series["scope"] for series in ask("detect", f"all.{kind}")["series"]] == [{"module": "a.py"}, {"module": "b.py"}]
 
 
-def test_trials_that_differ_severalfold_never_pass_in_silence():
-    shutil.copy(write("base", "benchmark,value\nx,1.01\nx,50.01\n"), "new")
-    assert "differ 50-fold" in run("compare", "base", "new", "--fail-on", "regressed").stderr
+def test_a_gate_refuses_rows_that_nothing_tells_apart_and_names_the_setting():
+    shutil.copy(write("base", "benchmark,job,value\nx,small,1.01\nx,large,50.01\n"), "new")
     assert verdicts() == [("inconclusive",)]
+    assert "`identity` under `columns`" in run("compare", "base", "new", "--fail-on", "regressed", code=2).stderr
+    write("regress.yaml", "columns: {Job: identity}")
+    assert verdicts("--fail-on", "regressed") == [("unchanged",)] * 2
+
+
+def test_one_wild_trial_in_a_suite_of_repeats_is_only_noise():
+    for side in ("base", "new"):
+        for repeat in range(3):
+            result_file(f"{side}/{repeat}.json", {f"b{b}": 4 if b + repeat == 0 else 1 for b in range(20)})
+    run("compare", "base", "new", "--fail-on", "regressed")
+
+
+@pytest.mark.parametrize("header, rows", [
+    ("benchmark,N,time_ms", "sort,1000,{}\nsort,2000,20.3"), ("N,time", "1000,{}\n2000,20.3"),
+    ("name,rows,time", "sort,137,{}\nsort,295,20.3"), ("benchmark,ms,size", "sort,{},1024\nsort,20.3,4096"),
+    ("model,latency (ms)", "small,{}\nlarge,20.3"), ("benchmark,env:gpu,value", "sort,A,{}\nsort,B,20.3"),
+    ("command,mean,stddev,parameter_n", "sort,{},0.1,1\nsort,20.3,0.1,2"),
+    ("Benchmark,Mode,Score,Unit,Param: n", "sort,avgt,{},ms/op,1\nsort,avgt,20.3,ms/op,2"),
+    ("Method,Job,N,Mean [ms]", "sort,Short,1,{}\nsort,Short,2,20.3"),
+    ("name,real_time,time_unit,label", "sort,{},ms,heap\nsort,20.3,ms,quick")])
+def test_a_tables_settings_tell_its_rows_apart(header, rows):
+    write("base/r.csv", f"{header}\n{rows.format(10.1)}\n"), write("new/r.csv", f"{header}\n{rows.format(14.1)}\n")
+    assert [verdict for verdict, *_ in verdicts("--fail-on", "regressed", code=1)] == ["regressed", "unchanged"]
+
+
+def test_whole_numbers_that_vary_between_repeats_are_results():
+    write("t.csv", "benchmark,widgets,time_ms\n" + "".join(f"sort,{n},{n / 10}\n" for n in (103, 98, 101, 99)))
+    assert [(m["metric"], m["trials"]) for m in ask("show", "t.csv")["runs"][0]["measurements"]] == [("widgets", 4), ("time_ms", 4)]
+
+
+@pytest.mark.parametrize("title, cell", [
+    ("Remarks", lambda n: "after the rewrite" * (n >= 9)), ("Bemerkung", lambda n: "neu" * (n >= 9)),
+    ("pipeline", lambda n: f"p{n}"), ("p99", lambda n: n + 200), ("elapsed", lambda n: 31.41592 + n // 9)])
+def test_a_column_of_remarks_or_further_results_splits_no_series(title, cell):
+    write("t.csv", f"date,benchmark,value,{title}\n" + "".join(
+        f"2026-01-{n + 1:02},parse,{(100 + n % 3 / 5) * (1.2 if n >= 9 else 1)},{cell(n)}\n" for n in range(16)))
+    [series] = ask("detect", "t.csv")["series"]
+    assert [change["index"] for change in series["changes"]] == [9]
+
+
+@pytest.mark.parametrize("command", [["detect"], ["noise"], ["backtest"], ["nightly"], ["nightly", *DB]])
+def test_a_tables_branch_column_is_the_branch(command):
+    rows = [(f"{n + 1},c{n},{branch},{(100 + n % 3 / 5) * level}\n", branch) for n in range(30)
+            for branch, level in (("main", 1.1 if n >= 27 else 1), ("slow", 1.4))[:2 if n % 3 != 1 else 1]]
+
+    def judge(folder, branches):
+        write(f"{folder}/t.csv", "time,commit,branch,parse\n" + "".join(row for row, branch in rows if branch in branches))
+        return run(*command, "t.csv", "--branch", "main", cwd=folder).stdout
+    assert judge("mixed", ("main", "slow")) == judge("alone", ("main",))
+    assert "only 'main' is used" in run("detect", "mixed/t.csv").stderr
+
+
+def test_a_gpu_is_of_the_environment_and_two_side_by_side_are_two_series():
+    def llama(path, *rates):
+        return write(path, [{"model_filename": "m.gguf", "n_prompt": 8, "gpu_info": gpu, "avg_ts": rate} for gpu, rate in rates])
+    llama("base", ("A", 101.1)), llama("new", ("B", 101.1))
+    assert "The environment differs: gpu went from A to B." in ask("compare", "base", "new")["notes"]
+    llama("base", ("A", 101.1), ("B", 151.1)), llama("new", ("A", 101.1), ("B", 111.1))
+    assert verdicts() == [("regressed", "B"), ("unchanged", "A")]
+
+
+def test_arguments_that_come_and_go_are_not_compared_with_each_other():
+    for side, lengths in (("base", (1024, 2048)), ("new", (1024, 4096))):
+        for length in lengths:
+            write(f"{side}/{length}.json", {"model_id": "m", "input_len": str(length), "request_throughput": 4001.5 / length})
+    assert verdicts() == [("added", "4096"), ("removed", "2048"), ("unchanged", "1024")]
+
+
+def test_a_history_carries_on_when_its_harness_says_more():
+    for night in range(6):
+        extra = {"cudagraphs": True, "fused": False, "layout": "rows"} if night > 2 else {}
+        write("r.json", [{"benchmark": {"name": "b", "extra_info": extra}, "model": {"name": "net"},
+                          "metric": {"name": "load_ms", "benchmark_values": [7 + night / 100]}}])
+        run("history", "add", *DB, "r.json", "--commit", f"c{night}", "--time", night + 1)
+    assert [series["points"] for series in ask("detect", *DB)["series"]] == [6]
+    assert "rows" not in run("noise", *DB).stdout
 
 
 def test_a_command_that_starts_to_exit_with_an_error_has_failed():

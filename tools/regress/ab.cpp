@@ -1,6 +1,5 @@
 #include "app/ab.h"
 
-#include "model/names.h"
 #include "verdicts.h"
 #include "work_flags.h"
 
@@ -44,13 +43,7 @@ Exit run(Options& options) {
     if (options.fail_fast && gate.empty()) {
         gate = {"regressed"};
     }
-    // An inconclusive benchmark may yet be settled.
-    for (const auto verdict :
-         {Verdict::regressed, Verdict::failed, Verdict::improved, Verdict::removed, Verdict::added}) {
-        if (options.fail_fast && std::ranges::find(gate, name(verdict)) != gate.end()) {
-            request.options.stop_at.insert(verdict);
-        }
-    }
+    request.options.stop_at = options.fail_fast ? options.verdicts.gate() : Gate{};
     app::check(request);
     if (options.dry_run) {
         const auto plan = app::plan(request);

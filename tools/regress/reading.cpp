@@ -10,7 +10,8 @@ void Reading::add_to(const Command& command) {
     command.choice("--input-format", format, app::input_formats(),
                    "The results' format; recognised from the content by default");
     command.option("--commit", commit, "The commit of results that name none");
-    command.option("--branch", branch, "The branch of results that name none; with --db, the branch to look at");
+    command.option("--branch", branch,
+                   "The branch of results that name none; with --db or a table of several, the branch to look at");
     command.option("--time", time, "The time of results that name none");
     command.option("--machine", machine, "The machine of results that name none; each has its own series");
     command.option(

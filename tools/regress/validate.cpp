@@ -17,9 +17,10 @@ struct Options {
 Exit run(Options& options) {
     const auto validation =
         app::validate(options.ring, options.report, options.deviation, options.update, options.common.settings());
-    if (options.verdicts.fail_on.empty() && validation.has_history) {
+    if (options.verdicts.fail_on.empty()) {
         options.verdicts.fail_on = {"regressed"};
     }
+    options.verdicts.needs_base = validation.has_history;
     return options.verdicts.deliver(validation.report, options.common);
 }
 
@@ -27,7 +28,7 @@ Exit run(Options& options) {
 
 void add_validate(const Command& program) {
     const auto command = program.subcommand(
-        "validate", "Gate TorchServe's report against its rolling window; exit 1 on a regression.",
+        "validate", "Gate TorchServe's report against its rolling window; exit 1 on a regression or a new failure.",
         "regress validate --input-artifacts-dir /tmp/ts_artifacts --update\nregress validate --deviation 0.3");
     auto& options = command.runs(run);
     command.option("--input-artifacts-dir", options.ring, "The ring of earlier nights");

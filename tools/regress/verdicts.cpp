@@ -12,20 +12,71 @@
 #include <algorithm>
 
 namespace regress::cli {
+namespace {
+
+std::string_view how_to_tell_apart(std::string_view format) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> ways{
+        {{"csv", "Add a column that differs between them. If the table has one, call it an `identity` under `columns` "
+                 "in regress.yaml"},
+         {"mapped", "Name the key that differs between them in `dimensions`, under `readers` in regress.yaml"},
+         {"vllm", "Pass `--metadata KEY=VALUE` to vLLM, or name the files latency_<test> and throughput_<test>"},
+         {"pytorch-v3", "Put what differs between them in `benchmark.extra_info`"},
+         {"pytest-benchmark", "Put what differs between them in `benchmark.extra_info`"},
+         {"google-benchmark", "Pass `--benchmark_context=KEY=VALUE` to the benchmarks"},
+         {"go", "Print a line such as `config: small` above each one's results"}}};
+    const auto* found = std::ranges::find(ways, format, &std::pair<std::string_view, std::string_view>::first);
+    return found == ways.end() ? "Give them different names, or compare each one's files on their own" : found->second;
+}
+
+/// A gate that has not failed may still be unable to pass.
+void require_judged(const ComparisonReport& findings, bool needs_base) {
+    if (const auto pooled = std::ranges::find(findings.rows, true, &Comparison::is_pooled);
+        pooled != findings.rows.end()) {
+        throw input_error(
+            fmt::format(
+                "the rows of {} differ severalfold, and may be different benchmarks, so the gate cannot judge them",
+                label(*pooled->key)),
+            fmt::format("{}. If they are repeats after all, set `ignore: true` for it under `benchmarks`.",
+                        how_to_tell_apart(findings.format)));
+    }
+    if (!needs_base || std::ranges::any_of(findings.rows, [](const Comparison& row) {
+            return (row.base && row.next) || row.failed_before;
+        })) {
+        return;
+    }
+    throw findings.is_paused
+        ? outside_error("the time passed before both sides had run, so the gate has nothing to judge")
+        : input_error("the two sides have no benchmark in common, so the gate has nothing to judge",
+                      "Check the names, and any --filter or `ignore`.");
+}
+
+} // namespace
+
+Gate Verdicts::gate() const {
+    Gate gate;
+    for (const auto verdict : {Verdict::regressed, Verdict::failed, Verdict::improved, Verdict::inconclusive,
+                               Verdict::removed, Verdict::added}) {
+        if (std::ranges::find(fail_on, name(verdict)) != fail_on.end()) {
+            gate.verdicts.insert(verdict);
+        }
+    }
+    return gate;
+}
+
 void Verdicts::add_to(const Command& command) {
     command.choices("--fail-on", fail_on, {"regressed", "failed", "improved", "inconclusive", "removed", "added"},
-                    "Exit 1 on these verdicts, such as regressed or regressed,failed");
+                    "Exit 1 on these verdicts, such as regressed, and on any new failure");
     command.flag("--all", all, "List unchanged benchmarks too, however many");
     command.option("--html", html, "Also write a page to this file");
     command.option("--save", save, "Also write a file for `regress publish`");
 }
 
 Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) const {
+    const auto chosen = gate();
     const bool is_unfixed =
-        findings.fix && findings.fix->mending < Mending::unclear && std::ranges::count(fail_on, "regressed") > 0;
-    const bool fails = is_unfixed || std::ranges::any_of(findings.rows, [&](const Comparison& row) {
-                           return std::ranges::find(fail_on, name(row.verdict)) != fail_on.end();
-                       });
+        findings.fix && findings.fix->mending < Mending::unclear && chosen.verdicts.contains(Verdict::regressed);
+    const bool fails =
+        is_unfixed || std::ranges::any_of(findings.rows, [&](const Comparison& row) { return chosen.fails(row); });
     app::warn_if_filtered_away({.filters = common.filters}, findings.rows.empty());
     auto document = report::comparison_document(findings, all ? report::Rows::all : report::Rows::notable);
     if (!html.empty()) {
@@ -36,13 +87,8 @@ Exit Verdicts::deliver(const ComparisonReport& findings, const Common& common) c
     }
     common.print([&] { return document; }, [&] { return report::comparison_json(findings, report::Purpose::print); });
     app::tell_actions(findings, document, fails);
-    if (!fail_on.empty() && !fails &&
-        std::ranges::none_of(findings.rows, [](const Comparison& row) { return row.base && row.next; })) {
-        if (findings.is_paused) {
-            throw outside_error("the time passed before both sides had run, so the gate has nothing to judge");
-        }
-        throw input_error("the two sides have no benchmark in common, so the gate has nothing to judge",
-                          "Check the names, and any --filter or `ignore`.");
+    if (!fail_on.empty() && !fails) {
+        require_judged(findings, needs_base);
     }
     return fails ? Exit::gate_failed : Exit::done;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common.h"
-#include "model/findings.h"
+#include "model/gate.h"
 
 namespace regress::cli {
 
@@ -11,8 +11,10 @@ struct Verdicts {
     std::string html;
     std::string save;
     bool all = false;
+    bool needs_base = true; ///< a gate is refused if the two sides share nothing
 
     void add_to(const Command& command);
+    [[nodiscard]] Gate gate() const;
     [[nodiscard]] Exit deliver(const ComparisonReport& findings, const Common& common) const;
 };
 

@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include "support/quantile.h"
 
@@ -27,6 +27,14 @@ std::vector<Run> read(const Input& input) {
                         {},
                         {{"device", build["model"].text()}, {"os", sdk.empty() ? "" : "API " + sdk}},
                         labels_of(entry["params"])};
+        add_details(
+            subject,
+            without_figures(fields_of(entry, {"name", "className", "params", "metrics", "sampledMetrics",
+                                              "profilerOutputs", "repeatIterations", "thermalThrottleSleepSeconds"})),
+            run.info);
+        add_details(subject,
+                    fields_of(input.json["context"], {"build", "cpuCoreCount", "cpuMaxFreqHz", "memTotalBytes"}),
+                    run.info);
         const auto add = [&](const std::string& metric, const Unit& unit, std::optional<double> value,
                              std::vector<Trial> trials) {
             subject.metric = metric;

@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include <algorithm>
 
@@ -60,6 +60,7 @@ std::vector<Run> read(const Input& input) {
     const auto& file = input.json;
     Run run{{.commit = file["commit_hash"].text(), .time = time_of(file["date"])}};
     copy_labels(run.info.environment, file["params"], {"arch", "cpu", "os", "python"});
+    add_environment(run.info, labels_of(file["params"]));
     auto environment = file["env_name"].text();
     if (environment.empty()) {
         environment = "py" + file["python"].text();

@@ -1,5 +1,7 @@
 #include "ingest/formats/csv_export.h"
 
+#include <algorithm>
+
 namespace regress::ingest {
 namespace {
 
@@ -70,45 +72,97 @@ std::vector<Run> read(const Input& input) {
                                {"case", is_shortened ? full_name.substr(full_name.find('(') + 1,
                                                                         full_name.rfind(')') - full_name.find('(') - 1)
                                                      : ""}}});
+        add_details(
+            subject,
+            fields_of(entry, {"DisplayInfo", "Namespace", "Type", "Method", "MethodTitle", "Parameters", "FullName",
+                              "HardwareIntrinsics", "Statistics", "Memory", "Measurements", "Metrics"}),
+            run.info);
         run.measurements.push_back(measured(subject, entry["Statistics"]["Mean"].number(), launches_of(entry)));
         if (const auto bytes = entry["Memory"]["BytesAllocatedPerOperation"].number(); bytes && entry["Statistics"]) {
-            run.measurements.push_back(measured({subject.benchmark, "allocated", {"B"}, {}, subject.scope}, bytes));
+            run.measurements.push_back(
+                measured({subject.benchmark, "allocated", {"B"}, {}, subject.scope, subject.details}, bytes));
         }
     }
     return only(std::move(run));
 }
 
 bool recognises_csv(const Input& input) {
-    return has_titles(input, "methodjobanalyzelaunchvariance") ||
-           has_titles(input, "jobanalyzelaunchvarianceevaluateoverhead");
+    return is_export_with(input, {"method"}) &&
+           has_any_column(input, {"mean", "meanns", "meanus", "means", "meanms"}) &&
+           (has_any_column(input, {"job", "runtime", "allocated"}) || has_columns(input, {"error", "stddev"}));
 }
 
-/// The parameters' columns lie between the job's last setting and the mean. Only the file's name has the class.
+/// Beside the parameters, which have any names, stand these settings of the job.
+bool is_of_job(std::string_view title) {
+    return text::is_one_of(title, {"Runtime",
+                                   "Toolchain",
+                                   "Platform",
+                                   "Jit",
+                                   "Server",
+                                   "Concurrent",
+                                   "Force",
+                                   "Affinity",
+                                   "Arguments",
+                                   "BuildConfiguration",
+                                   "EnvironmentVariables",
+                                   "NuGetReferences",
+                                   "PowerPlanMode",
+                                   "RunStrategy",
+                                   "OutlierMode",
+                                   "InvocationCount",
+                                   "UnrollFactor",
+                                   "IterationCount",
+                                   "IterationTime",
+                                   "LaunchCount",
+                                   "MinIterationCount",
+                                   "MaxIterationCount",
+                                   "MinWarmupIterationCount",
+                                   "MaxWarmupIterationCount",
+                                   "WarmupCount",
+                                   "Categories"});
+}
+
+/// The parameters' columns lie between the job's settings and the mean. Only the file's name has the class.
 std::vector<Run> read_csv(const Input& input) {
     const auto stem = input.path.stem().string();
     const auto type = stem.ends_with("-report") ? stem.substr(0, stem.rfind('-')) + "." : "";
+    const auto is_figure = [](const std::string& title) { return title == "Mean" || title == "Allocated"; };
     Run run;
     Occurrences occurrences;
-    for (const auto& row :
-         csv_records(input, [](const std::string& title) { return title == "Mean" || title == "Allocated"; })) {
+    // A culture with decimal commas separates its cells with semicolons.
+    for (const auto& row : csv_records(input, is_figure, DecimalMark::point)) {
         std::vector<std::string> parameters;
-        bool is_parameter = false;
+        Labels settings;
+        // The whole list of a job's settings, which grows with each release, begins and ends with these two.
+        bool is_in_list = false;
+        bool is_past_mean = false;
         for (const auto& [title, value] : row.members()) {
-            is_parameter &= title != "Mean";
-            if (is_parameter && value.text() != "?") {
+            is_past_mean |= title == "Mean";
+            if (is_past_mean) {
+                // The statistics, and whatever columns the user has added.
+                const auto cell = value.text();
+                settings[title] = std::ranges::any_of(cell, text::is_digit) || Grid::is_blank(cell) ? "" : cell;
+                continue;
+            }
+            is_in_list |= title == "AnalyzeLaunchVariance" && row.has("WarmupCount");
+            if (is_in_list || is_of_job(title) || title == "Namespace") {
+                settings[title] = value.text();
+            } else if (value.text() != "?" && !text::is_one_of(title, {"Type", "Method", "Job"}) && !is_remark(title)) {
                 parameters.push_back(title + "=" + value.text());
             }
-            is_parameter |= title == "WarmupCount";
+            is_in_list &= title != "WarmupCount";
         }
         const auto name = type + (row["Type"] ? row["Type"].text() + "." : "") + row["Method"].text() +
                           (parameters.empty() ? "" : "(" + text::join(parameters, "&") + ")");
         const auto job = row["Job"].text();
-        const auto subject = occurrences.next(
-            {name, "time", {"s"}, {}, {{"job", job.starts_with("Job-") ? row["Runtime"].text() : job}}});
+        auto subject = occurrences.next(
+            {name, "time", {"s"}, {}, {{"job", job.empty() || job.starts_with("Job-") ? row["Runtime"].text() : job}}});
+        add_details(subject, settings, run.info);
         run.measurements.push_back(measured(subject, row["Mean"].number()));
         if (row["Allocated"] && row["Mean"].number()) {
-            run.measurements.push_back(
-                measured({name, "allocated", {"B"}, {}, subject.scope}, row["Allocated"].number().value_or(0)));
+            subject.metric = "allocated";
+            subject.unit = {"B"};
+            run.measurements.push_back(measured(subject, row["Allocated"].number().value_or(0)));
         }
     }
     return only(std::move(run));

@@ -138,6 +138,6 @@ std::vector<Run> read(const Input& input) {
 
 } // namespace
 
-extern const Reader catch2_console_reader{"catch2", recognises, read};
+extern const Reader catch2_console_reader{"catch2", recognises, read, true};
 
 } // namespace regress::ingest

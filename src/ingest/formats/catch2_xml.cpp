@@ -52,7 +52,13 @@ std::vector<Run> read(const Input& input) {
             return parse_number(node.child(child).attribute("value").value());
         };
         run.measurements.push_back(measured(
-            occurrences.next({name, "time", parse_unit("ns"), {}, scope_at(node)}), figure("mean"),
+            occurrences.next({name,
+                              "time",
+                              parse_unit("ns"),
+                              {},
+                              scope_at(node),
+                              {{"program", document.document_element().attribute("name").value()}}}),
+            figure("mean"),
             one_summary(figure("mean"), figure("standardDeviation"), parse_number(node.attribute("samples").value()))));
     }
     return only(std::move(run));

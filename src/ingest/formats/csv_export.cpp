@@ -1,7 +1,5 @@
 #include "ingest/formats/csv_export.h"
 
-#include "ingest/grid.h"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -31,38 +29,58 @@ bool is_same_results(const Run& table, const Run& json) {
 
 } // namespace
 
-bool has_titles(const Input& input, std::string_view titles) {
-    return !input.json && text::contains(header_letters(input.text), titles);
+bool is_export_with(const Input& input, std::initializer_list<std::string_view> titles) {
+    return has_columns(input, titles) && !has_any_column(input, {"time", "timestamp", "date", "commit", "value"});
 }
 
-std::vector<Json> csv_records(const Input& input, const std::function<bool(const std::string&)>& is_figure) {
+std::vector<Json> csv_records(const Input& input, const std::function<bool(const std::string&)>& is_figure,
+                              DecimalMark beside_commas) {
     Grid grid(input);
+    auto titles = grid.header();
+    std::vector<std::string> units(titles.size());
     std::vector<std::size_t> figures;
     for (std::size_t i = 0; i < grid.header().size(); ++i) {
-        if (is_figure(grid.header()[i])) {
+        if (const auto open = titles[i].rfind(" [");
+            open != std::string::npos && titles[i].ends_with(']') && is_figure(titles[i].substr(0, open))) {
+            units[i] = titles[i].substr(open + 2, titles[i].size() - open - 3);
+            titles[i].resize(open);
+        }
+        if (is_figure(titles[i])) {
             figures.push_back(i);
         }
     }
     grid.learn_decimal_mark(figures);
+    grid.assume(grid.separator() == ',' ? beside_commas : DecimalMark::unknown);
     require_at_most(grid.rows().size(), limits::series_per_file, "rows");
     auto records = nlohmann::ordered_json::array();
     for (const auto& row : grid.rows()) {
         auto& record = records.emplace_back(nlohmann::ordered_json::object());
         const auto cells = grid.cells(row);
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            const auto [digits, unit] = split_quantity(cells[i]);
+            const auto [digits, own_unit] = split_quantity(cells[i]);
+            const auto unit = own_unit.empty() ? std::string_view(units[i]) : own_unit;
             const auto number = std::ranges::binary_search(figures, i) ? grid.number(digits, row) : std::nullopt;
             if (number) {
                 // BenchmarkDotNet, which alone writes units here, counts bytes in powers of 1024.
-                record[grid.header()[i]] =
+                record[titles[i]] =
                     *number *
                     parse_unit(unit.size() == 2 ? text::replace_all(unit, "B", "iB") : std::string(unit)).factor;
             } else if (!cells[i].empty()) {
-                record[grid.header()[i]] = Grid::unescape(cells[i]);
+                record[titles[i]] = Grid::unescape(cells[i]);
             }
         }
     }
     return Json::parse(records.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)).items();
+}
+
+Labels with_prefix(const Json& row, std::string_view prefix) {
+    Labels cells;
+    for (const auto& [title, value] : labels_of(row)) {
+        if (title.starts_with(prefix)) {
+            cells[title.substr(prefix.size())] = value;
+        }
+    }
+    return cells;
 }
 
 void drop_exports(std::vector<Run>& runs) {

@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/formats/cargo.h"
 
 namespace regress::ingest {
 namespace {
@@ -11,9 +11,10 @@ bool recognises(const Input& input) {
 
 /// A line of the tree: `│  ├─ name  fastest │ slowest │ median │ mean │ samples │ iters`.
 struct Row {
-    std::optional<std::size_t> depth; ///< absent for a line of counters under a benchmark
+    std::optional<std::size_t> depth; ///< absent for a line under a benchmark
     std::string first;                ///< the name, and the first column
-    std::vector<std::string> cells;
+    std::string median;
+    bool has_columns = false;
 
     explicit Row(std::string_view line) {
         const auto branch = std::min(line.find("├─ "), line.find("╰─ "));
@@ -24,53 +25,99 @@ struct Row {
         const auto plain = text::replace_all(line, bar, "\n");
         const auto pieces = text::split(plain, '\n');
         constexpr std::size_t columns = 6;
-        const auto start = pieces.size() - std::min(pieces.size(), columns);
+        has_columns = pieces.size() >= columns;
+        const auto start = has_columns ? pieces.size() - columns : 0;
         first = text::trim(pieces[start]);
-        for (const auto piece : std::span(pieces).subspan(start + 1)) {
-            cells.emplace_back(text::trim(piece));
-        }
+        median = has_columns ? text::trim(pieces[start + 2]) : "";
     }
-    [[nodiscard]] bool has_figures() const { return cells.size() == 5 && !cells[1].empty(); }
 
-    /// Two spaces or more end it.
+    /// Two spaces or more end it, though an argument's name may hold some too.
     [[nodiscard]] std::string name() const {
+        const bool is_group = has_columns && median.empty() && !first.ends_with("(ignored)");
         return std::string(
-            text::trim(has_figures() || first.ends_with("(ignored)") ? first.substr(0, first.rfind("  ")) : first));
+            text::trim(is_group ? first : first.substr(0, has_columns ? first.rfind("  ") : first.find("  "))));
     }
 };
 
-std::vector<Run> read(const Input& input) {
-    Run run;
-    std::vector<std::string> path;
-    bool is_counter = false;
-    for (const auto line : text::split(input.text, '\n')) {
+class TreeReader {
+public:
+    /// Says whether the line was understood.
+    bool take(std::string_view line) {
         const Row row(line);
-        if (!row.depth && row.has_figures() && row.cells[1] == "median") {
-            path = {row.name()};
-        } else if (row.depth && !path.empty()) {
-            path.resize(std::min(path.size(), *row.depth));
-            path.push_back(row.name());
-            const auto name = text::join(path, "::");
-            const auto [digits, unit] = split_quantity(row.has_figures() ? std::string_view(row.cells[1]) : "");
-            is_counter = row.has_figures();
-            if (row.has_figures()) {
-                run.measurements.push_back(measured({name, "time", parse_unit(unit)}, parse_number(digits)));
-            } else if (row.cells.empty() && !row.first.ends_with("(ignored)")) {
-                // The name is printed before the benchmark runs, and a panic ends the line.
-                path.back() = path.back().substr(0, path.back().find("  "));
-                run.measurements.push_back(unmeasured({text::join(path, "::"), "time", {"s"}}, Status::failed));
-            }
-        } else if (is_counter = is_counter && row.has_figures() && row.cells[1].ends_with("/s"); is_counter) {
-            const auto [digits, unit] = split_quantity(row.cells[1]);
-            run.measurements.push_back(
-                measured({text::join(path, "::"), "throughput", parse_unit(unit)}, parse_number(digits)));
+        if (target_.take(line) || (!row.depth && row.median == "median")) {
+            note_unfinished();
+            scope_ = {{"occurrence", target_.occurrence()}};
+            path_ = row.has_columns ? std::vector{row.name()} : std::vector<std::string>{};
+            return true;
+        }
+        if (path_.empty()) {
+            return false;
+        }
+        if (row.depth) {
+            note_unfinished();
+            path_.resize(std::min(path_.size(), *row.depth));
+            path_.push_back(row.name());
+            section_.clear();
+            // The name is printed before the benchmark runs, and what that prints may end the line.
+            is_waiting_ = !row.has_columns ? !row.first.ends_with("(ignored)") : !row.median.empty();
+        } else if (row.has_columns && row.median.empty() && row.first.ends_with(':')) {
+            section_ = text::join(text::tokens(row.first), "_");
+        }
+        return !row.median.empty() && add(row.median);
+    }
+
+    [[nodiscard]] Run finish() {
+        note_unfinished();
+        return std::move(run_);
+    }
+
+private:
+    /// Under the time stand the counters' rates, and then a count and a size for each kind of allocation.
+    bool add(std::string_view cell) {
+        const auto [digits, spelling] = split_quantity(cell);
+        Subject subject{text::join(path_, "::"), "throughput", parse_unit(spelling), {}, scope_};
+        if (is_waiting_ && subject.unit.name == "s") {
+            subject.metric = "time";
+        } else if (spelling.ends_with("Hz")) {
+            subject.unit = parse_unit(std::string(spelling.substr(0, spelling.size() - 2)) + "cycle/s");
+        } else if (!section_.empty() && (spelling.empty() || subject.unit.name == "B")) {
+            subject.metric = section_ + (spelling.empty() ? "_count" : "_bytes");
+            subject.unit = spelling.empty() ? Unit{"count"} : subject.unit;
+        } else if (!subject.unit.name.ends_with("/s")) {
+            return false;
+        }
+        is_waiting_ = false;
+        run_.measurements.push_back(measured(std::move(subject), parse_number(digits)));
+        return true;
+    }
+
+    void note_unfinished() {
+        if (std::exchange(is_waiting_, false)) {
+            run_.measurements.push_back(
+                unmeasured({text::join(path_, "::"), "time", {"s"}, {}, scope_}, Status::failed));
         }
     }
-    return only(std::move(run));
+
+    Run run_;
+    CargoTargets target_;
+    Labels scope_;
+    std::vector<std::string> path_;
+    std::string section_;
+    bool is_waiting_ = false; ///< for the time of the benchmark that was named last
+};
+
+std::vector<Run> read(const Input& input) {
+    TreeReader reader;
+    for (const auto line : text::split(input.text, '\n')) {
+        if (reader.take(line)) {
+            input.claim(line);
+        }
+    }
+    return only(reader.finish());
 }
 
 } // namespace
 
-extern const Reader divan_reader{"divan", recognises, read};
+extern const Reader divan_reader{"divan", recognises, read, true};
 
 } // namespace regress::ingest

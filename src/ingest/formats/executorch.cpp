@@ -45,11 +45,15 @@ std::vector<Run> read(const Input& input) {
         if (record.model.empty() || record.metric.empty()) {
             throw bad_item("records", records.size(), "has no model or no metric");
         }
+        record.settings = fields_of(json["benchmarkModel"], {"name", "backend", "quantization"});
+        record.details = without_figures(
+            fields_of(json, {"benchmarkModel", "deviceInfo", "name", "backend", "dtype", "device", "arch", "metric",
+                             "actual", "actualValue", "target", "targetValue", "status"}));
         const auto status = text::lower(json["status"].text());
         if (status.empty() && !json.has("actualValue") && !json.has("actual")) {
             throw bad_item("records", records.size(), "has no actualValue");
         }
-        if (timed_out || !text::is_one_of(status, {"", "ok", "success", "passed", "completed"})) {
+        if (timed_out || outcome_of(status) != Status::ok) {
             record.job_status = timed_out ? Status::timeout : status_of(status);
         }
         records.push_back(std::move(record));

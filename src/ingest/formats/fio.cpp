@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include <algorithm>
 
@@ -24,19 +24,26 @@ bool goes(std::string_view pattern, std::string_view direction) {
 }
 
 std::vector<Run> read(const Input& input) {
-    std::map<std::tuple<std::string, Labels, std::string>, Totals> all;
+    Run run{{.time = time_of(input.json["timestamp"])}};
+    std::map<std::tuple<std::string, Labels, Labels, std::string>, Totals> all;
     for (const auto& job : input.json["jobs"].items()) {
-        Labels settings;
-        for (const auto& options : {input.json["global options"], job["job options"]}) {
-            copy_labels(settings, options, {"rw", "bs", "iodepth", "ioengine", "direct", "numjobs", "rwmixread"});
-        }
+        // These say for how long a job runs and how it reports.
+        const auto options_of = [](const Json& options) {
+            return fields_of(
+                options, {"name", "runtime", "time_based", "ramp_time", "group_reporting", "stonewall", "randseed"});
+        };
+        auto options = options_of(job["job options"]);
+        options.merge(options_of(input.json["global options"]));
+        Subject subject;
+        add_settings(subject, options, run.info);
+        const auto& settings = subject.scope;
         const bool has_failed = job["error"].number().value_or(0) != 0;
         for (const std::string direction : {"read", "write", "trim"}) {
             const auto figures = job[direction];
             const auto figure = [&](const char* pointer) { return figures.at(pointer).number().value_or(0); };
             if (figure("/total_ios") > 0 ||
                 (has_failed && goes(settings.contains("rw") ? settings.at("rw") : "read", direction))) {
-                auto& totals = all[{job["jobname"].text(), settings, direction}];
+                auto& totals = all[{job["jobname"].text(), settings, subject.details, direction}];
                 totals.bytes += figures.has("bw_bytes") ? figure("/bw_bytes") : 1024 * figure("/bw");
                 totals.operations += figure("/iops");
                 totals.count += figure("/total_ios");
@@ -46,15 +53,14 @@ std::vector<Run> read(const Input& input) {
             }
         }
     }
-    Run run{{.time = time_of(input.json["timestamp"])}};
     for (const auto& [job, totals] : all) {
-        const auto& [name, settings, direction] = job;
+        const auto& [name, settings, details, direction] = job;
         for (const auto& [metric, unit, value] : {std::tuple{"_bandwidth", "B/s", totals.bytes},
                                                   {"_iops", "ops/s", totals.operations},
                                                   {"_latency", "ns", totals.waited / std::max(1.0, totals.count)},
                                                   {"_p99_latency", "ns", totals.tail}}) {
             if (value > 0 || totals.has_failed) {
-                run.measurements.push_back(measured({name, direction + metric, parse_unit(unit), {}, settings},
+                run.measurements.push_back(measured({name, direction + metric, parse_unit(unit), {}, settings, details},
                                                     totals.has_failed ? std::nullopt : std::optional(value)));
             }
         }

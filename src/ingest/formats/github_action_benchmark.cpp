@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include <set>
 
@@ -10,7 +10,7 @@ bool recognises(const Input& input) {
     return input.json["entries"].is_object() || (input.json.is_array() && first.has("name") && first.has("value"));
 }
 
-Measurement read_bench(const Json& bench, const std::string& tool, const Labels& dimensions) {
+Measurement read_bench(const Json& bench, const std::string& tool, const Labels& dimensions, RunInfo& run) {
     const auto name = bench["name"].text();
     auto unit = parse_unit(bench["unit"].text(), name);
     if (tool.starts_with("custom") || (unit.better_guessed && !tool.empty())) {
@@ -22,14 +22,17 @@ Measurement read_bench(const Json& bench, const std::string& tool, const Labels&
     if (const auto spelling = bench["unit"].text(); text::contains(spelling, "\t")) {
         unit = parse_unit(spelling.substr(0, spelling.find('\t')));
     }
-    return measured({name, metric_for(unit), unit, dimensions}, bench["value"].number());
+    Subject subject{name, metric_for(unit), unit, dimensions};
+    // `extra` is free text, which mostly holds the run's statistics.
+    add_details(subject, without_figures(fields_of(bench, {"name", "unit", "value", "range", "extra"})), run);
+    return measured(std::move(subject), bench["value"].number());
 }
 
 std::vector<Run> read(const Input& input) {
     if (input.json.is_array()) {
         Run run;
         for (const auto& bench : input.json.items()) {
-            run.measurements.push_back(read_bench(bench, "", {}));
+            run.measurements.push_back(read_bench(bench, "", {}, run.info));
         }
         return only(std::move(run));
     }
@@ -50,7 +53,8 @@ std::vector<Run> read(const Input& input) {
                 runs[place->second].measurements.push_back(
                     read_bench(bench, entry["tool"].text(),
                                {{"suite", suites.size() > 1 ? suite : ""},
-                                {std::string(scope_prefix) + "suite", suites.size() > 1 ? "" : suite}}));
+                                {std::string(scope_prefix) + "suite", suites.size() > 1 ? "" : suite}},
+                               runs[place->second].info));
             }
         }
     }

@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include <algorithm>
 #include <set>
@@ -43,18 +43,25 @@ bool recognises(const Input& input) {
 struct Result {
     std::string_view name; ///< as it is written
     std::string package;
-    Words pairs; ///< none for a failure
+    Words pairs;                   ///< none for a failure
+    std::size_t configuration = 0; ///< its place among those that the log has had
 };
 
 struct Log {
     std::vector<Result> results;
     Labels configuration;
+    std::vector<Labels> configurations; ///< as they stood at the results
+    std::vector<std::string> crashed;   ///< the packages that failed without naming a benchmark
     std::map<std::string_view, Words> unit_metadata;
     std::set<std::string_view> names; ///< of those with figures
     std::size_t placed = 0;           ///< the results whose package is certain
 
     void add(std::string_view name, std::span<const std::string_view> pairs) {
-        results.push_back({name, configuration["pkg"], {pairs.begin(), pairs.end()}});
+        const auto& package = configuration["pkg"];
+        if (configurations.empty() || configurations.back() != configuration) {
+            configurations.push_back(configuration);
+        }
+        results.push_back({name, package, {pairs.begin(), pairs.end()}, configurations.size() - 1});
         if (!pairs.empty()) {
             names.insert(name);
             placed = results.size();
@@ -70,9 +77,15 @@ struct Log {
     }
 };
 
-Log parse_log(std::string_view text) {
+/// Programs print lines of the same shape as `key: value`, such as `loaded: 1200 rows`. A setting is one word.
+bool is_configuration(const Words& words) {
+    return words.size() <= 2 || text::is_one_of(words[0], {"cpu:", "date:", "branch:"}) || is_environment(words[0]);
+}
+
+Log parse_log(std::string_view text, const std::function<void(std::string_view)>& claim) {
     Log log;
-    std::string_view pending; // a benchmark that prints splits its line in two
+    bool is_failure_named = false; // in this package
+    std::string_view pending;      // a benchmark that prints splits its line in two
     for (const auto line : text::split(text, '\n')) {
         const auto words = text::words(line);
         const auto name = std::ranges::find_if(words, is_name);
@@ -82,12 +95,14 @@ Log parse_log(std::string_view text) {
         }
         if (const auto failure = std::ranges::find(words, "FAIL:"); words.end() - failure > 1 && is_name(failure[1])) {
             log.add(failure[1], {});
+            is_failure_named = true;
             pending = "";
         } else if (!result.empty() && (name != words.end() || (!pending.empty() && text::contains(result[2], "/")))) {
             log.add(name != words.end() && (name == words.begin() || pending.empty() || name->starts_with(pending))
                         ? *name
                         : pending,
                     result.subspan(1));
+            claim(line);
             pending = "";
         } else if (name != words.end() && (name == words.begin() || (pending.empty() && text::contains(line, "\t")))) {
             pending = *name;
@@ -95,8 +110,12 @@ Log parse_log(std::string_view text) {
             log.unit_metadata[words[1]].insert(log.unit_metadata[words[1]].end(), words.begin() + 2, words.end());
         } else if (words.size() >= 2 &&
                    (line.starts_with("FAIL\t") || line.starts_with("FAIL ") || line.starts_with("ok "))) {
+            if (!std::exchange(is_failure_named, false) && words[0] == "FAIL") {
+                log.crashed.emplace_back(words[1]);
+            }
             log.place(words[1]);
-        } else if (words[0].ends_with(':') && line[0] >= 'a' && line[0] <= 'z') {
+            pending = "";
+        } else if (words[0].ends_with(':') && line[0] >= 'a' && line[0] <= 'z' && is_configuration(words)) {
             const auto value = text::trim(line.substr(words[0].size()));
             log.configuration[std::string(words[0].substr(0, words[0].size() - 1))] = value;
             if (words[0] == "pkg:") {
@@ -161,8 +180,8 @@ void set_unit(Subject& subject, std::string_view spelling, const Words& metadata
     }
 }
 
-std::vector<Run> read_log(std::string_view text) {
-    auto log = parse_log(text);
+std::vector<Run> read_text(std::string_view text, const std::function<void(std::string_view)>& claim) {
+    auto log = parse_log(text, claim);
     Run run{{.commit = log.configuration["commit"],
              .branch = log.configuration["branch"],
              .time = parse_date(log.configuration["date"])}};
@@ -184,6 +203,11 @@ std::vector<Run> read_log(std::string_view text) {
                         {"s"},
                         {{"pkg", result.package}},
                         {{"cpus", std::string(cpus)}}};
+        auto configuration = without_figures(log.configurations[result.configuration]);
+        configuration.erase("cpu");
+        std::erase_if(configuration,
+                      [](const auto& entry) { return entry.second.size() > 3 && parse_plain_number(entry.second); });
+        add_details(subject, result.pairs.empty() ? Labels{} : configuration, run.info);
         if (result.pairs.empty()) {
             run.measurements.push_back(unmeasured(subject, Status::failed));
         }
@@ -197,11 +221,14 @@ std::vector<Run> read_log(std::string_view text) {
         }
     }
     repeats.move_to(run);
+    for (const auto& package : log.crashed) {
+        run.measurements.push_back(unmeasured({package, "job"}, Status::failed));
+    }
     return only(std::move(run));
 }
 
 std::vector<Run> read(const Input& input) {
-    return read_log(input.text);
+    return read_text(input.text, input.claim);
 }
 
 bool recognises_json(const Input& input) {
@@ -219,12 +246,12 @@ std::vector<Run> read_json(const Input& input) {
     for (const auto& [package, output] : packages) {
         log.append("pkg: ").append(package).append("\n").append(output).append("\nok ").append(package).append("\n");
     }
-    return read_log(log);
+    return read_text(log, [](std::string_view /*line*/) {});
 }
 
 } // namespace
 
-extern const Reader go_reader{"go", recognises, read};
+extern const Reader go_reader{"go", recognises, read, true};
 extern const Reader go_json_reader{"go-json", recognises_json, read_json};
 
 } // namespace regress::ingest

@@ -1,5 +1,6 @@
 #include "ingest/formats/csv_export.h"
 
+#include <algorithm>
 #include <set>
 
 namespace regress::ingest {
@@ -15,6 +16,7 @@ struct Row {
     std::string name;
     std::string aggregate; ///< empty for a repetition
     Labels scope;
+    Labels details;
 };
 
 Row classify(const Json& json) {
@@ -38,6 +40,20 @@ bool is_bookkeeping(std::string_view key) {
                             "label", "aggregate_name", "aggregate_unit", "error_occurred", "error_message", "skipped"});
 }
 
+/// A row's numbers are counters, and its text is what the benchmark says of itself.
+Labels labels_in(const Json& row) {
+    auto labels = fields_of(row, {"name", "run_name", "run_type", "time_unit", "aggregate_name", "aggregate_unit",
+                                  "error_occurred", "error_message", "skipped", "skip_message"});
+    std::erase_if(labels, [](const auto& label) {
+        const bool has_figure =
+            std::ranges::any_of(text::words(text::replace_all(label.second, "=", " ")),
+                                [](std::string_view word) { return looks_measured(split_quantity(word).number); });
+        return has_figure || label.second == "NaN" ||
+               (parse_plain_number(label.second) && !text::is_one_of(label.first, {"threads", "label"}));
+    });
+    return labels;
+}
+
 Subject subject_of(const Row& row, const std::string& key) {
     if (key == "real_time" || key == "cpu_time") {
         const auto spelling = row.json["time_unit"].text();
@@ -45,9 +61,9 @@ Subject subject_of(const Row& row, const std::string& key) {
         if (unit.name != "s") {
             throw input_error(row.name + ": has the unknown time_unit '" + spelling + "'");
         }
-        return {row.name, key == "real_time" ? "time" : key, unit, {}, row.scope};
+        return {row.name, key == "real_time" ? "time" : key, unit, {}, row.scope, row.details};
     }
-    return {row.name, key, unit_in_name(key).unit, {}, row.scope};
+    return {row.name, key, unit_in_name(key).unit, {}, row.scope, row.details};
 }
 
 /// Older versions write the C locale's date, with the month first.
@@ -60,7 +76,8 @@ std::optional<double> date_of(std::string_view written, const Input& input) {
     return time;
 }
 
-std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::string& executable) {
+std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::string& executable,
+                           const Labels& context) {
     std::vector<Row> rows;
     std::set<std::pair<std::string, std::string>> present;
     std::map<std::string, std::map<std::string, std::size_t>> families;
@@ -75,6 +92,10 @@ std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::str
         const auto occurrence = own.try_emplace(json["family_index"].text(), own.size() + 1).first->second;
         row.scope = {{"executable", executable.substr(executable.find_last_of("/\\") + 1)},
                      {"occurrence", occurrence > 1 ? std::to_string(occurrence) : ""}};
+        Subject said;
+        add_details(said, context, run.info);
+        add_details(said, labels_in(json), run.info);
+        row.details = std::move(said.details);
     }
     Repeats repeats;
     for (const auto& row : rows) {
@@ -111,11 +132,13 @@ std::vector<Run> read(const Input& input) {
     Run run{{.time = date_of(context["date"].text(), input)}};
     copy_labels(run.info.environment, context,
                 {"num_cpus", "cpu_scaling_enabled", "library_build_type", "library_version"});
-    return read_rows(std::move(run), input.json["benchmarks"].items(), context["executable"].text());
+    return read_rows(std::move(run), input.json["benchmarks"].items(), context["executable"].text(),
+                     fields_of(context, {"executable", "host_name", "num_cpus", "mhz_per_cpu", "cpu_scaling_enabled",
+                                         "aslr_enabled", "caches", "load_avg"}));
 }
 
 bool recognises_csv(const Input& input) {
-    return has_titles(input, "nameiterationsrealtimecputimetimeunit");
+    return is_export_with(input, {"name", "realtime", "timeunit"});
 }
 
 /// The table may follow lines about the machine, of which the first is the date.
@@ -130,7 +153,8 @@ std::vector<Run> read_csv(const Input& input) {
     auto table = input;
     table.text.remove_prefix(header);
     return read_rows(std::move(run),
-                     csv_records(table, [](const std::string& title) { return !is_bookkeeping(title); }), executable);
+                     csv_records(table, [](const std::string& title) { return !is_bookkeeping(title); }), executable,
+                     {});
 }
 
 } // namespace

@@ -16,10 +16,7 @@ struct Columns {
 };
 
 bool recognises(const Input& input) {
-    // These close the header, which a harness's arguments may make long.
-    constexpr std::size_t longest_header = 65'536;
-    const auto start = input.json ? "" : text::lower(input.text.substr(0, longest_header));
-    return text::contains(start, "run_details") && text::contains(start, "better_guessed");
+    return has_columns(input, {"rundetails", "betterguessed"});
 }
 
 /// A dimension may have any name, even that of a column before it. Remarks that somebody added at the end are none.
@@ -38,7 +35,7 @@ Columns columns_of(const Grid& grid) {
     }
     for (std::size_t column = 0; column < grid.header().size(); ++column) {
         if (!taken.contains(column) && column != columns.time &&
-            !(column > columns.details && is_remark(grid.header()[column]))) {
+            !(column > columns.details && describes_row(grid.header()[column]))) {
             columns.dimensions.push_back(column);
         }
     }

@@ -11,9 +11,15 @@ bool recognises(const Input& input) {
     return input.json["results"].is_array() && input.json["results"].first().has("command");
 }
 
-Measurement read_result(const Json& result, const Input& input) {
+Labels others_in(const Json& result) {
+    return without_figures(fields_of(result, {"command", "parameters", "mean", "stddev", "median", "user", "system",
+                                              "min", "max", "times", "exit_codes", "memory_usage_byte"}));
+}
+
+Measurement read_result(const Json& result, const Input& input, RunInfo& run) {
     Subject subject{result["command"].text(), "time", {"s"}};
     subject.dimensions = labels_of(result["parameters"]);
+    add_details(subject, others_in(result), run);
     const auto times = result["times"].numbers();
     const auto codes = result["exit_codes"].items();
     std::vector<double> passed;
@@ -51,27 +57,23 @@ Measurement read_result(const Json& result, const Input& input) {
 std::vector<Run> read(const Input& input) {
     Run run;
     for (const auto& result : input.json["results"].items()) {
-        run.measurements.push_back(read_result(result, input));
+        run.measurements.push_back(read_result(result, input, run.info));
     }
     return only(std::move(run));
 }
 
 bool recognises_csv(const Input& input) {
-    return has_titles(input, "commandmeanstddevmedianusersystem") || has_titles(input, "commandmeanstddevusersystem");
+    return is_export_with(input, {"command", "mean"}) && has_any_column(input, {"stddev", "user", "system"});
 }
 
 std::vector<Run> read_csv(const Input& input) {
-    constexpr std::string_view prefix = "parameter_";
     Run run;
     for (const auto& row : csv_records(input, [](const std::string& title) {
              return text::is_one_of(title, {"mean", "median", "stddev"});
          })) {
         Subject subject{row["command"].text(), "time", {"s"}};
-        for (const auto& [name, value] : labels_of(row)) {
-            if (name.starts_with(prefix)) {
-                subject.dimensions[name.substr(prefix.size())] = value;
-            }
-        }
+        subject.dimensions = with_prefix(row, "parameter_");
+        add_details(subject, others_in(row), run.info);
         run.measurements.push_back(measured(subject, row["mean"].number()));
     }
     return only(std::move(run));

@@ -1,4 +1,7 @@
+#include "ingest/formats/inductor.h"
+
 #include "ingest/grid.h"
+#include "ingest/identity.h"
 
 #include <algorithm>
 
@@ -6,9 +9,8 @@ namespace regress::ingest {
 namespace {
 
 bool recognises(const Input& input) {
-    const auto letters = input.json ? "" : header_letters(input.text);
-    return text::contains(letters, "dev") && text::contains(letters, "batchsize") &&
-           (text::contains(letters, "speedup") || text::contains(letters, "accuracy"));
+    return has_columns(input, {"dev", "name"}) && has_any_column(input, {"speedup", "accuracy"}) &&
+           (has_columns(input, {"batchsize"}) || !has_any_column(input, {"time", "timestamp", "date", "commit"}));
 }
 
 Labels parse_env(std::string_view content) {
@@ -56,41 +58,24 @@ RunInfo info_of(const Input& input) {
     return info;
 }
 
-/// Suites and dtypes both hold underscores, so the name is searched for the known ones.
-Labels dimensions_of(const fs::path& path) {
-    const auto name = "_" + path.stem().string() + "_";
-    const auto first_of = [&](std::initializer_list<std::string_view> choices) {
-        const auto* found = std::ranges::find_if(
-            choices, [&](std::string_view choice) { return text::contains(name, "_" + std::string(choice) + "_"); });
-        return found == choices.end() ? "" : std::string(*found);
-    };
-    const auto suite = first_of({"huggingface", "timm_models", "torchbench"});
-    // All that stands before the suite is the configuration, of which `config` names only the kind.
-    const auto variant =
-        suite.empty() ? "" : name.substr(1, std::max<std::size_t>(1, name.find("_" + suite + "_")) - 1);
-    return {{"suite", suite},
-            {std::string(scope_prefix) + "variant", variant},
-            {"dtype", first_of({"amp_bf16", "amp_fp16", "bfloat16", "float16", "float32", "amp", "quant"})},
-            {"mode", first_of({"inference", "training"})},
-            {"config",
-             first_of({"no_cudagraphs", "with_cudagraphs", "dynamic", "cpp_wrapper", "max_autotune", "aot_inductor"})}};
+/// Suites and dtypes both hold underscores, so a file's name is searched for the known ones.
+std::string first_in(const fs::path& file, std::initializer_list<std::string_view> choices) {
+    const auto name = "_" + file.stem().string() + "_";
+    const auto* found = std::ranges::find_if(
+        choices, [&](std::string_view choice) { return text::contains(name, "_" + std::string(choice) + "_"); });
+    return found == choices.end() ? "" : std::string(*found);
 }
 
-Unit unit_of(std::string_view column, std::string_view device) {
-    if (column == "speedup" || column == "compression_ratio") {
-        return {"x", 1, Better::higher};
-    }
-    if (column == "abs_latency") {
-        return parse_unit("ms");
-    }
-    if (column.ends_with("latency") || column.ends_with("time")) {
-        return {"s"};
-    }
-    // On a CPU the harness multiplies total memory by a percentage, so its figure is a hundred times the gigabytes.
-    if (column.ends_with("peak_mem")) {
-        return {"B", device == "cpu" ? 1e7 : 1e9};
-    }
-    return {"count"};
+std::string suite_of(const fs::path& file) {
+    return first_in(file, {"huggingface", "timm_models", "torchbench"});
+}
+
+Labels dimensions_of(const fs::path& file) {
+    return {{"suite", suite_of(file)},
+            {"dtype", first_in(file, {"amp_bf16", "amp_fp16", "bfloat16", "float16", "float32", "amp", "quant"})},
+            {"mode", first_in(file, {"inference", "training"})},
+            {"config", first_in(file, {"no_cudagraphs", "with_cudagraphs", "dynamic", "cpp_wrapper", "max_autotune",
+                                       "aot_inductor"})}};
 }
 
 std::vector<Run> read(const Input& input) {
@@ -111,32 +96,89 @@ std::vector<Run> read(const Input& input) {
     }
     grid.learn_decimal_mark(columns);
     Run run{info_of(input)};
-    auto dimensions = dimensions_of(input.path);
+    auto used = columns;
+    used.insert(used.end(), {*device, *model, accuracy.value_or(*model)});
     for (const auto& row : grid.rows()) {
         const auto cells = grid.cells(row);
-        const auto name = Grid::unescape(cells[*model]);
-        dimensions["device"] = text::lower(cells[*device]);
+        Subject subject{Grid::unescape(cells[*model]),
+                        "accuracy",
+                        inductor_unit("accuracy", ""),
+                        dimensions_of(input.path),
+                        {{"variant", inductor_variant(input.path)}}};
+        subject.dimensions["device"] = text::lower(cells[*device]);
+        auto settings = grid.other_cells(cells, used);
+        // A model that fails to load has no batch size. An accuracy table's counts are not judged.
+        std::erase_if(settings, [&](const auto& cell) {
+            return cell.second == "0" || (cell.first != "batch_size" && parse_plain_number(cell.second));
+        });
+        add_settings(subject, settings, run.info);
         if (accuracy) {
-            const Subject subject{name, "accuracy", {"count", 1, Better::higher}, dimensions};
             const auto word = text::lower(cells[*accuracy]);
             run.measurements.push_back(word == "pass" ? measured(subject, 1) : unmeasured(subject, status_of(word)));
         }
-        const bool failed =
-            speedup &&
-            grid.measure({name, "speedup", unit_of("speedup", ""), dimensions}, cells[*speedup], row).value == 0;
+        // The row of a model that failed may end after its speedup of 0.
+        const bool is_short = speedup && grid.number(cells[*speedup], row) == 0;
         for (const auto column : columns) {
-            const auto metric = text::join(text::tokens(grid.header()[column]), "_");
-            const Subject subject{name, metric, unit_of(metric, dimensions["device"]), dimensions};
-            if (failed || !Grid::is_blank(cells[column])) {
-                run.measurements.push_back(failed ? unmeasured(subject, Status::failed)
-                                                  : grid.measure(subject, cells[column], row));
+            subject.metric = text::join(text::tokens(grid.header()[column]), "_");
+            subject.unit = inductor_unit(subject.metric, subject.dimensions["device"]);
+            if (is_short || !Grid::is_blank(cells[column])) {
+                run.measurements.push_back(grid.measure(subject, cells[column], row));
             }
         }
     }
+    add_eager_latency(run);
     return only(std::move(run));
 }
 
 } // namespace
+
+Unit inductor_unit(std::string_view metric, std::string_view device) {
+    if (metric.starts_with("speedup") || metric == "baseline" || metric == "compression_ratio") {
+        return {"x", 1, Better::higher};
+    }
+    if (metric == "abs_latency" || metric == "eager_latency") {
+        return parse_unit("ms");
+    }
+    if (metric.ends_with("latency") || metric.ends_with("time")) {
+        return {"s"};
+    }
+    // On a CPU the harness multiplies total memory by a percentage, so its figure is a hundred times the gigabytes.
+    if (metric.ends_with("peak_mem")) {
+        return {"B", device == "cpu" ? 1e7 : 1e9};
+    }
+    if (auto unit = unit_in_name(metric).unit; unit.name.ends_with("/s")) {
+        return unit;
+    }
+    return {"count", 1, metric == "accuracy" ? Better::higher : Better::lower};
+}
+
+std::string inductor_variant(const fs::path& file) {
+    const auto suite = suite_of(file);
+    const auto name = "_" + file.stem().string() + "_";
+    return suite.empty() ? "" : name.substr(1, std::max<std::size_t>(1, name.find("_" + suite + "_")) - 1);
+}
+
+void add_eager_latency(Run& run) {
+    const auto has = [](const Measurement& one, const char* metric) { return one.key->metric == metric; };
+    if (std::ranges::any_of(run.measurements, [&](const Measurement& one) { return has(one, "eager_latency"); })) {
+        return;
+    }
+    std::vector<Measurement> eager;
+    const Measurement* speedup = nullptr;
+    for (const auto& one : run.measurements) {
+        speedup = has(one, "speedup") ? &one : speedup;
+        if (has(one, "abs_latency") && speedup != nullptr && speedup->key->benchmark == one.key->benchmark &&
+            speedup->key->dimensions == one.key->dimensions) {
+            auto key = *one.key;
+            key.metric = "eager_latency";
+            eager.push_back({.key = intern(std::move(key)),
+                             .value = speedup->value * one.value,
+                             .status = std::max(speedup->status, one.status),
+                             .details = one.details});
+        }
+    }
+    std::ranges::move(eager, std::back_inserter(run.measurements));
+}
 
 extern const Reader inductor_reader{"inductor", recognises, read};
 

@@ -67,9 +67,13 @@ std::vector<Run> read(const Input& input) {
         }
         ++index;
         copy_labels(run.info.environment, entry, {"jmhVersion", "jdkVersion", "vmName", "vmVersion"});
+        const auto details = fields_of(entry, {"benchmark", "mode", "threads", "params", "primaryMetric",
+                                               "secondaryMetrics", "jvm", "measurementIterations", "measurementTime"});
         const auto subject = [&](std::string_view name, const Json& metric) {
-            return subject_of(entry["benchmark"].text(), name, metric["scoreUnit"].text(), labels_of(entry["params"]),
-                              entry["mode"].text(), entry["threads"].text());
+            auto own = subject_of(entry["benchmark"].text(), name, metric["scoreUnit"].text(),
+                                  labels_of(entry["params"]), entry["mode"].text(), entry["threads"].text());
+            add_details(own, details, run.info);
+            return own;
         };
         run.measurements.push_back(measured(subject("", primary), primary["score"].number(), forks_of(primary)));
         for (const auto& [name, metric] : entry["secondaryMetrics"].members()) {
@@ -82,24 +86,21 @@ std::vector<Run> read(const Input& input) {
 }
 
 bool recognises_csv(const Input& input) {
-    return has_titles(input, "benchmarkmodethreadssamplesscore");
+    return is_export_with(input, {"benchmark", "mode", "score", "unit"});
 }
 
 /// A secondary metric has a row of its own, named `benchmark:metric`.
 std::vector<Run> read_csv(const Input& input) {
-    constexpr std::string_view prefix = "Param: ";
     Run run;
     for (const auto& row : csv_records(input, [](const std::string& title) { return title.starts_with("Score"); })) {
-        Labels parameters;
-        for (const auto& [title, value] : labels_of(row)) {
-            if (title.starts_with(prefix)) {
-                parameters[title.substr(prefix.size())] = value;
-            }
-        }
         const auto name = row["Benchmark"].text();
         const auto colon = std::min(name.find(':'), name.size());
-        const auto subject = subject_of(name.substr(0, colon), name.substr(std::min(colon + 1, name.size())),
-                                        row["Unit"].text(), parameters, row["Mode"].text(), row["Threads"].text());
+        auto subject =
+            subject_of(name.substr(0, colon), name.substr(std::min(colon + 1, name.size())), row["Unit"].text(),
+                       with_prefix(row, "Param: "), row["Mode"].text(), row["Threads"].text());
+        auto others = fields_of(row, {"Benchmark", "Mode", "Threads", "Unit"});
+        std::erase_if(others, [](const auto& cell) { return cell.first.starts_with("Score"); });
+        add_details(subject, without_figures(std::move(others)), run.info);
         const auto score = row["Score"].number();
         run.measurements.push_back(score || colon == name.size() ? measured(subject, score)
                                                                  : unmeasured(subject, Status::skipped));

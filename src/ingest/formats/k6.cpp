@@ -1,4 +1,7 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
+
+#include <algorithm>
+#include <set>
 
 namespace regress::ingest {
 namespace {
@@ -14,6 +17,19 @@ bool is_time(const std::string& name, const Json& metric) {
     return metric.has("contains")
                ? metric["contains"].text() == "time"
                : stem.starts_with("http_req_") || stem.ends_with("_duration") || stem == "ws_connecting";
+}
+
+/// The summary does not name its script, but it does name the script's groups and checks. They are a list, or in
+/// `--summary-export` an object.
+Labels script_of(const Json& root) {
+    Labels script;
+    for (const char* kind : {"groups", "checks"}) {
+        std::set<std::string> names;
+        std::ranges::for_each(root[kind].items(), [&](const Json& item) { names.insert(item["name"].text()); });
+        std::ranges::for_each(root[kind].members(), [&](const auto& member) { names.insert(member.first); });
+        script[kind] = text::shorten(text::join({names.begin(), names.end()}, ", "), 200);
+    }
+    return script;
 }
 
 std::vector<Run> read(const Input& input) {
@@ -39,6 +55,10 @@ std::vector<Run> read(const Input& input) {
             }
         }
     }
+    Subject script;
+    add_details(script, script_of(input.json["root_group"]), run.info);
+    std::ranges::for_each(run.measurements,
+                          [number = number_of(script.details)](Measurement& one) { one.details = number; });
     return only(std::move(run));
 }
 

@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/formats/csv_export.h"
 
 namespace regress::ingest {
 namespace {
@@ -19,32 +19,48 @@ std::string test_of(const Json& row) {
 }
 
 /// All else in a row is a setting, of which each release adds some.
-bool is_no_setting(const Labels::value_type& entry) {
-    const auto& key = entry.first;
-    return key.starts_with("build_") || key.starts_with("avg_") || key.starts_with("stddev_") ||
-           key.ends_with("_info") ||
-           text::is_one_of(key, {"model_filename", "model_type", "model_size", "model_n_params", "test_time",
-                                 "n_prompt", "n_gen", "n_depth"});
-}
-
-std::vector<Run> read(const Input& input) {
-    const auto first = input.json.first();
+std::vector<Run> read_rows(const std::vector<Json>& rows) {
+    const auto first = rows.empty() ? Json() : rows[0];
     Run run{{.commit = first["build_commit"].text() == "unknown" ? "" : first["build_commit"].text(),
              .time = time_of(first["test_time"]),
              .environment = {{"cpu", first["cpu_info"].text()}}}};
-    for (const auto& row : input.json.is_array() ? input.json.items() : std::vector{input.json}) {
-        auto settings = labels_of(row);
-        std::erase_if(settings, is_no_setting);
-        const auto model = fs::path(row["model_filename"].text()).stem().string();
-        run.measurements.push_back(
-            measured({model + " " + test_of(row), "throughput", parse_unit("tokens/s"), {}, settings},
-                     row["avg_ts"].number(), one_trial(row["samples_ts"].numbers())));
+    for (const auto& row : rows) {
+        const fs::path file = row["model_filename"].text();
+        Subject subject{file.stem().string() + " " + test_of(row), "throughput", parse_unit("tokens/s")};
+        add_settings(subject,
+                     without_figures(fields_of(row, {"cpu_info", "gpu_info", "model_filename", "model_type",
+                                                     "model_size", "model_n_params", "n_prompt", "n_gen", "n_depth",
+                                                     "samples_ns", "samples_ts"})),
+                     run.info);
+        // Converters give every model's file the same name.
+        add_details(subject,
+                    {{"gpu", row["gpu_info"].text()},
+                     {"model_type", row["model_type"].text()},
+                     {"model_size", row["model_size"].text()},
+                     {"model_n_params", row["model_n_params"].text()},
+                     {"model_dir", file.parent_path().string()}},
+                    run.info);
+        run.measurements.push_back(measured(subject, row["avg_ts"].number(), one_trial(row["samples_ts"].numbers())));
     }
     return only(std::move(run));
 }
 
+std::vector<Run> read(const Input& input) {
+    return read_rows(input.json.records());
+}
+
+bool recognises_csv(const Input& input) {
+    return has_columns(input, {"avgts", "nprompt"});
+}
+
+std::vector<Run> read_csv(const Input& input) {
+    return read_rows(csv_records(
+        input, [](const std::string& title) { return title == "avg_ts"; }, DecimalMark::point));
+}
+
 } // namespace
 
+extern const Reader llama_bench_csv_reader{"llama-bench-csv", recognises_csv, read_csv};
 extern const Reader llama_bench_reader{"llama-bench", recognises, read};
 
 } // namespace regress::ingest

@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include "support/quantile.h"
 
@@ -19,10 +19,29 @@ bool applies(const Mapping& mapping, const Input& input) {
 }
 
 bool recognises(const Input& input) {
-    return std::ranges::any_of(input.options.mappings, [&](const Mapping& mapping) { return applies(mapping, input); });
+    return std::ranges::any_of(input.options.mappings.json,
+                               [&](const Mapping& mapping) { return applies(mapping, input); });
 }
 
-Measurement read_result(const Mapping& mapping, const Json& result, const std::string& name) {
+/// The fields of a result that no entry of the settings reads.
+Labels unmapped(const Json& result, std::span<const Mapping> mappings) {
+    auto fields = fields_of(result);
+    for (const auto& mapping : mappings) {
+        for (const auto* source : {&mapping.benchmark, &mapping.metric, &mapping.unit, &mapping.status, &mapping.value,
+                                   &mapping.iterations}) {
+            const auto path = source->starts_with('/') ? text::replace_all(source->substr(1), "/", ".") : "";
+            // What stands beside a figure in an object of its own is another statistic.
+            const auto group = source == &mapping.value ? path.substr(0, path.rfind('.') + 1) : "";
+            std::erase_if(fields, [&](const auto& field) {
+                return field.first == path || (!group.empty() && field.first.starts_with(group));
+            });
+        }
+    }
+    return without_figures(std::move(fields));
+}
+
+Measurement read_result(const Mapping& mapping, const Json& result, const std::string& name, const Input& input,
+                        RunInfo& run) {
     const auto text_of = [&](const std::string& source) {
         return source.starts_with('/') ? result.at(source).text() : source;
     };
@@ -39,9 +58,9 @@ Measurement read_result(const Mapping& mapping, const Json& result, const std::s
     for (const auto& [dimension, source] : mapping.dimensions) {
         subject.dimensions[dimension] = text_of(source);
     }
-    if (const auto status = text::lower(text_of(mapping.status));
-        !text::is_one_of(status, {"", "ok", "pass", "passed", "success", "completed", "true"})) {
-        return unmeasured(subject, status_of(status));
+    add_details(subject, unmapped(result, input.options.mappings.json), run);
+    if (const auto status = outcome_of(text_of(mapping.status)); status != Status::ok) {
+        return unmeasured(subject, status);
     }
     auto iterations = mapping.iterations.empty() ? std::vector<double>{} : result.at(mapping.iterations).numbers();
     const auto middle = iterations.empty() ? std::nullopt : std::optional(median(iterations));
@@ -51,7 +70,7 @@ Measurement read_result(const Mapping& mapping, const Json& result, const std::s
 
 std::vector<Run> read(const Input& input) {
     Run run;
-    for (const auto& mapping : input.options.mappings) {
+    for (const auto& mapping : input.options.mappings.json) {
         if (!applies(mapping, input)) {
             continue;
         }
@@ -61,10 +80,10 @@ std::vector<Run> read(const Input& input) {
         const bool is_one =
             results.is_object() && results.at(mapping.value.empty() ? mapping.iterations : mapping.value);
         for (const auto& result : is_one ? std::vector{results} : results.items()) {
-            run.measurements.push_back(read_result(mapping, result, is_one ? "run" : ""));
+            run.measurements.push_back(read_result(mapping, result, is_one ? "run" : "", input, run.info));
         }
         for (const auto& [name, result] : is_one ? decltype(results.members()){} : results.members()) {
-            run.measurements.push_back(read_result(mapping, result, name));
+            run.measurements.push_back(read_result(mapping, result, name, input, run.info));
         }
     }
     return only(std::move(run));

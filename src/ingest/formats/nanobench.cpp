@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include <algorithm>
 
@@ -18,6 +18,7 @@ std::vector<Run> read(const Input& input) {
         const double share = 1 / std::max(1e-9, result["batch"].number().value_or(1));
         auto subject = occurrences.next(
             {result["name"].text(), "time", {"s", share}, {{"n", size}}, {{"suite", result["title"].text()}}});
+        add_details(subject, {{"unit", result["unit"].text()}}, run.info);
         std::vector<double> epochs;
         for (const auto& epoch : result["measurements"].items()) {
             std::ranges::copy(epoch["elapsed"].numbers(), std::back_inserter(epochs));

@@ -51,7 +51,7 @@ Measurement read_count(const Count& count) {
 
 std::vector<Run> read(const Input& input) {
     Run run;
-    for (const auto& line : input.json.is_object() ? std::vector{input.json} : input.json.items()) {
+    for (const auto& line : input.json.records()) {
         if (line.has("interval") || line.has("cpu") || line.has("core") || line.has("thread")) {
             throw input_error("has counts for each interval, CPU or thread", "Let `perf stat` add them up.");
         }

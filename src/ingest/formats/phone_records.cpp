@@ -44,7 +44,7 @@ RunInfo info_of(const Json& record) {
     return info;
 }
 
-Subject subject_of(const PhoneRecord& record) {
+Subject subject_of(const PhoneRecord& record, RunInfo& run) {
     auto named = unit_in_name(record.metric);
     if (!record.unit.empty()) {
         named.unit = parse_unit(record.unit, record.metric);
@@ -54,7 +54,13 @@ Subject subject_of(const PhoneRecord& record) {
         named.unit = {record.unit, 1, better == "higher" ? Better::higher : Better::lower,
                       record.json["metric"]["extra_info"]["better_guessed"].text() == "true"};
     }
-    return {record.model, better.empty() ? named.name : record.metric, named.unit, record.dimensions};
+    Subject subject{record.model, better.empty() ? named.name : record.metric, record.known_unit.value_or(named.unit),
+                    record.dimensions};
+    // A word for a result is a check's.
+    subject.unit = record.word.empty() ? subject.unit : Unit{"count", 1, Better::higher};
+    add_settings(subject, record.settings, run);
+    add_details(subject, record.details, run);
+    return subject;
 }
 
 } // namespace
@@ -97,6 +103,7 @@ std::vector<Run> phone_runs(const std::vector<PhoneRecord>& records) {
             read_run_details(details.text(), runs[place->second].info);
         }
         auto& measurements = runs[place->second].measurements;
+        auto subject = subject_of(record, runs[place->second].info);
         const auto job = job_of(record);
         const auto own_status = record.json["metric"]["extra_info"]["status"].text();
         const auto status = statuses.contains(job) ? statuses[job] : Status::ok;
@@ -104,12 +111,16 @@ std::vector<Run> phone_runs(const std::vector<PhoneRecord>& records) {
             if (status != Status::ok && figures[job] == 0) {
                 measurements.push_back(unmeasured({record.model, "job", {}, record.dimensions}, status));
             }
+        } else if (status == Status::ok && !record.word.empty()) {
+            measurements.push_back(outcome_of(record.word) == Status::ok
+                                       ? measured(std::move(subject), 1)
+                                       : unmeasured(std::move(subject), status_of(record.word)));
         } else if (status != Status::ok || record.values.empty()) {
             measurements.push_back(
-                unmeasured(subject_of(record), status == Status::ok ? status_of(own_status) : status));
+                unmeasured(std::move(subject), status == Status::ok ? status_of(own_status) : status));
         } else {
             measurements.push_back(
-                measured(subject_of(record), median(record.values),
+                measured(std::move(subject), median(record.values),
                          record.values.size() > 1 ? trial_each(record.values) : std::vector<Trial>{}));
         }
     }

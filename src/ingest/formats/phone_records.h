@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 /// What ExecuTorch's three shapes of record have in common.
 namespace regress::ingest {
@@ -13,6 +13,10 @@ struct PhoneRecord {
     Json json;                  ///< for the keys that are added at upload
     std::string unit;           ///< where the metric's name has none
     Status job_status = Status::ok;
+    Labels settings; ///< these two as `add_settings` and `add_details` take them
+    Labels details;
+    std::string word;               ///< in place of the values, such as `pass`
+    std::optional<Unit> known_unit; ///< where the harness is one whose units are known
 };
 
 /// Groups records into runs by workflow and commit. Every figure of a job that failed or timed out, or whose model

@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include "stats/robust.h"
 
@@ -9,11 +9,26 @@ bool recognises(const Input& input) {
     return input.json["benchmarks"].first()["runs"].is_array();
 }
 
+/// The metadata less what it says of the machine and the process.
+Labels description_of(const Json& own, const Json& shared) {
+    auto fields = fields_of(own);
+    fields.merge(fields_of(shared));
+    std::erase_if(fields, [](const auto& field) {
+        const auto& name = field.first;
+        return name.starts_with("cpu_") || name.starts_with("python_") || name.ends_with("loops") ||
+               name.ends_with("warmups") ||
+               text::is_one_of(name, {"name", "unit", "aslr", "boot_time", "uptime", "platform", "timer",
+                                      "runnable_threads", "load_avg_1min"});
+    });
+    return without_figures(std::move(fields));
+}
+
 std::vector<Run> read(const Input& input) {
     const auto shared = input.json["metadata"];
     Run run{{.commit = shared["commit_id"].text(), .branch = shared["commit_branch"].text()}};
     copy_labels(run.info.environment, shared,
                 {"cpu_model_name", "platform", "python_version", "python_implementation", "python_compiler"});
+    add_environment(run.info, labels_of(shared));
     for (const auto& benchmark : input.json["benchmarks"].items()) {
         // What all runs share moves up to the benchmark, and what all benchmarks share, to the file.
         const auto metadata = [&](std::string_view key) {
@@ -31,7 +46,8 @@ std::vector<Run> read(const Input& input) {
         }
         run.info.time = run.info.time ? run.info.time : time_of(metadata("date"));
         const auto unit = parse_unit(metadata("unit") ? metadata("unit").text() : "s");
-        const Subject subject{metadata("name").text(), metric_for(unit), unit};
+        Subject subject{metadata("name").text(), metric_for(unit), unit};
+        add_details(subject, description_of(benchmark["metadata"], shared), run.info);
         run.measurements.push_back(all.empty() ? unmeasured(subject, Status::skipped)
                                                : measured(subject, stats::mean(all), std::move(trials)));
     }

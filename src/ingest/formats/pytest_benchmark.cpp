@@ -27,6 +27,7 @@ RunInfo read_info(const Json& document) {
     copy_labels(info.environment, machine,
                 {"system", "release", "machine", "python_version", "python_implementation", "cuda_version",
                  "driver_version", "gpu"});
+    add_environment(info, labels_of(machine));
     if (auto cpu = machine["cpu"]["brand_raw"].text() + machine["cpu"]["brand"].text(); !cpu.empty()) {
         info.environment["cpu"] = cpu;
     }
@@ -64,13 +65,16 @@ std::vector<Run> read(const Input& input) {
             throw bad_item("benchmarks", run.measurements.size(),
                            subject.benchmark.empty() ? "has no name" : "has no stats.mean");
         }
+        add_details(subject, without_figures(fields_of(entry, {"name", "fullname", "param", "stats", "cprofile"})),
+                    run.info);
         run.measurements.push_back(measured(std::move(subject), stats["mean"].number(), read_trial(stats)));
     }
     return only(std::move(run));
 }
 
 bool recognises_csv(const Input& input) {
-    return has_titles(input, "minmaxmeanstddevmedianiqroutliers");
+    return is_export_with(input, {"name", "mean"}) && has_any_column(input, {"iqr", "outliers", "rounds", "ops"}) &&
+           !has_any_column(input, {"unit", "units", "metric"});
 }
 
 std::vector<Run> read_csv(const Input& input) {
@@ -78,7 +82,12 @@ std::vector<Run> read_csv(const Input& input) {
     for (const auto& row : csv_records(input, [](const std::string& title) {
              return text::is_one_of(title, {"mean", "median", "stddev"});
          })) {
-        run.measurements.push_back(measured(subject_of("", row["name"].text()), row["mean"].number(), read_trial(row)));
+        auto subject = subject_of("", row["name"].text());
+        add_details(subject,
+                    without_figures(
+                        fields_of(row, {"name", "min", "max", "mean", "stddev", "median", "iqr", "outliers", "ops"})),
+                    run.info);
+        run.measurements.push_back(measured(std::move(subject), row["mean"].number(), read_trial(row)));
     }
     return only(std::move(run));
 }

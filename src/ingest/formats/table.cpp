@@ -35,7 +35,7 @@ public:
         }
         // In the plainest table a column is one series, whose key need not be made again for each row.
         if (!layout_.is_long && !layout_.benchmark && !layout_.metric && !layout_.unit && !layout_.better &&
-            layout_.dimensions.empty()) {
+            layout_.dimensions.empty() && layout_.settings.empty()) {
             for (std::size_t i = 0; i < titles_.size(); ++i) {
                 column_keys_.push_back(key_of(subject_of({}, i, {})));
             }
@@ -50,24 +50,25 @@ public:
         const auto times =
             layout_.time ? read_times(grid_, *layout_.time, time_cells, input_.options.dates) : std::vector<double>{};
         std::vector<Run> runs;
-        std::map<std::tuple<double, std::string_view, std::string_view>, std::size_t> places;
-        const bool row_is_run =
-            !layout_.time && !layout_.run && !layout_.benchmark && !layout_.metric && layout_.dimensions.empty();
+        std::map<std::tuple<double, std::string_view, std::string_view, std::string_view>, std::size_t> places;
+        const bool row_is_run = !layout_.time && !layout_.run && !layout_.benchmark && !layout_.metric &&
+                                layout_.dimensions.empty() && layout_.settings.empty();
         for (std::size_t i = 0; i < rows.size(); ++i) {
             auto& row = parsed[i];
             const auto time = layout_.time ? std::optional(times[i]) : std::nullopt;
             const auto place =
                 row_is_run
                     ? runs.size()
-                    : places.try_emplace(places.end(), {time.value_or(0), row.commit, row.run}, runs.size())->second;
+                    : places
+                          .try_emplace(places.end(), {time.value_or(0), row.commit, row.run, row.branch}, runs.size())
+                          ->second;
             if (place == runs.size()) {
                 runs.push_back(
                     {{.commit = Grid::unescape(row.commit), .branch = Grid::unescape(row.branch), .time = time},
                      std::move(row.measurements)});
                 for (const auto column : layout_.facts) {
                     if (const auto fact = grid_.cells(rows[i])[column]; !Grid::is_blank(fact)) {
-                        runs.back().info.environment[text::lower(text::trim(grid_.header()[column].substr(4)))] =
-                            Grid::unescape(fact);
+                        runs.back().info.environment[name_of(column)] = Grid::unescape(fact);
                     }
                 }
             } else {
@@ -88,6 +89,21 @@ private:
 
     static std::string_view cell(const Grid::Cells& cells, TableLayout::Column column) {
         return column ? cells[*column] : "";
+    }
+
+    [[nodiscard]] std::string name_of(std::size_t column) const {
+        const auto title = text::lower(grid_.header()[column]);
+        return std::string(text::trim(std::string_view(title).substr(title.starts_with("env:") ? 4 : 0)));
+    }
+
+    [[nodiscard]] Status status_in(const Grid::Cells& cells) const {
+        auto worst = Status::ok;
+        for (const auto column : layout_.outcomes) {
+            // An exit code of 0 is a success, and an HTTP status of 200.
+            const bool is_well = Grid::is_blank(cells[column]) || text::is_one_of(cells[column], {"0", "200"});
+            worst = worst != Status::ok || is_well ? worst : outcome_of(cells[column]);
+        }
+        return worst;
     }
 
     [[nodiscard]] Subject subject_of(const Grid::Cells& cells, std::size_t value, std::string_view own_unit) const {
@@ -120,15 +136,17 @@ private:
         for (const auto column : layout_.dimensions) {
             subject.dimensions[text::lower(grid_.header()[column])] = Grid::unescape(cells[column]);
         }
+        for (const auto column : layout_.settings) {
+            subject.scope[name_of(column)] = Grid::unescape(cells[column]);
+        }
         return subject;
     }
 
     [[nodiscard]] std::optional<Measurement> measure(const Grid::Row& row, const Grid::Cells& cells,
                                                      std::size_t value) const {
         const auto text = cells[layout_.values[value]];
-        const auto status = text::lower(cell(cells, layout_.status));
-        if (!text::is_one_of(status, {"", "ok", "pass", "passed", "success"})) {
-            return unmeasured(subject_of(cells, value, {}), status_of(status));
+        if (const auto status = status_in(cells); status != Status::ok) {
+            return unmeasured(subject_of(cells, value, {}), status);
         }
         if (Grid::is_blank(text)) {
             return std::nullopt;
@@ -143,8 +161,8 @@ private:
         for (const auto column : {layout_.benchmark, layout_.metric, layout_.unit, layout_.better}) {
             name.append(cell(cells, column)).push_back('\0');
         }
-        for (const auto column : layout_.dimensions) {
-            name.append(cells[column]).push_back('\0');
+        for (const auto* columns : {&layout_.dimensions, &layout_.settings}) {
+            std::ranges::for_each(*columns, [&](std::size_t column) { name.append(cells[column]).push_back('\0'); });
         }
         const auto [series, is_new] = known.try_emplace(std::move(name));
         if (is_new) {
@@ -159,15 +177,16 @@ private:
         Parsed parsed{cell(cells, layout_.time), cell(cells, layout_.commit), cell(cells, layout_.branch),
                       cell(cells, layout_.run)};
         parsed.measurements.reserve(layout_.values.size());
-        if (const auto text =
-                layout_.is_long && layout_.values.size() == 1 && !layout_.status ? cells[layout_.values[0]] : "";
+        if (const auto text = layout_.is_long && layout_.values.size() == 1 && layout_.outcomes.empty()
+                                  ? cells[layout_.values[0]]
+                                  : "";
             !Grid::is_blank(text) && text.find_first_not_of("0123456789.e+-") == std::string_view::npos) {
             if (const auto number = grid_.number(text, row)) {
                 parsed.measurements.push_back(measure_bare(cells, *number, known));
                 return parsed;
             }
         }
-        const bool plain = !column_keys_.empty() && !layout_.status;
+        const bool plain = !column_keys_.empty() && layout_.outcomes.empty();
         for (std::size_t value = 0; value < layout_.values.size(); ++value) {
             if (const auto number = plain ? grid_.number(cells[layout_.values[value]], row) : std::nullopt) {
                 parsed.measurements.push_back({column_keys_[value], *number * titles_[value].unit.factor});

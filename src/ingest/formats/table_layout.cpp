@@ -1,5 +1,9 @@
 #include "ingest/formats/table_layout.h"
 
+#include "ingest/formats/table_columns.h"
+#include "ingest/identity.h"
+#include "model/meaning.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,16 +15,18 @@ namespace {
 // A column's kind shows within this many rows, taken from all over the table.
 constexpr std::size_t rows_to_sample = 24;
 
-enum class Content { nothing, numbers, words };
+enum class Content { nothing, whole_numbers, numbers, words };
 
 std::vector<Content> classify_columns(const Grid& grid) {
     std::vector<int> figures(grid.header().size());
     std::vector<int> words(figures.size());
+    std::vector<int> whole(figures.size());
     for (std::size_t i = 0; i < grid.rows().size(); i += 1 + grid.rows().size() / rows_to_sample) {
         const auto cells = grid.cells(grid.rows()[i]);
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (Grid::is_figure(cells[column])) {
                 ++figures[column];
+                whole[column] += text::whole_number(cells[column]) || cells[column].ends_with(".0") ? 1 : 0;
             } else if (!Grid::is_blank(cells[column])) {
                 ++words[column];
             }
@@ -29,10 +35,17 @@ std::vector<Content> classify_columns(const Grid& grid) {
     std::vector<Content> contents(figures.size(), Content::nothing);
     for (std::size_t column = 0; column < contents.size(); ++column) {
         if (figures[column] + words[column] > 0) {
-            contents[column] = figures[column] >= words[column] ? Content::numbers : Content::words;
+            contents[column] =
+                figures[column] < words[column]
+                    ? Content::words
+                    : (whole[column] == figures[column] + words[column] ? Content::whole_numbers : Content::numbers);
         }
     }
     return contents;
+}
+
+bool holds_numbers(Content content) {
+    return content == Content::whole_numbers || content == Content::numbers;
 }
 
 TableLayout::Column value_column(const Grid& grid) {
@@ -67,15 +80,203 @@ void convert_spreadsheet_days(std::span<double> times) {
     }
 }
 
+std::string letters_of(const std::string& title) {
+    return text::join(text::tokens(title), "");
+}
+
+bool is_statistic(const std::string& title) {
+    const auto name = letters_of(unit_in_name(title).name);
+    return text::is_one_of(name, {"stddev", "std", "stdev", "stderr", "variance", "min", "max", "mean", "median",
+                                  "error", "iterations", "samples", "rounds"}) ||
+           (name.size() > 2 && name[0] == 'p' && text::whole_number(name.substr(1)));
+}
+
+bool is_parameter(const std::string& title) {
+    return text::is_one_of(letters_of(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
+                                               "concurrency", "seqlen", "inputsize", "problemsize"});
+}
+
+/// `accuracy` may as well hold a score, and `result` a name.
+bool tells_outcome(const Grid& grid, std::size_t column, Content content) {
+    const auto name = letters_of(grid.header()[column]);
+    if (text::is_one_of(name, {"exitcode", "exitstatus", "returncode"})) {
+        return true;
+    }
+    const auto is_word = [&](const Grid::Row& row) {
+        const auto word = text::lower(grid.cells(row)[column]);
+        return outcome_of(word) != Status::failed || Grid::is_blank(word) || word == "false" || word == "no" ||
+               word == "oom" || word.starts_with("pass") || text::contains(word, "fail") || word.starts_with("err") ||
+               word.starts_with("crash") || word == "invalid";
+    };
+    return content == Content::words &&
+           text::is_one_of(name, {"result", "outcome", "state", "accuracy", "correct", "correctness", "success",
+                                  "passed", "ok", "valid"}) &&
+           std::ranges::all_of(grid.rows(), is_word);
+}
+
+/// Whether `time` holds how long benchmarks took, and not when they ran. Beside their names, small numbers with
+/// fractions are figures, and so are any that are the only figures there are.
+bool is_the_figure(const Grid& grid, const TableLayout& layout, std::span<const Content> contents) {
+    if (!layout.time || layout.time != grid.column({"time"}) || !holds_numbers(contents[*layout.time])) {
+        return false;
+    }
+    bool has_other_figures = false;
+    bool has_parameter = false;
+    for (std::size_t i = 0; i < contents.size(); ++i) {
+        const auto& title = grid.header()[i];
+        has_parameter |= is_parameter(title);
+        has_other_figures |= i != layout.time && i != layout.commit && i != layout.run && holds_numbers(contents[i]) &&
+                             !describes_row(title) && !is_parameter(title) && !text::lower(title).starts_with("env:");
+    }
+    if (!has_other_figures) {
+        return layout.benchmark || has_parameter;
+    }
+    constexpr double year_1973 = 1e8; // nothing is timed in so many seconds, and no result is dated earlier
+    const auto last = parse_plain_number(grid.cells(grid.rows().back())[*layout.time]);
+    return layout.benchmark && contents[*layout.time] == Content::numbers && last < year_1973;
+}
+
+/// Gives each column without a fixed meaning its place in a layout.
+class ColumnSorter {
+public:
+    ColumnSorter(const Grid& grid, TableLayout& layout, std::vector<Content> contents)
+        : grid_(grid), layout_(layout), contents_(std::move(contents)),
+          survey_(grid, present({layout.time, layout.commit, layout.run, layout.branch})) {
+        for (const auto column : present(
+                 {layout.benchmark, layout.metric, layout.unit, grid.column({"machine"}), grid.column({"device"})})) {
+            survey_.count_as_identity(column);
+        }
+    }
+
+    void place(std::size_t column, const std::map<std::string, ColumnRole>& roles) {
+        const auto title = text::lower(grid_.header()[column]);
+        const bool is_numeric = holds_numbers(contents_[column]);
+        if (const auto role = roles.find(title); role != roles.end()) {
+            if (role->second == ColumnRole::identity) {
+                identify(column, layout_.is_long || !is_numeric ? layout_.dimensions : layout_.settings);
+            } else if (role->second == ColumnRole::result && !layout_.is_long) {
+                layout_.values.push_back(column);
+            }
+        } else if (title.starts_with("env:")) {
+            layout_.facts.push_back(column);
+            if (is_environment(title.substr(4)) && !text::contains(title, "driver") && tells_runs_rows_apart(column)) {
+                identify(column, layout_.settings);
+            }
+        } else if (tells_outcome(grid_, column, contents_[column])) {
+            layout_.outcomes.push_back(column);
+        } else if (text::is_one_of(title, {"machine", "device", "os"}) &&
+                   (layout_.is_long || contents_[column] == Content::words)) {
+            identify(column, layout_.dimensions);
+        } else if (describes_row(grid_.header()[column]) || (!is_numeric && varies_by_run(title))) {
+            pass_over(column);
+        } else if (layout_.is_long || contents_[column] == Content::words) {
+            place_label(column);
+        } else if (is_setting(column)) {
+            identify(column, layout_.settings);
+        } else {
+            layout_.values.push_back(column);
+        }
+    }
+
+    [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
+
+private:
+    static std::vector<std::size_t> present(std::initializer_list<TableLayout::Column> columns) {
+        std::vector<std::size_t> found;
+        for (const auto column : columns) {
+            if (column) {
+                found.push_back(*column);
+            }
+        }
+        return found;
+    }
+
+    [[nodiscard]] bool has_runs() const { return layout_.time || layout_.commit || layout_.run; }
+    [[nodiscard]] bool tells_runs_rows_apart(std::size_t column) {
+        const auto pattern = survey_.pattern_of(column);
+        return pattern.differs_within_run && (has_runs() || layout_.benchmark);
+    }
+
+    void identify(std::size_t column, std::vector<std::size_t>& list) {
+        list.push_back(column);
+        survey_.count_as_identity(column);
+    }
+
+    void pass_over(std::size_t column) {
+        if (!grid_.header()[column].empty() && contents_[column] != Content::nothing) {
+            unused_.push_back(grid_.header()[column]);
+        }
+    }
+
+    /// Text, or any column beside `value`. One that tells no rows apart, and is now and then filled in or is new in
+    /// every run, holds remarks or further results.
+    void place_label(std::size_t column) {
+        const auto& title = grid_.header()[column];
+        const auto pattern = survey_.pattern_of(column);
+        const bool tells_apart = pattern.differs_within_run || pattern.takes_turns;
+        const bool is_version = text::is_one_of(letters_of(title), {"version", "release", "tag", "label"});
+        if (is_statistic(title) || pattern.has_fine_digits ||
+            (!tells_apart && (pattern.has_gaps || pattern.is_restless) && letters_of(title) != "version")) {
+            pass_over(column);
+        } else if (layout_.is_long || layout_.benchmark) {
+            identify(column, layout_.dimensions);
+        } else if (has_runs() ? tells_apart : !is_version) {
+            identify(column, layout_.settings);
+        } else if (is_environment(title)) {
+            layout_.facts.push_back(column);
+        } else {
+            pass_over(column);
+        }
+    }
+
+    /// Whole numbers are a setting if their title says so, or if the rows of one run sweep through them.
+    bool is_setting(std::size_t column) {
+        const auto& title = grid_.header()[column];
+        const bool has_others =
+            !layout_.values.empty() ||
+            std::any_of(contents_.begin() + static_cast<std::ptrdiff_t>(column) + 1, contents_.end(), holds_numbers);
+        // A table with a column for each of many benchmarks has no sweeps, and too many columns to survey.
+        constexpr std::size_t most_columns = 100;
+        if (contents_[column] != Content::whole_numbers || !has_others ||
+            (contents_.size() > most_columns && !is_parameter(title))) {
+            return false;
+        }
+        const auto unit = unit_in_name(title).unit;
+        const auto sort = sort_of({"", title, {}, unit.name});
+        const bool may_be_an_input =
+            sort == Sort::other || (sort == Sort::size && unit.name == "B") || text::lower(title).ends_with("count");
+        if (!is_parameter(title) && (!may_be_an_input || is_statistic(title) || unit.better == Better::higher)) {
+            return false;
+        }
+        const auto pattern = survey_.pattern_of(column);
+        const bool leads = layout_.values.empty();
+        if (is_parameter(title)) {
+            return pattern.is_whole &&
+                   (leads ? pattern.is_round || pattern.differs_within_run
+                          : pattern.differs_within_run && pattern.is_balanced && pattern.spans_twofold);
+        }
+        return pattern.is_whole && pattern.differs_within_run && pattern.is_balanced && pattern.spans_twofold &&
+               (pattern.is_round || (leads && layout_.benchmark));
+    }
+
+    const Grid& grid_;
+    TableLayout& layout_;
+    std::vector<Content> contents_;
+    ColumnSurvey survey_;
+    std::vector<std::string> unused_;
+};
+
 } // namespace
 
-bool is_remark(const std::string& title) {
+bool describes_row(const std::string& title) {
     return title.empty() ||
            (title.size() < 16 &&
-            text::is_one_of(text::join(text::tokens(title), ""),
-                            {"id",      "index",       "unnamed0", "row",   "note", "notes",    "comment", "comments",
-                             "message", "subject",     "author",   "url",   "link", "trial",    "runid",   "build",
-                             "buildid", "buildnumber", "job",      "jobid", "host", "hostname", "date"}));
+            text::is_one_of(letters_of(title),
+                            {"id",       "index",    "unnamed0", "row",     "note",        "notes",   "comment",
+                             "comments", "remark",   "remarks",  "message", "subject",     "author",  "url",
+                             "link",     "trial",    "rep",      "repeat",  "repetition",  "attempt", "seed",
+                             "pid",      "runid",    "build",    "buildid", "buildnumber", "job",     "jobid",
+                             "host",     "hostname", "date"}));
 }
 
 TableLayout find_layout(const Grid& grid, const Input& input) {
@@ -87,46 +288,34 @@ TableLayout find_layout(const Grid& grid, const Input& input) {
         .benchmark = grid.column({"benchmark", "benchmarkname", "name", "test"}),
         .metric = grid.column({"metric"}),
         .unit = grid.column({"unit", "units"}),
-        .better = grid.column({"better"}),
-        .status = grid.column({"status"})};
+        .better = grid.column({"better"})};
     const auto contents = classify_columns(grid);
     const auto value = value_column(grid);
     // Beside a date, a numeric `time` is a figure.
     if (const auto date = grid.column({"timestamp", "datetime", "date"});
-        date && !value && contents[*layout.time] == Content::numbers) {
+        date && !value && holds_numbers(contents[*layout.time])) {
         layout.time = date;
     }
     layout.is_long = value.has_value();
-    std::vector<std::string> unused;
-    for (std::size_t i = 0; i < contents.size(); ++i) {
-        const std::array roles{layout.time,   layout.commit, layout.branch, layout.run,   layout.benchmark,
-                               layout.metric, layout.unit,   layout.better, layout.status};
-        const auto& title = grid.header()[i];
-        if (std::ranges::find(roles, i) != roles.end()) {
-            continue;
-        }
-        if (text::lower(title).starts_with("env:")) {
-            layout.facts.push_back(i);
-        } else if (value ? i == *value : contents[i] != Content::words && !is_remark(title)) {
-            layout.values.push_back(i);
-        } else if (!is_remark(title) &&
-                   (layout.is_long || layout.benchmark ||
-                    text::is_one_of(text::lower(title), {"machine", "device", "os"})) &&
-                   !text::is_one_of(text::lower(title),
-                                    {"stddev", "std", "stdev", "min", "max", "error", "iterations", "samples"})) {
-            layout.dimensions.push_back(i);
-        } else if (!title.empty() && contents[i] != Content::nothing) {
-            unused.push_back(title);
-        }
+    if (!value && is_the_figure(grid, layout, contents)) {
+        layout.time.reset();
     }
-    if (layout.values.empty() && layout.time && layout.benchmark && contents[*layout.time] == Content::numbers) {
-        layout.values = {*std::exchange(layout.time, std::nullopt)};
+    const auto status = grid.column({"status"});
+    ColumnSorter sorter(grid, layout, contents);
+    for (std::size_t i = 0; i < contents.size(); ++i) {
+        const std::array fixed{layout.time,      layout.commit, layout.branch, layout.run,
+                               layout.benchmark, layout.metric, layout.unit,   layout.better};
+        if (i == value || i == status) {
+            (i == value ? layout.values : layout.outcomes).push_back(i);
+        } else if (std::ranges::find(fixed, i) == fixed.end()) {
+            sorter.place(i, input.options.mappings.columns);
+        }
     }
     if (layout.values.empty()) {
         throw input_error("has no column of figures",
                           "A table needs a 'value' column, or a numeric column for each benchmark.");
     }
-    if (!unused.empty()) {
+    if (const auto& unused = sorter.unused(); !unused.empty()) {
         input.warn(fmt::format("did not use the columns: {}", text::shorten(text::join(unused, ", "), 200)));
     }
     return layout;

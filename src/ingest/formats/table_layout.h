@@ -7,15 +7,17 @@ namespace regress::ingest {
 /// What each column of a plain table means.
 struct TableLayout {
     using Column = std::optional<std::size_t>;
-    Column time, commit, branch, run, benchmark, metric, unit, better, status;
+    Column time, commit, branch, run, benchmark, metric, unit, better;
+    std::vector<std::size_t> outcomes;   ///< `status`, and others that say whether a row's run went well
     std::vector<std::size_t> values;     ///< `value` alone, or one for each benchmark or metric
-    std::vector<std::size_t> dimensions; ///< text columns that tell series apart
+    std::vector<std::size_t> dimensions; ///< columns that tell series apart
+    std::vector<std::size_t> settings;   ///< those among the figures that do, such as `N`; they are the scope
     std::vector<std::size_t> facts;      ///< columns such as `env:cpu`, which describe the run's environment
     bool is_long = false;                ///< whether there is a `value` column
 };
 
 /// Columns that describe a run or a row, and are neither a figure nor part of a series' identity.
-[[nodiscard]] bool is_remark(const std::string& title);
+[[nodiscard]] bool describes_row(const std::string& title);
 
 /// Throws if the table has no figures.
 [[nodiscard]] TableLayout find_layout(const Grid& grid, const Input& input);

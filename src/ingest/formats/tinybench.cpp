@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/identity.h"
 
 #include <algorithm>
 
@@ -34,6 +34,7 @@ std::vector<Run> read(const Input& input) {
             throw input_error("has tinybench's results without their names",
                               "Write bench.tasks.map(({ name, result }) => ({ name, ...result })).");
         }
+        add_environment(run.info, labels_of(task["result"].is_object() ? task["result"] : task));
         run.measurements.push_back(read_task(task["name"].text(), task, {}));
     }
     return only(std::move(run));

@@ -1,10 +1,13 @@
 #include "ingest/grid.h"
+#include "ingest/identity.h"
+
+#include <algorithm>
 
 namespace regress::ingest {
 namespace {
 
 bool recognises(const Input& input) {
-    return !input.json && text::contains(header_letters(input.text), "tsthroughput");
+    return has_columns(input, {"tsthroughput"});
 }
 
 /// Nothing for the columns that describe the set-up.
@@ -54,9 +57,17 @@ std::vector<Run> read(const Input& input) {
     Run run;
     for (const auto& row : grid.rows()) {
         const auto cells = grid.cells(row);
-        const auto name = name_of(input, grid, cells);
+        Subject subject{name_of(input, grid, cells)};
+        auto settings = grid.other_cells(cells, columns);
+        // These are links, to wherever the files lay that night.
+        for (const char* title : {"model", "input"}) {
+            const auto link = settings.extract(title);
+            add_details(subject, {{title, link ? link.mapped().substr(link.mapped().rfind('/') + 1) : ""}}, run.info);
+        }
+        add_settings(subject, settings, run.info);
         for (const auto column : columns) {
-            const Subject subject{name, grid.header()[column], *unit_of(grid.header()[column])};
+            subject.metric = grid.header()[column];
+            subject.unit = *unit_of(subject.metric);
             run.measurements.push_back(grid.measure(subject, cells[column], row));
         }
     }

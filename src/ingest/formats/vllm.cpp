@@ -1,4 +1,4 @@
-#include "ingest/reader.h"
+#include "ingest/formats/vllm.h"
 
 namespace regress::ingest {
 namespace {
@@ -18,50 +18,77 @@ std::string name_of(const Input& input, const std::string& kind) {
 void read_serving(const Json& file, Run& run) {
     Subject subject{file["model_id"] ? file["model_id"].text() : "serving"};
     copy_labels(subject.dimensions, file, {"request_rate", "max_concurrency"});
-    copy_labels(subject.scope, file,
-                {"backend", "label", "num_prompts", "burstiness", "best_of", "tensor_parallel_size"});
-    const bool has_failed = file["completed"].number() == 0;
+    auto settings = vllm_settings(file);
+    settings.erase("model_id");
+    add_settings(subject, settings, run.info);
     for (const auto& [name, value] : file.members()) {
         const bool is_rate = name.ends_with("_throughput") || name.ends_with("_goodput");
         if (value.number() && (is_rate || (name.ends_with("_ms") && !name.starts_with("std_")))) {
             subject.metric = name;
             subject.unit = parse_unit(is_rate ? (name.starts_with("request") ? "req/s" : "tokens/s") : "ms");
-            run.measurements.push_back(measured(subject, has_failed ? std::nullopt : value.number()));
+            run.measurements.push_back(measured(subject, value.number()));
         }
     }
-    // Requests that fail are quick, and flatter the latencies.
-    if (const auto sent = file["num_prompts"].number(); sent && file["completed"].number()) {
-        run.measurements.push_back(
-            measured({subject.benchmark, "failed_requests", {"count"}, subject.dimensions, subject.scope},
-                     *sent - *file["completed"].number()));
+    if (const auto failed = failed_requests(file)) {
+        subject.metric = "failed_requests";
+        subject.unit = {"count"};
+        run.measurements.push_back(measured(subject, failed));
     }
 }
 
 std::vector<Run> read(const Input& input) {
     Run run;
     // `--append-result` writes a line for each run.
-    for (const auto& file : input.json.is_array() ? input.json.items() : std::vector{input.json}) {
+    for (const auto& file : input.json.records()) {
         run.info.time = run.info.time ? run.info.time : time_of(file["date"]);
         if (file.has("request_throughput")) {
             read_serving(file, run);
-        } else if (file.has("avg_latency")) {
-            run.measurements.push_back(measured({name_of(input, "latency"), "time", {"s"}},
-                                                file["avg_latency"].number(), one_trial(file["latencies"].numbers())));
-        } else {
-            for (const auto* metric : {"requests_per_second", "tokens_per_second"}) {
-                run.measurements.push_back(measured({name_of(input, "throughput"),
-                                                     metric,
-                                                     unit_in_name(metric).unit,
-                                                     {},
-                                                     {{"num_requests", file["num_requests"].text()}}},
-                                                    file[metric].number()));
-            }
+            continue;
+        }
+        Subject subject{name_of(input, file.has("avg_latency") ? "latency" : "throughput"), "time", {"s"}};
+        add_settings(subject, vllm_settings(file), run.info);
+        if (file.has("avg_latency")) {
+            run.measurements.push_back(
+                measured(subject, file["avg_latency"].number(), one_trial(file["latencies"].numbers())));
+            continue;
+        }
+        for (const auto* metric : {"requests_per_second", "tokens_per_second"}) {
+            subject.metric = metric;
+            subject.unit = unit_in_name(metric).unit;
+            run.measurements.push_back(measured(subject, file[metric].number()));
         }
     }
     return only(std::move(run));
 }
 
 } // namespace
+
+Labels vllm_settings(const Json& summary) {
+    auto settings =
+        fields_of(summary, {"latencies", "percentiles", "input_lens", "output_lens", "ttfts", "itls", "start_times",
+                            "queue_times", "generated_texts", "errors", "max_concurrent_requests",
+                            "max_output_tokens_per_s", "rtfx", "rps_change_events"});
+    std::erase_if(settings, [](const auto& entry) {
+        return entry.first.starts_with("spec_decode_") || entry.first.starts_with("diffusion_") ||
+               entry.first.starts_with("probe_") || entry.first.ends_with("_goodput");
+    });
+    settings = without_figures(std::move(settings));
+    // Metadata is always text, and no result is.
+    for (const auto& [name, value] : summary.members()) {
+        if (value.is_string() && !value.is_not_a_number()) {
+            settings[name] = value.text();
+        }
+    }
+    return settings;
+}
+
+std::optional<double> failed_requests(const Json& summary) {
+    const auto sent = summary["num_prompts"].number();
+    const auto completed = summary["completed"].number();
+    // Older releases have no count of their own.
+    const auto lost = sent && completed ? std::optional(std::max(0.0, *sent - *completed)) : std::nullopt;
+    return std::max(lost, summary["failed"].number());
+}
 
 extern const Reader vllm_reader{"vllm", recognises, read};
 

@@ -19,7 +19,7 @@ std::string_view between(std::string_view line, std::string_view open, std::stri
 }
 
 /// Takes apart `test_<method>_<model>_<backend>_<dtype>_pte_iOS_17_2_1_iPhone15_4`. Any other name stays whole.
-Subject subject_of(std::string_view test) {
+Subject subject_named(std::string_view test) {
     const auto marker = test.find("_pte_");
     const auto parts = text::split(test.substr(0, marker), '_');
     if (marker == std::string_view::npos || parts.size() < 3) {
@@ -49,6 +49,12 @@ Subject subject_of(std::string_view test) {
              {"device", joined(device, phone.end(), ",")}}};
 }
 
+Subject subject_of(std::string_view line, std::string_view test) {
+    auto subject = subject_named(test);
+    subject.details["class"] = between(line, "Test Case '-[", " ");
+    return subject;
+}
+
 Measurement read_measure(std::string_view line, Subject subject) {
     const auto measure = between(line, "measured [", "]");
     const auto comma = std::min(measure.rfind(','), measure.size());
@@ -75,9 +81,10 @@ std::vector<Run> read(const Input& input) {
         if (text::contains(line, "]' started")) {
             case_start = run.measurements.size();
         } else if (text::contains(line, " measured [")) {
-            run.measurements.push_back(read_measure(line, subject_of(test)));
+            run.measurements.push_back(read_measure(line, subject_of(line, test)));
+            input.claim(line);
         } else if (text::contains(line, "]' failed")) {
-            auto subject = subject_of(test);
+            auto subject = subject_of(line, test);
             subject.metric = "time";
             subject.unit = {"s"};
             run.measurements.push_back(unmeasured(std::move(subject), Status::failed));
@@ -100,6 +107,6 @@ std::vector<Run> read(const Input& input) {
 
 } // namespace
 
-extern const Reader xctest_reader{"xctest", recognises, read};
+extern const Reader xctest_reader{"xctest", recognises, read, true};
 
 } // namespace regress::ingest

@@ -1,0 +1,48 @@
+#include "app/sides.h"
+
+#include "app/history_source.h"
+#include "ingest/runs.h"
+
+#include <algorithm>
+
+namespace regress::app {
+namespace {
+
+/// Repeats and nights differ in their numbers.
+std::string pattern_of(const fs::path& file) {
+    auto name = file.filename().string();
+    std::erase_if(name, text::is_digit);
+    return name;
+}
+
+} // namespace
+
+Side side_of(const fs::path& path, ingest::Results results, const ingest::Options& reading) {
+    Side side;
+    for (const auto& run : results.runs) {
+        side.read.insert(fs::path(run.info.source).lexically_relative(path));
+    }
+    for (const auto& file : results.unread) {
+        side.unread.insert(file.lexically_relative(path));
+    }
+    results.runs = ingest::only(ingest::merge_files(std::move(results.runs)));
+    side.run = std::move(accept(std::move(results), reading).front());
+    side.run.info.source = path.string();
+    return side;
+}
+
+void fail_unread_files(Side& next, std::span<const Side> bases) {
+    std::set<std::string> patterns;
+    std::ranges::transform(next.read, std::inserter(patterns, patterns.end()), pattern_of);
+    for (const auto& base : bases) {
+        std::ranges::transform(base.read, std::inserter(patterns, patterns.end()), pattern_of);
+    }
+    for (const auto& file : next.unread) {
+        if (patterns.contains(pattern_of(file)) && (bases.empty() || !bases.back().unread.contains(file))) {
+            next.run.measurements.push_back(
+                ingest::unmeasured({file.string(), "file"}, Status::failed, Flaw::unreadable));
+        }
+    }
+}
+
+} // namespace regress::app

@@ -1,0 +1,85 @@
+#include "ingest/formats/table_columns.h"
+
+#include "ingest/identity.h"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+namespace regress::ingest {
+namespace {
+
+// A pattern shows in this many cells, which take a few hundredths of a second to split.
+constexpr std::size_t most_cells = 400'000;
+constexpr std::size_t least_rows = 16;
+
+std::string name_from(const Grid::Cells& cells, std::span<const std::size_t> columns) {
+    std::string name;
+    for (const auto column : columns) {
+        name.append(cells[column]).push_back('\0');
+    }
+    return name;
+}
+
+bool is_round(std::uint64_t number) {
+    const bool is_binary = std::popcount(number) <= 2;
+    while (number > 0 && number % 10 == 0) {
+        number /= 10;
+    }
+    return is_binary || number < 100;
+}
+
+/// One series' cells in the column, in order.
+struct Track {
+    std::map<std::string_view, std::size_t> counts;
+    std::map<std::string, std::string_view> by_run;
+    std::optional<std::string_view> last;
+    std::size_t returns = 0; ///< to a value that it had left
+};
+
+} // namespace
+
+ColumnSurvey::ColumnSurvey(const Grid& grid, std::vector<std::size_t> run_columns)
+    : grid_(grid), run_columns_(std::move(run_columns)) {}
+
+Pattern ColumnSurvey::pattern_of(std::size_t column) {
+    const auto& all = grid_.rows();
+    const auto half = std::max(least_rows, most_cells / grid_.header().size()) / 2;
+    for (std::size_t i = rows_.empty() ? 0 : all.size(); i < all.size(); ++i) {
+        if (i < half || i + half >= all.size()) {
+            rows_.push_back(grid_.cells(all[i]));
+        }
+    }
+    Pattern pattern;
+    std::map<std::string, Track> tracks;
+    std::set<std::uint64_t> numbers;
+    for (const auto& cells : rows_) {
+        const auto cell = Grid::is_blank(cells[column]) ? "" : cells[column];
+        auto& track = tracks[name_from(cells, identity_)];
+        pattern.differs_within_run |=
+            track.by_run.try_emplace(name_from(cells, run_columns_), cell).first->second != cell;
+        track.returns += track.counts[cell]++ > 0 && !cell.empty() && track.last != cell ? 1U : 0U;
+        track.last = cell;
+        const auto number = text::whole_number(cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0)));
+        pattern.is_whole &= number || cell.empty();
+        pattern.is_round &= is_round(number.value_or(0));
+        pattern.has_fine_digits |= looks_measured(cell);
+        if (number) {
+            numbers.insert(*number);
+        }
+    }
+    // The same remark may be made twice.
+    constexpr std::size_t least_returns = 3;
+    constexpr std::size_t least_runs = 4;
+    for (const auto& [name, track] : tracks) {
+        pattern.takes_turns |= track.returns >= least_returns;
+        pattern.has_gaps |= track.counts.contains("") && track.counts.size() > 1;
+        pattern.is_restless |= track.by_run.size() >= least_runs && 2 * track.counts.size() > track.by_run.size();
+        pattern.is_balanced &= std::ranges::all_of(
+            track.counts, [first = track.counts.begin()->second](const auto& count) { return count.second == first; });
+    }
+    pattern.spans_twofold = !numbers.empty() && *numbers.rbegin() >= 2 * *numbers.begin();
+    return pattern;
+}
+
+} // namespace regress::ingest

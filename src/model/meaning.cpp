@@ -1,0 +1,144 @@
+#include "model/meaning.h"
+
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace regress {
+namespace {
+
+using text::is_one_of;
+using Words = std::vector<std::string>;
+using Choices = std::initializer_list<std::string_view>;
+
+Words words_of(const SeriesKey& key) {
+    return text::tokens(has_plain_metric(key) ? key.benchmark : key.metric);
+}
+
+bool has_any(const Words& words, Choices choices) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return is_one_of(word, choices); });
+}
+
+bool has_only(const Words& words, Choices choices) {
+    return std::ranges::all_of(words, [&](const std::string& word) { return is_one_of(word, choices); });
+}
+
+bool is_percentile(std::string_view word) {
+    return text::whole_number(word.substr(word.starts_with('p') ? 1 : 0)) || word == "p" || word == "percentile";
+}
+
+/// What a name is about: its last word but for units and statistics. In `Queue time p50`, that is `queue`.
+std::string topic_of(const SeriesKey& key) {
+    auto words = text::tokens(key.benchmark + " " + key.metric);
+    std::erase_if(words, [](const std::string& word) {
+        return is_percentile(word) ||
+               is_one_of(word,
+                         {"time", "duration", "latency", "throughput", "rate",    "per", "value", "size", "ns", "us",
+                          "ms",   "s",        "sec",     "second",     "seconds", "b",   "kb",    "mb",   "gb", "bytes",
+                          "avg",  "mean",     "med",     "median",     "min",     "max", "total", "norm"});
+    });
+    return words.empty() ? "" : words.back();
+}
+
+bool is_rate(const SeriesKey& key) {
+    return key.unit.ends_with("/s");
+}
+
+/// The whole name must say so: `word_error_rate` is a result, and a lone `error` is a margin.
+bool counts_failures(const Words& words) {
+    return (has_any(words, {"failed", "failures", "fails", "errors"}) ||
+            (has_any(words, {"error", "failure", "fail"}) && words.size() > 1)) &&
+           has_only(words, {"failed", "failures", "fails", "errors", "error",   "failure",  "fail",
+                            "ts",     "http",     "req",   "reqs",   "request", "requests", "num",
+                            "n",      "total",    "count", "rate",   "pct",     "percent"});
+}
+
+bool is_tail(const SeriesKey& key) {
+    const auto words = text::tokens(key.metric);
+    return std::ranges::any_of(words, [](const std::string& word) {
+        return is_one_of(word, {"max", "std", "stddev"}) ||
+               (is_percentile(word) && (word.starts_with("p9") || word.starts_with('9')));
+    });
+}
+
+bool is_of_memory(const Words& words) {
+    return has_any(words, {"mem", "memory", "cmem", "gmem", "peakmem", "rss", "vram", "compression"});
+}
+
+} // namespace
+
+bool has_plain_metric(const SeriesKey& key) {
+    return is_one_of(key.metric, {"time", "throughput", "size", "value", "share"});
+}
+
+Sort sort_of(const SeriesKey& key) {
+    if (key.unit == "s" || is_rate(key)) {
+        return is_tail(key) ? Sort::tail : Sort::speed;
+    }
+    const auto words = words_of(key);
+    if (counts_failures(words)) {
+        return Sort::failures;
+    }
+    if ((key.metric == "accuracy" && key.unit == "count") || (key.metric == "share" && key.benchmark == "checks")) {
+        return Sort::check;
+    }
+    if (key.unit == "count") {
+        return Sort::count;
+    }
+    if (key.unit == "B" || (is_of_memory(words) && key.unit != "%")) {
+        return Sort::size;
+    }
+    if (key.unit == "x" || has_any(words, {"speedup"})) {
+        return Sort::ratio;
+    }
+    // Tables and custom records often give no unit.
+    const bool is_timed =
+        key.unit != "%" &&
+        (key.metric == "time" || key.metric == "throughput" ||
+         has_any(words, {"time", "latency", "duration", "elapsed", "runtime", "throughput", "qps", "rps", "fps"}));
+    return is_timed ? (is_tail(key) ? Sort::tail : Sort::speed) : Sort::other;
+}
+
+Range range_of(const SeriesKey& key) {
+    const auto topic = topic_of(key);
+    if (is_one_of(topic, {"overrun", "delta", "diff", "difference", "offset", "slack", "skew", "drift", "change",
+                          "margin", "growth", "overhead", "saved"})) {
+        return Range::any;
+    }
+    const auto sort = sort_of(key);
+    if (is_of_speed(sort)) {
+        const bool need_not_happen =
+            follows_speed(key) || (is_rate(key) && key.better == Better::lower) ||
+            is_one_of(topic, {"gc",      "pause",     "pauses",   "wait",   "waiting",   "queue",      "blocked",
+                              "idle",    "stall",     "stalls",   "steal",  "throttled", "connecting", "handshaking",
+                              "sending", "receiving", "sys",      "system", "user",      "jitter",     "std",
+                              "stddev",  "errors",    "failures", "misses", "drops",     "retries",    "faults"});
+        return need_not_happen ? Range::not_negative : Range::positive;
+    }
+    const auto words = words_of(key);
+    const bool is_footprint = sort == Sort::size &&
+                              !has_any(words, {"alloc", "allocs", "allocated", "allocation", "allocations"}) &&
+                              (has_only(words, {"mem", "memory", "gpu", "cpu", "kb", "mb", "gb", "bytes"}) ||
+                               has_any(words, {"peak", "peakmem", "cmem", "gmem", "rss", "vram", "resident", "used",
+                                               "usage", "footprint", "compression", "binary", "file", "bundle"}));
+    const bool is_load = has_any(words, {"cpu", "gpu", "mem", "memory"}) &&
+                         (key.unit == "%" || has_any(words, {"percent", "percentage", "util", "utilization"}));
+    return is_footprint || is_load ? Range::sampled : Range::any;
+}
+
+bool follows_speed(const SeriesKey& key) {
+    // JMH's figures for each operation end in `.norm`, and are costs.
+    if (key.metric.starts_with("gc.") && key.dimensions.contains("mode")) {
+        return !key.metric.ends_with(".norm");
+    }
+    if (!is_one_of(key.unit, {"", "count"}) || key.better == Better::higher) {
+        return false;
+    }
+    const auto words = words_of(key);
+    return has_any(words, {"frame", "frames", "iterations", "iters", "rounds", "loops", "samples", "completed"}) &&
+           has_only(words,
+                    {"frame", "frames", "iterations", "iters", "rounds", "loops", "samples", "completed", "requests",
+                     "count", "total", "num", "n", "gfx", "choreographer", "do", "drawn", "rendered"});
+}
+
+} // namespace regress

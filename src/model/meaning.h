@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/key.h"
+
+/// What a series' name and unit say about its figures, whichever harness wrote them.
+namespace regress {
+
+/// Series of one sort are disturbed alike, so they may learn their noise from each other.
+enum class Sort {
+    speed,    ///< durations and rates
+    tail,     ///< high percentiles and spreads of durations, which rest on few samples
+    ratio,    ///< of two speeds, which cancels the machine out
+    size,     ///< bytes, and their ratios
+    count,    ///< of calls, allocations or instructions
+    failures, ///< how many requests failed, or what share of them
+    check,    ///< whether the output was right, or what share of it
+    other
+};
+[[nodiscard]] Sort sort_of(const SeriesKey& key);
+
+[[nodiscard]] inline bool is_of_speed(Sort sort) {
+    return sort == Sort::speed || sort == Sort::tail || sort == Sort::ratio;
+}
+
+/// The figures that a series can have.
+enum class Range {
+    any,          ///< a difference, or something unknown
+    not_negative, ///< time lost to what need not happen, such as a collector's pauses
+    positive,     ///< the time that work takes, or its rate
+    sampled ///< the memory or the share of a processor in use, for which harnesses write 0 or -1 if they cannot tell
+};
+[[nodiscard]] Range range_of(const SeriesKey& key);
+
+/// Whether a figure rises when the code gets faster, though it is no speed: the frames drawn, the iterations that fit
+/// in a fixed time, or what a garbage collector did in it.
+[[nodiscard]] bool follows_speed(const SeriesKey& key);
+
+/// Whether the metric is named only after its unit, as in a table whose columns are benchmarks.
+[[nodiscard]] bool has_plain_metric(const SeriesKey& key);
+
+} // namespace regress

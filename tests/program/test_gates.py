@@ -1,0 +1,194 @@
+"""A broken run passes no gate, and a branch is not blamed for what it did not do."""
+
+import json
+import shutil
+
+import pytest
+from conftest import FIXTURES, Repo, ask, night, run, write
+
+WRITTEN = FIXTURES / "written"
+GATE = ["--fail-on", "regressed"]
+REPORT = (WRITTEN / "torchserve/eager_mode_net_w2_b4/ab_report.csv").read_text()
+INDUCTOR = "inductor_with_cudagraphs_torchbench_bfloat16_inference_cuda_"
+
+
+def verdicts(*args, **more):
+    return {(row["benchmark"], row["metric"]): row["verdict"] for row in ask(*args, **more)["comparisons"]}
+
+
+def k6(failed, ms):
+    return {"root_group": {}, "metrics": {"http_req_duration": {"avg": ms}, "http_req_failed": {"passes": 1, "value": failed}}}
+
+
+def serving(completed, ms):
+    return {"model_id": "m", "num_prompts": 200, "completed": completed, "request_throughput": 801 / ms, "mean_ttft_ms": ms}
+
+
+def record(*values, **extra):
+    return [{"benchmark": {"name": "b"}, "model": {"name": "m"},
+             "metric": {"name": "mean_ttft_ms", "benchmark_values": values, "extra_info": extra}}]
+
+
+def mlperf(result, rate):
+    return (WRITTEN / "mlperf_log_summary.txt").read_text().replace("VALID", result).replace("250.5", rate)
+
+
+# A good run, and a broken one that looks faster.
+BROKEN = {
+    "torchserve.csv": (REPORT, REPORT.replace("1000,0,210.5,45,61,0.0", "1000,1000,1900.5,5,6,100.0")),
+    "vllm.json": (serving(200, 80.1), serving(120, 20.1)),
+    "vllm-records.json": (record(80.1, num_prompts=200, completed=200), record(20.1, num_prompts=200, completed=3)),
+    "zero.json": (record(80.1), record(0)),
+    "minus-one.json": (record(80.1), record(-1)),
+    "k6.json": (k6(0, 80.1), k6(0.5, 20.1)),
+    "mlperf.txt": (mlperf("VALID", "250.5"), mlperf("INVALID", "950.5")),
+    "go.txt": ("BenchmarkA 10 80.1 ns/op\n", "BenchmarkA 10 0 ns/op\n"),
+    "go-crash.txt": ("pkg: p\nBenchmarkA 10 8 ns/op\nBenchmarkB 10 8 ns/op\nok p\n", "pkg: p\nBenchmarkA 10 8 ns/op\npanic: no\nFAIL\tp\n"),
+    "cargo-crash.txt": ("test a ... bench: 8 ns/iter\ntest b ... bench: 8 ns/iter\n",
+                        "test a ... bench: 8 ns/iter\nerror: bench failed, to rerun pass `--bench b`\n"),
+    "errors.csv": ("benchmark,errors,latency_ms\nget,0,80.1\n", "benchmark,errors,latency_ms\nget,500,20.1\n"),
+    "columns.csv": ("failed_requests,latency_ms\n0,80.1\n", "failed_requests,latency_ms\n500,20.1\n"),
+    "outcome.csv": ("benchmark,accuracy,value\nnet,pass,80.1\n", "benchmark,accuracy,value\nnet,fail,20.1\n"),
+    "exit-code.csv": ("benchmark,exit_code,time_s\nx,0,80.1\n", "benchmark,exit_code,time_s\nx,139,0.1\n"),
+    "rate.csv": ("benchmark,value,unit\nx,80.1,req/s\n", "benchmark,value,unit\nx,0,req/s\n"),
+    "accuracy.csv": ("dev,name,batch_size,accuracy\ncuda,net,1,pass\n", "dev,name,batch_size,accuracy\ncuda,net,1,fail_accuracy\n"),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_new_failure_fails_every_gate_and_an_old_one_none(name):
+    for side, content in zip(("good", "bad"), BROKEN[name]):
+        write(f"{side}/{name}", content)
+        shutil.copytree(side, f"ring-{side}/0")
+    for gate in ("regressed", "improved", "failed"):
+        found = set(verdicts("compare", "good", "bad", "--fail-on", gate, code=1).values())
+        assert "failed" in found and "improved" not in found
+    run("compare", "bad", "bad", "--fail-on", "regressed,failed")
+    run("compare", "bad", "good", "--fail-on", "regressed,failed")
+    run("compare", "good", "bad")
+    for ring, code in (("ring-good", 1), ("ring-bad", 0), ("no-ring-yet", 1)):
+        run("validate", "--input-artifacts-dir", ring, "--input-report-dir", "bad", code=code)
+
+
+@pytest.mark.parametrize("name", ["torchserve.csv", "zero.json", "accuracy.csv"])
+def test_ab_has_the_same_gate(name):
+    repo = Repo()
+    for content in (*BROKEN[name], BROKEN[name][1]):
+        repo.commit(result=content if isinstance(content, str) else json.dumps(content))
+    flags = ["--repo", "repo", "--run", 'cp result "$REGRESS_OUTPUT"', "--max-runs", 8, *GATE]
+    found = set(verdicts("ab", "HEAD~2", "HEAD~1", *flags, code=1).values())
+    assert "failed" in found and "improved" not in found
+    assert all(row["failed_before"] for row in ask("ab", "HEAD~1", "HEAD", *flags)["comparisons"] if row["verdict"] == "failed")
+
+
+def test_ab_fails_what_a_crash_cut_off_and_not_what_was_retired():
+    repo = Repo()
+    for rows, code in (("a,1\nb,2\n", 0), ("a,1\n", 139), ("a,1\n", 0)):
+        repo.commit(result="benchmark,value\n" + rows, code=code)
+    flags = ["--repo", "repo", "--run", 'cp result "$REGRESS_OUTPUT"; exit $(cat code)', "--max-runs", 8, *GATE]
+    assert verdicts("ab", "HEAD~2", "HEAD~1", *flags, code=1)["b", "value"] == "failed"
+    assert verdicts("ab", "HEAD~2", "HEAD", *flags)["b", "value"] == "removed"
+
+
+@pytest.mark.parametrize("content", ["", '[{"name": "b", "val', "Segmentation fault\n"])
+def test_a_result_file_that_a_dying_run_left(content):
+    for side in ("base", "new"):
+        write(f"{side}/a.json", [{"name": "a", "value": 1.5}]), write(f"{side}/b.json", [{"name": "b", "value": 2.5}])
+    write("new/stderr.txt", content)
+    run("compare", "base", "new", *GATE)
+    write("new/b.json", content)
+    assert verdicts("compare", "base", "new", *GATE, code=1)["b.json", "file"] == "failed"
+
+
+def test_a_zero_that_is_real_or_stands_for_no_figure():
+    header = "benchmark,time_ms,gc_time_ms,setup_ms,alloc_bytes,peak_mem_mb,gpu_percent,heap_delta_mb\n"
+    write("base", header + "x,8.1,3.1,2.1,64,512.5,71.5,4.5\n"), write("new", header + "x,8.1,0,0,0,-1,0,-4.5\n")
+    assert {metric: verdict for (_, metric), verdict in verdicts("compare", "base", "new", *GATE).items()} == {
+        "time_ms": "unchanged", "gc_time_ms": "improved", "alloc_bytes": "improved", "heap_delta_mb": "improved",
+        "setup_ms": "removed", "peak_mem_mb": "removed", "gpu_percent": "removed"}
+
+
+def test_a_broken_trial_or_night_is_no_level():
+    [found] = ask("show", write("a.json", record(0, 0, 80.5)))["runs"][0]["measurements"]
+    assert (found["value"], found["trials"]) == (0.0805, 1)
+    for number in range(20):
+        write(f"r/gh{number}/a.json", serving(200, 80 + number % 3 / 5) if number < 14 else serving(0, 1))
+    assert {change["kind"] for series in ask("detect", "r")["series"] for change in series["changes"]
+            if series["metric"] != "failed_requests"} == set()
+
+
+def test_the_odd_failed_request_spoils_nothing_and_fails_only_when_it_is_new():
+    write("none", serving(200, 80.1)), write("one", serving(199, 80.1)), write("two", serving(198, 80.1))
+    assert verdicts("compare", "none", "one", *GATE, code=1)["m", "mean_ttft_ms"] == "unchanged"
+    run("compare", "one", "two", *GATE)
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+def test_inductor_in_both_its_formats(kind):
+    for part in ("accuracy", "performance"):
+        write(f"gh1/{INDUCTOR}{part}.{kind}", (WRITTEN / "inductor" / f"{INDUCTOR}{part}.{kind}").read_text())
+    found = ask("show", "gh1")["runs"][0]["measurements"]
+    assert {m["metric"]: (m["value"], m["unit"], m["better"]) for m in found if m["benchmark"] == "net"} == {
+        "accuracy": (1, "count", "higher"), "speedup": (1.5, "x", "higher"), "abs_latency": (0.01225, "s", "lower"),
+        "eager_latency": (pytest.approx(0.018375), "s", "lower"), "compilation_latency": (31.5, "s", "lower"),
+        "compression_ratio": (0.8, "x", "higher"), "eager_peak_mem": (2e9, "B", "lower"), "dynamo_peak_mem": (2.5e9, "B", "lower"),
+        "graph_breaks": (0, "count", "lower")}
+    assert {m["metric"] for m in found if m["status"] == "failed"} == {
+        "accuracy", "speedup", "abs_latency", "eager_latency", "compilation_latency"}
+
+
+def inductor_night(number, eager=1, compiled=1):
+    wobble = 1 + number % 3 / 500
+    write(f"r/gh{number}/a.csv", f"dev,name,batch_size,speedup,abs_latency\nxpu,net,8,{1.3 * eager / compiled},{40 * compiled * wobble}\n")
+    return f"r/gh{number}"
+
+
+@pytest.mark.parametrize("change, news", [({"eager": 1.35}, {"eager_latency"}), ({"compiled": 0.7}, {"speedup", "abs_latency"})])
+def test_a_ratio_improves_only_by_what_is_measured(change, news):
+    nights = [inductor_night(number, **(change if number >= 15 else {})) for number in range(20)]
+    assert {metric for (_, metric), verdict in verdicts("compare", nights[0], nights[-1]).items()
+            if verdict in ("regressed", "improved")} == news
+    assert {series["metric"] for series in ask("detect", "r")["series"] if series["changes"]} == news
+    assert {one["metric"] for signal in ask("nightly", nights[-1])["signals"] for one in signal["benchmarks"]} == news
+
+
+def test_a_count_that_rises_with_speed_is_shown_and_not_judged():
+    for side, frames, janky in (("base", 580, 3), ("new", 700, 3), ("worse", 700, 30)):
+        write(side, {"benchmarks": [{"name": "scroll", "className": "Feed", "metrics": {
+            "frameCount": {"median": frames}, "jankyFrameCount": {"median": janky}}}]})
+    assert "follows the speed" in run("compare", "base", "new", "--fail-on", "regressed,inconclusive").stdout
+    run("compare", "base", "worse", *GATE, code=1)
+
+
+@pytest.mark.parametrize("behind, later, verdict", [
+    (0, None, "regressed"), (2, None, "regressed"), (9, None, "inconclusive"), (2, 2, "inconclusive"), (9, 1, "regressed")])
+def test_a_branch_is_not_blamed_for_commits_that_its_base_lacks(behind, later, verdict):
+    """`later` is the level of b2 in main's first run after the branch began."""
+    repo = Repo()
+
+    def measure(number, level, commit):
+        return night(number, lambda b, _: level if b == 2 else 1, commit=commit)
+    for number in range(8):
+        measure(number, 1, repo.commit())
+    for _ in range(behind):
+        repo.commit()
+    repo.git("branch", "topic")
+    if later:
+        measure(8, later, repo.commit())
+    run("history", "add", "--db", "h.db", ".", "--branch", "main")
+    repo.git("checkout", "-q", "topic")
+    shutil.move(measure(9, 2, repo.commit("Topic")), "repo/results")
+    found = ask("compare", "results", "--db", "../h.db", *GATE, cwd="repo", code=int(verdict == "regressed"))
+    assert found["comparisons"][0]["benchmark"] == "b2" and found["comparisons"][0]["verdict"] == verdict
+    assert (f"The base is {behind} commits behind" in found["notes"][0]) == (behind > 0)
+
+
+@pytest.mark.parametrize("text, line", [
+    ("min_effect: 2\nbenchmarks:\n\xa0 - match: a\n    ignore: true\n", 3), ("min_effect:\xa02\nsettle_after: 3\n", 1),
+    ("github:\n  labels:\n    -\xa0perf\n", 3), ("settle_after: 3\nmin_effect: 2\xa0\n", 2)])
+def test_a_no_break_space_in_the_settings_is_named(text, line):
+    write("regress.yaml", text)
+    message = run("show", WRITTEN / "table.csv", code=2).stderr
+    assert f"regress.yaml: line {line}:" in message and "no-break space" in message
+    write("regress.yaml", "benchmarks:\n  - match: 'a:\xa0b'\n")
+    run("show", WRITTEN / "table.csv")
