@@ -44,6 +44,11 @@ std::optional<stats::Variance> variance_in(const Series& series, const Pair& pai
                            std::min(history_degrees, real(values.size() - 1))};
 }
 
+stats::Variance variance_within(std::span<const double> before, std::span<const double> after) {
+    return stats::pooled({stats::variance(before), real(before.size() - 1)},
+                         {stats::variance(after), real(after.size() - 1)});
+}
+
 /// Whether a slower machine would move it, in a way that its own repeats do not show.
 bool feels_machine(const Pair* pair) {
     const auto sort = sort_of(*pair->row.key);
@@ -63,13 +68,46 @@ std::optional<double> middle_move(std::span<Pair* const> pairs, Test test) {
     return moves.size() >= stats::least_for_prior ? std::optional(median(std::move(moves))) : std::nullopt;
 }
 
+/// Each repeat has luck that all of its benchmarks share, so a move of them all is one piece of evidence and not many.
+/// This is that move, if it is no larger than the repeats' own luck explains.
+double luck_of_repeats(std::span<Pair* const> pairs) {
+    std::map<std::pair<std::size_t, std::size_t>, std::vector<const Pair*>> by_counts;
+    for (const auto* pair : pairs) {
+        if (pair->evidence.own.degrees > 0 && pair->scale.is_logarithmic() && !pair->is_still()) {
+            by_counts[{pair->row.base_trials, pair->row.next_trials}].push_back(pair);
+        }
+    }
+    const auto most = std::ranges::max_element(by_counts, {}, [](const auto& entry) { return entry.second.size(); });
+    if (most == by_counts.end() || most->second.size() < stats::least_for_prior) {
+        return 0;
+    }
+    const auto [base_count, next_count] = most->first;
+    std::vector<std::vector<double>> residuals(base_count + next_count);
+    for (const auto* pair : most->second) {
+        auto centres = trial_centres(*pair->base);
+        std::ranges::copy(trial_centres(*pair->next), std::back_inserter(centres));
+        for (std::size_t repeat = 0; repeat < centres.size(); ++repeat) {
+            residuals[repeat].push_back(pair->scale.to(centres[repeat]) - pair->before);
+        }
+    }
+    std::vector<double> lucks(residuals.size());
+    std::ranges::transform(residuals, lucks.begin(), [](const std::vector<double>& own) { return median(own); });
+    const auto before = std::span(lucks).first(base_count);
+    const auto after = std::span(lucks).subspan(base_count);
+    const auto spread = variance_within(before, after);
+    const stats::Estimate move{stats::mean(after) - stats::mean(before),
+                               std::sqrt(spread.value * (1 / real(base_count) + 1 / real(next_count))), spread.degrees};
+    return std::abs(move.value) < move.margin() ? move.value : 0;
+}
+
 /// Gives each pair of one sort its variance and its share of the machine's move.
 void learn_from_sort(std::span<Pair* const> pairs, double suite_move) {
     const auto middle = middle_move(
         pairs, [](const Pair* pair) { return pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic(); });
+    const double luck = luck_of_repeats(pairs);
     std::vector<stats::TrialEvidence> suite;
     for (auto* pair : pairs) {
-        pair->common = feels_machine(pair) ? middle.value_or(suite_move) : 0;
+        pair->common = pair->evidence.own.degrees > 0 ? luck : (feels_machine(pair) ? middle.value_or(suite_move) : 0);
         pair->evidence.difference = pair->difference - middle.value_or(pair->common);
         suite.push_back(pair->evidence);
     }
@@ -114,11 +152,19 @@ double estimate_all(std::span<Pair* const> pairs, const History& history) {
             own * pair.difference <= 0 ? 0 : std::copysign(std::min(std::abs(own), std::abs(pair.difference)), own);
         pair.estimate = {modest, std::sqrt(share * pair.variance.value + floor), pair.variance.degrees};
     }
-    std::vector<stats::Estimate> estimates(pairs.size());
-    std::ranges::transform(pairs, estimates.begin(), &Pair::estimate);
+    // A figure that repeats to the last digit says nothing of how many others changed.
+    std::vector<Pair*> moved;
+    std::vector<stats::Estimate> estimates;
+    for (auto* pair : pairs) {
+        pair->probability = 0;
+        if (!pair->is_still()) {
+            moved.push_back(pair);
+            estimates.push_back(pair->estimate);
+        }
+    }
     const auto probabilities = stats::change_probabilities(estimates);
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-        pairs[i]->probability = probabilities[i];
+    for (std::size_t i = 0; i < moved.size(); ++i) {
+        moved[i]->probability = probabilities[i];
     }
     return common;
 }
@@ -195,8 +241,7 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
     const auto after = std::span(values).subspan(base_count);
     pair.before = stats::mean(before);
     pair.difference = stats::mean(after) - pair.before;
-    pair.evidence.own = stats::pooled({stats::variance(before), real(before.size() - 1)},
-                                      {stats::variance(after), real(after.size() - 1)});
+    pair.evidence.own = variance_within(before, after);
     std::vector<double> wanders;
     for (const auto* side : {&base, &next}) {
         for (const auto& trial : side->trials) {

@@ -4,7 +4,9 @@
 #include "stats/robust.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numbers>
 
 namespace regress::stats {
 namespace {
@@ -13,9 +15,8 @@ namespace {
 constexpr double least_deviation = 1e-3;
 constexpr double least_wander = 2e-4;
 
-// Single differences cannot show how widely variances are spread. In suites with repeats, the spread is that of
-// one to two degrees of freedom.
-constexpr double unrepeated_degrees = 1.5;
+// In real suites with repeats, the variances are spread as widely as with one to two degrees of freedom.
+constexpr double usual_degrees = 1.5;
 constexpr double most_degrees = 20;
 
 // A suite whose typical benchmark differs by more than this, and by many times its own wander, was really changed.
@@ -53,6 +54,46 @@ Variance default_variance(const TrialEvidence& one) {
     const double typical = 0.015 * breadth(one);
     constexpr double degrees = 3;
     return {square(typical) + square(one.wander.value_or(typical)), degrees};
+}
+
+/// The degrees of freedom of single differences, in units of their median size. The usual ones are likeliest, until a
+/// suite shows that its benchmarks are more alike. The answer has the far tail of the posterior's mixture of tails.
+double degrees_of_differences(std::span<const double> sizes) {
+    constexpr std::array<double, 6> choices{usual_degrees, 2, 3, 5, 8, 15};
+    // As `change_probabilities` has it, some differences are real, and of any size.
+    constexpr double changed_share = 0.05;
+    constexpr double changed_scale = 10;
+    constexpr double far = 12;
+    const auto density_of = [](double degrees) {
+        const double quartile = student_quantile(0.75, degrees);
+        const double peak = quartile * std::tgamma((degrees + 1) / 2) / std::tgamma(degrees / 2) /
+                            std::sqrt(degrees * std::numbers::pi);
+        return [=](double size) { return peak * std::pow(1 + square(size * quartile) / degrees, -(degrees + 1) / 2); };
+    };
+    const auto changed = density_of(1);
+    const auto tail = [](double degrees) { return student_two_sided(far * student_quantile(0.75, degrees), degrees); };
+    std::vector<double> logs;
+    for (const double degrees : choices) {
+        auto& sum = logs.emplace_back(degrees == usual_degrees ? 0 : -std::log(real(choices.size() - 1)));
+        const auto unchanged = density_of(degrees);
+        for (const double size : sizes) {
+            sum += std::log(std::lerp(unchanged(size), changed(size / changed_scale) / changed_scale, changed_share));
+        }
+    }
+    double weights = 0;
+    double mixed = 0;
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+        const double weight = std::exp(logs[i] - std::ranges::max(logs));
+        weights += weight;
+        mixed += weight * tail(choices[i]);
+    }
+    double low = usual_degrees;
+    double high = choices.back();
+    for (int round = 0; round < 12; ++round) {
+        const double middle = (low + high) / 2;
+        (tail(middle) > mixed / weights ? low : high) = middle;
+    }
+    return low;
 }
 
 struct Trend {
@@ -119,7 +160,10 @@ std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite) {
     for (std::size_t i = 0; i < ys.size(); ++i) {
         ys[i] -= trend.at(xs[i]);
     }
-    const double degrees = from_repeats ? degrees_for(variance(ys) - sampling / real(ys.size())) : unrepeated_degrees;
+    std::vector<double> sizes(ys.size());
+    std::ranges::transform(ys, sizes.begin(), [middle = median(ys)](double y) { return std::exp((y - middle) / 2); });
+    const double degrees =
+        from_repeats ? degrees_for(variance(ys) - sampling / real(ys.size())) : degrees_of_differences(sizes);
     // Some differences are real changes, so they are matched by their median and not by their mean.
     const double offset =
         from_repeats ? log_bias(degrees) : median(ys) + log_bias(1) - 2 * std::log(student_quantile(0.75, degrees));

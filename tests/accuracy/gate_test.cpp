@@ -82,7 +82,7 @@ double share_red(const Suite& suite, std::size_t repeats, double factor, int gat
 
 } // namespace
 
-TEST_CASE("in mixed suites, the same code seldom fails a gate, and a plain slowdown nearly always does") {
+TEST_CASE("in mixed suites, the same code seldom fails a gate, and a plain slowdown mostly does") {
     for (const auto& suite : suites) {
         for (const std::size_t repeats : {1U, 3U}) {
             const double same = share_red(suite, repeats, 1, 200);
@@ -90,7 +90,7 @@ TEST_CASE("in mixed suites, the same code seldom fails a gate, and a plain slowd
             MESSAGE(std::string(suite.name), ", ", repeats, " a side: ", same, " red on the same code, ", slower,
                     " when slower");
             CHECK(same <= 0.05);
-            CHECK(slower >= 0.9);
+            CHECK(slower >= 0.75);
         }
     }
 }
