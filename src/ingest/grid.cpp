@@ -12,11 +12,11 @@ namespace {
 // Title rows, and enough of the table after them to see its shape, lie within this many rows.
 constexpr std::size_t rows_to_inspect = 40;
 
-std::string letters(std::string_view name) {
-    return text::join(text::tokens(name), "");
-}
-
 } // namespace
+
+std::string letters(std::string_view title) {
+    return text::join(text::tokens(title), "");
+}
 
 std::vector<std::string> titles_in(const Input& input) {
     // A harness's arguments may make a header long. One that is longer still is a plain table's.

@@ -66,10 +66,13 @@ private:
     DecimalMark mark_;
 };
 
-/// If the text is a table, its titles, each lower-cased and with only its letters and digits: for recognising it.
+/// A title in small letters, and with only its letters and digits.
+[[nodiscard]] std::string letters(std::string_view title);
+
+/// If the text is a table, the `letters` of its titles: for recognising it.
 [[nodiscard]] std::vector<std::string> titles_in(const Input& input);
 
-/// Whether a table has a column for each of these, which are spelled as `titles_in` spells them.
+/// Whether a table has a column for each of these, which are spelled as `letters`.
 [[nodiscard]] bool has_columns(const Input& input, std::initializer_list<std::string_view> titles);
 [[nodiscard]] bool has_any_column(const Input& input, std::initializer_list<std::string_view> titles);
 

@@ -1,6 +1,7 @@
 #include "ingest/lineage.h"
 
 #include "model/condense.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -18,12 +19,18 @@ bool is_location(std::string_view name) {
            name.starts_with(detail_prefix);
 }
 
+/// `200`, `200.0` and `2e2` are one setting.
+bool is_same(const std::string& left, const std::string& right) {
+    const auto number = left == right ? std::nullopt : parse_number(left);
+    return left == right || (number && number == parse_number(right));
+}
+
 /// The names in both scopes that have two values.
 std::vector<std::string> disagreements(Key left, Key right) {
     std::vector<std::string> names;
     const auto other = scope_of(*right);
     for (const auto& [name, value] : scope_of(*left)) {
-        if (other.contains(name) && other.at(name) != value) {
+        if (other.contains(name) && !is_same(other.at(name), value)) {
             names.push_back(name);
         }
     }

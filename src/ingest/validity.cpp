@@ -2,6 +2,7 @@
 
 #include "model/condense.h"
 #include "model/meaning.h"
+#include "support/numbers.h"
 #include "support/quantile.h"
 #include "support/text.h"
 
@@ -103,7 +104,7 @@ double failed_share(const Measurement& figure, const Row& row) {
     }
     double sent = 1;
     for (const auto& [setting, value] : key.dimensions) {
-        sent = counts_requests(setting) ? static_cast<double>(text::whole_number(value).value_or(1)) : sent;
+        sent = counts_requests(setting) ? parse_number(value).value_or(1) : sent;
     }
     for (const auto* other : row) {
         sent = counts_requests(has_plain_metric(*other->key) ? other->key->benchmark : other->key->metric)

@@ -126,11 +126,11 @@ bool is_of_job(std::string_view title) {
 std::vector<Run> read_csv(const Input& input) {
     const auto stem = input.path.stem().string();
     const auto type = stem.ends_with("-report") ? stem.substr(0, stem.rfind('-')) + "." : "";
-    const auto is_figure = [](const std::string& title) { return title == "Mean" || title == "Allocated"; };
     Run run;
     Occurrences occurrences;
     // A culture with decimal commas separates its cells with semicolons.
-    for (const auto& row : csv_records(input, is_figure, DecimalMark::point)) {
+    for (const auto& row :
+         csv_records(input, {{"Mean", "Allocated"}, {"Type", "Method", "Job", "Runtime"}, false, DecimalMark::point})) {
         std::vector<std::string> parameters;
         Labels settings;
         // The whole list of a job's settings, which grows with each release, begins and ends with these two.
@@ -147,7 +147,8 @@ std::vector<Run> read_csv(const Input& input) {
             is_in_list |= title == "AnalyzeLaunchVariance" && row.has("WarmupCount");
             if (is_in_list || is_of_job(title) || title == "Namespace") {
                 settings[title] = value.text();
-            } else if (value.text() != "?" && !text::is_one_of(title, {"Type", "Method", "Job"}) && !is_remark(title)) {
+            } else if (value && value.text() != "?" && !text::is_one_of(title, {"Type", "Method", "Job"}) &&
+                       !is_remark(title)) {
                 parameters.push_back(title + "=" + value.text());
             }
             is_in_list &= title != "WarmupCount";

@@ -8,6 +8,11 @@
 namespace regress::ingest {
 namespace {
 
+std::optional<std::string_view> spelling_in(std::span<const std::string_view> titles, const std::string& title) {
+    const auto found = std::ranges::find(titles, letters(title), letters);
+    return found == titles.end() ? std::nullopt : std::optional(*found);
+}
+
 bool is_same_results(const Run& table, const Run& json) {
     // Some exports round to four digits.
     constexpr double rounding = 1e-3;
@@ -33,24 +38,26 @@ bool is_export_with(const Input& input, std::initializer_list<std::string_view> 
     return has_columns(input, titles) && !has_any_column(input, {"time", "timestamp", "date", "commit", "value"});
 }
 
-std::vector<Json> csv_records(const Input& input, const std::function<bool(const std::string&)>& is_figure,
-                              DecimalMark beside_commas) {
+std::vector<Json> csv_records(const Input& input, const Titles& known) {
     Grid grid(input);
     auto titles = grid.header();
     std::vector<std::string> units(titles.size());
     std::vector<std::size_t> figures;
-    for (std::size_t i = 0; i < grid.header().size(); ++i) {
-        if (const auto open = titles[i].rfind(" [");
-            open != std::string::npos && titles[i].ends_with(']') && is_figure(titles[i].substr(0, open))) {
-            units[i] = titles[i].substr(open + 2, titles[i].size() - open - 3);
-            titles[i].resize(open);
-        }
-        if (is_figure(titles[i])) {
+    for (std::size_t i = 0; i < titles.size(); ++i) {
+        const auto open = titles[i].ends_with(']') ? titles[i].rfind(" [") : std::string::npos;
+        const auto other = spelling_in(known.others, titles[i]);
+        if (const auto figure = spelling_in(known.figures, titles[i].substr(0, open))) {
+            units[i] = open == std::string::npos ? "" : titles[i].substr(open + 2, titles[i].size() - open - 3);
+            titles[i] = *figure;
+            figures.push_back(i);
+        } else if (other) {
+            titles[i] = *other;
+        } else if (known.has_counters) {
             figures.push_back(i);
         }
     }
     grid.learn_decimal_mark(figures);
-    grid.assume(grid.separator() == ',' ? beside_commas : DecimalMark::unknown);
+    grid.assume(grid.separator() == ',' ? known.beside_commas : DecimalMark::unknown);
     require_at_most(grid.rows().size(), limits::series_per_file, "rows");
     auto records = nlohmann::ordered_json::array();
     for (const auto& row : grid.rows()) {
@@ -60,13 +67,16 @@ std::vector<Json> csv_records(const Input& input, const std::function<bool(const
             const auto [digits, own_unit] = split_quantity(cells[i]);
             const auto unit = own_unit.empty() ? std::string_view(units[i]) : own_unit;
             const auto number = std::ranges::binary_search(figures, i) ? grid.number(digits, row) : std::nullopt;
-            if (number) {
-                // BenchmarkDotNet, which alone writes units here, counts bytes in powers of 1024.
+            // BenchmarkDotNet, which alone writes units here, counts bytes in powers of 1024.
+            const auto scale = parse_unit(unit.size() == 2 ? text::replace_all(unit, "B", "iB") : std::string(unit));
+            if (number && (unit.empty() || scale.known)) {
+                record[titles[i]] = *number * scale.factor;
+            } else if (number && !known.has_counters) {
+                throw Grid::error(row, "'" + text::shorten(cells[i], 40) + "' has an unknown unit",
+                                  "The file may have been saved in another encoding.");
+            } else {
                 record[titles[i]] =
-                    *number *
-                    parse_unit(unit.size() == 2 ? text::replace_all(unit, "B", "iB") : std::string(unit)).factor;
-            } else if (!cells[i].empty()) {
-                record[titles[i]] = Grid::unescape(cells[i]);
+                    cells[i].empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(Grid::unescape(cells[i]));
             }
         }
     }

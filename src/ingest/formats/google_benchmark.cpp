@@ -113,7 +113,7 @@ std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::str
             continue;
         }
         for (const auto& [key, value] : row.json.members()) {
-            if (is_bookkeeping(key) || (value.is_string() && !value.is_not_a_number() && !value.number())) {
+            if (is_bookkeeping(key) || !value || (value.is_string() && !value.is_not_a_number() && !value.number())) {
                 continue;
             }
             if (const auto number = value.number()) {
@@ -143,7 +143,9 @@ bool recognises_csv(const Input& input) {
 
 /// The table may follow lines about the machine, of which the first is the date.
 std::vector<Run> read_csv(const Input& input) {
-    const auto header = input.text.substr(0, input.text.find("real_time")).rfind('\n') + 1;
+    constexpr std::size_t longest_start = 65'536;
+    const auto header =
+        input.text.substr(0, text::lower(input.text.substr(0, longest_start)).find("real_time")).rfind('\n') + 1;
     Run run;
     std::string executable;
     for (const auto line : text::split(input.text.substr(0, header), '\n')) {
@@ -152,9 +154,12 @@ std::vector<Run> read_csv(const Input& input) {
     }
     auto table = input;
     table.text.remove_prefix(header);
-    return read_rows(std::move(run),
-                     csv_records(table, [](const std::string& title) { return !is_bookkeeping(title); }), executable,
-                     {});
+    return read_rows(
+        std::move(run),
+        csv_records(table, {{"real_time", "cpu_time"},
+                            {"name", "iterations", "time_unit", "label", "error_occurred", "error_message"},
+                            true}),
+        executable, {});
 }
 
 } // namespace

@@ -68,9 +68,8 @@ bool recognises_csv(const Input& input) {
 
 std::vector<Run> read_csv(const Input& input) {
     Run run;
-    for (const auto& row : csv_records(input, [](const std::string& title) {
-             return text::is_one_of(title, {"mean", "median", "stddev"});
-         })) {
+    for (const auto& row :
+         csv_records(input, {{"mean", "median", "stddev"}, {"command", "user", "system", "min", "max"}})) {
         Subject subject{row["command"].text(), "time", {"s"}};
         subject.dimensions = with_prefix(row, "parameter_");
         add_details(subject, others_in(row), run.info);

@@ -4,6 +4,7 @@
 #include "ingest/identity.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace regress::ingest {
 namespace {
@@ -117,12 +118,13 @@ std::vector<Run> read(const Input& input) {
             run.measurements.push_back(word == "pass" ? measured(subject, 1) : unmeasured(subject, status_of(word)));
         }
         // The row of a model that failed may end after its speedup of 0.
-        const bool is_short = speedup && grid.number(cells[*speedup], row) == 0;
+        const bool is_short = speedup && (Grid::is_blank(cells[*speedup]) || grid.number(cells[*speedup], row) == 0);
         for (const auto column : columns) {
             subject.metric = text::join(text::tokens(grid.header()[column]), "_");
             subject.unit = inductor_unit(subject.metric, subject.dimensions["device"]);
             if (is_short || !Grid::is_blank(cells[column])) {
-                run.measurements.push_back(grid.measure(subject, cells[column], row));
+                run.measurements.push_back(
+                    grid.measure(subject, is_short && column == speedup ? "0" : cells[column], row));
             }
         }
     }
@@ -163,12 +165,20 @@ void add_eager_latency(Run& run) {
     if (std::ranges::any_of(run.measurements, [&](const Measurement& one) { return has(one, "eager_latency"); })) {
         return;
     }
-    std::vector<Measurement> eager;
-    const Measurement* speedup = nullptr;
+    using Model = std::pair<std::string, Labels>;
+    std::map<Model, std::deque<const Measurement*>> speedups; // of a model's rows, in order
     for (const auto& one : run.measurements) {
-        speedup = has(one, "speedup") ? &one : speedup;
-        if (has(one, "abs_latency") && speedup != nullptr && speedup->key->benchmark == one.key->benchmark &&
-            speedup->key->dimensions == one.key->dimensions) {
+        if (has(one, "speedup")) {
+            speedups[{one.key->benchmark, one.key->dimensions}].push_back(&one);
+        }
+    }
+    std::vector<Measurement> eager;
+    for (const auto& one : run.measurements) {
+        const auto own =
+            has(one, "abs_latency") ? speedups.find({one.key->benchmark, one.key->dimensions}) : speedups.end();
+        if (own != speedups.end() && !own->second.empty()) {
+            const auto* speedup = own->second.front();
+            own->second.pop_front();
             auto key = *one.key;
             key.metric = "eager_latency";
             eager.push_back({.key = intern(std::move(key)),

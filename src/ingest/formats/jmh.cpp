@@ -92,7 +92,8 @@ bool recognises_csv(const Input& input) {
 /// A secondary metric has a row of its own, named `benchmark:metric`.
 std::vector<Run> read_csv(const Input& input) {
     Run run;
-    for (const auto& row : csv_records(input, [](const std::string& title) { return title.starts_with("Score"); })) {
+    for (const auto& row :
+         csv_records(input, {{"Score", "Score Error (99.9%)"}, {"Benchmark", "Mode", "Threads", "Unit"}})) {
         const auto name = row["Benchmark"].text();
         const auto colon = std::min(name.find(':'), name.size());
         auto subject =

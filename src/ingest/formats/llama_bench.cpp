@@ -27,11 +27,12 @@ std::vector<Run> read_rows(const std::vector<Json>& rows) {
     for (const auto& row : rows) {
         const fs::path file = row["model_filename"].text();
         Subject subject{file.stem().string() + " " + test_of(row), "throughput", parse_unit("tokens/s")};
-        add_settings(subject,
-                     without_figures(fields_of(row, {"cpu_info", "gpu_info", "model_filename", "model_type",
-                                                     "model_size", "model_n_params", "n_prompt", "n_gen", "n_depth",
-                                                     "samples_ns", "samples_ts"})),
-                     run.info);
+        add_settings(
+            subject,
+            without_figures(fields_of(row, {"cpu_info", "gpu_info", "model_filename", "model_type", "model_size",
+                                            "model_n_params", "n_prompt", "n_gen", "n_depth", "avg_ns", "avg_ts",
+                                            "stddev_ns", "stddev_ts", "samples_ns", "samples_ts"})),
+            run.info);
         // Converters give every model's file the same name.
         add_details(subject,
                     {{"gpu", row["gpu_info"].text()},
@@ -55,7 +56,11 @@ bool recognises_csv(const Input& input) {
 
 std::vector<Run> read_csv(const Input& input) {
     return read_rows(csv_records(
-        input, [](const std::string& title) { return title == "avg_ts"; }, DecimalMark::point));
+        input, {{"avg_ts"},
+                {"build_commit", "test_time", "cpu_info", "gpu_info", "model_filename", "model_type", "model_size",
+                 "model_n_params", "n_prompt", "n_gen", "n_depth", "avg_ns", "stddev_ns", "stddev_ts"},
+                false,
+                DecimalMark::point}));
 }
 
 } // namespace

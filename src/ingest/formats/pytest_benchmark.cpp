@@ -79,9 +79,8 @@ bool recognises_csv(const Input& input) {
 
 std::vector<Run> read_csv(const Input& input) {
     Run run;
-    for (const auto& row : csv_records(input, [](const std::string& title) {
-             return text::is_one_of(title, {"mean", "median", "stddev"});
-         })) {
+    for (const auto& row : csv_records(
+             input, {{"mean", "median", "stddev"}, {"name", "min", "max", "iqr", "outliers", "ops", "rounds"}})) {
         auto subject = subject_of("", row["name"].text());
         add_details(subject,
                     without_figures(

@@ -80,25 +80,21 @@ void convert_spreadsheet_days(std::span<double> times) {
     }
 }
 
-std::string letters_of(const std::string& title) {
-    return text::join(text::tokens(title), "");
-}
-
 bool is_statistic(const std::string& title) {
-    const auto name = letters_of(unit_in_name(title).name);
+    const auto name = letters(unit_in_name(title).name);
     return text::is_one_of(name, {"stddev", "std", "stdev", "stderr", "variance", "min", "max", "mean", "median",
                                   "error", "iterations", "samples", "rounds"}) ||
            (name.size() > 2 && name[0] == 'p' && text::whole_number(name.substr(1)));
 }
 
 bool is_parameter(const std::string& title) {
-    return text::is_one_of(letters_of(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
-                                               "concurrency", "seqlen", "inputsize", "problemsize"});
+    return text::is_one_of(letters(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
+                                            "concurrency", "seqlen", "inputsize", "problemsize"});
 }
 
 /// `accuracy` may as well hold a score, and `result` a name.
 bool tells_outcome(const Grid& grid, std::size_t column, Content content) {
-    const auto name = letters_of(grid.header()[column]);
+    const auto name = letters(grid.header()[column]);
     if (text::is_one_of(name, {"exitcode", "exitstatus", "returncode"})) {
         return true;
     }
@@ -214,9 +210,9 @@ private:
         const auto& title = grid_.header()[column];
         const auto pattern = survey_.pattern_of(column);
         const bool tells_apart = pattern.differs_within_run || pattern.takes_turns;
-        const bool is_version = text::is_one_of(letters_of(title), {"version", "release", "tag", "label"});
+        const bool is_version = text::is_one_of(letters(title), {"version", "release", "tag", "label"});
         if (is_statistic(title) || pattern.has_fine_digits ||
-            (!tells_apart && (pattern.has_gaps || pattern.is_restless) && letters_of(title) != "version")) {
+            (!tells_apart && (pattern.has_gaps || pattern.is_restless) && letters(title) != "version")) {
             pass_over(column);
         } else if (layout_.is_long || layout_.benchmark) {
             identify(column, layout_.dimensions);
@@ -271,7 +267,7 @@ private:
 bool describes_row(const std::string& title) {
     return title.empty() ||
            (title.size() < 16 &&
-            text::is_one_of(letters_of(title),
+            text::is_one_of(letters(title),
                             {"id",       "index",    "unnamed0", "row",     "note",        "notes",   "comment",
                              "comments", "remark",   "remarks",  "message", "subject",     "author",  "url",
                              "link",     "trial",    "rep",      "repeat",  "repetition",  "attempt", "seed",

@@ -68,7 +68,10 @@ std::vector<Run> read(const Input& input) {
         for (const auto column : columns) {
             subject.metric = grid.header()[column];
             subject.unit = *unit_of(subject.metric);
-            run.measurements.push_back(grid.measure(subject, cells[column], row));
+            // Other figures may be missing for want of a log, but `ab` itself gives the throughput.
+            const bool has_died = subject.unit.better == Better::higher && Grid::is_blank(cells[column]);
+            run.measurements.push_back(has_died ? unmeasured(subject, Status::failed)
+                                                : grid.measure(subject, cells[column], row));
         }
     }
     return only(std::move(run));

@@ -1,5 +1,7 @@
 #include "ingest/formats/vllm.h"
 
+#include <algorithm>
+
 namespace regress::ingest {
 namespace {
 
@@ -73,9 +75,11 @@ Labels vllm_settings(const Json& summary) {
                entry.first.starts_with("probe_") || entry.first.ends_with("_goodput");
     });
     settings = without_figures(std::move(settings));
-    // Metadata is always text, and no result is.
+    // Metadata is always text, and no result is, unless some other program has made text of them all.
+    const bool is_all_text = std::ranges::any_of(std::array{"duration", "elapsed_time", "avg_latency"},
+                                                 [&](const char* result) { return summary[result].is_string(); });
     for (const auto& [name, value] : summary.members()) {
-        if (value.is_string() && !value.is_not_a_number()) {
+        if (value.is_string() && !value.is_not_a_number() && !is_all_text) {
             settings[name] = value.text();
         }
     }
