@@ -44,15 +44,22 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
             const auto& series = machine.series(b);
             auto& alike = baseline.history.series.emplace_back(Series{series.key}).points;
             std::ranges::copy_if(series.points, std::back_inserter(alike), is_alike);
-            const auto own = std::ranges::find(series.points, base, &Point::run);
+            auto own = std::ranges::find(series.points, base, &Point::run);
             if (own == series.points.end()) {
                 continue;
+            }
+            // One failure on main must not leave a benchmark that works on the branch unjudged.
+            const auto worked = std::find_if(std::make_reverse_iterator(own + 1), series.points.rend(),
+                                             [](const Point& point) { return point.status == Status::ok; });
+            if (worked != series.points.rend() && series.points.back().run > base &&
+                series.points.back().status == Status::ok) {
+                own = std::prev(worked.base());
             }
             auto& measurement =
                 baseline.run.measurements.emplace_back(Measurement{series.key, own->value, {}, own->status});
             const auto readings = machine.readings(b);
             const auto last = static_cast<std::size_t>(
-                std::ranges::find(readings, machine.place_of(base), &stats::Reading::run) - readings.begin());
+                std::ranges::find(readings, machine.place_of(own->run), &stats::Reading::run) - readings.begin());
             if (last == readings.size()) {
                 continue;
             }

@@ -2,7 +2,6 @@
 
 #include "analysis/sorts.h"
 #include "model/condense.h"
-#include "model/names.h"
 #include "model/packages.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
@@ -48,7 +47,7 @@ void judge(Pair& pair, double certainty) {
         row.note = fmt::format("the typical iteration held, but the harness's figure moved {:+.0f}%",
                                100 * (pair.next->value / pair.base->value - 1));
     } else if (exact || (size + margin < small && size < std::max(least, margin)) ||
-               (size < least && row.basis != Basis::repeats) || size == 0) {
+               (size < least && row.basis != Basis::repeats) || pair.is_still()) {
         row.verdict = Verdict::unchanged;
     } else {
         const double needed = stats::trials_to_detect(std::max(size, small - size), std::sqrt(pair.variance.value));
@@ -59,8 +58,6 @@ void judge(Pair& pair, double certainty) {
         row.verdict = row.verdict == Verdict::unchanged ? Verdict::inconclusive : row.verdict;
         row.note = "its trials differ severalfold";
     }
-    row.is_pooled = pair.base->flaw == Flaw::pooled || pair.next->flaw == Flaw::pooled;
-    row.note = row.is_pooled ? name(Flaw::pooled) : row.note;
     apply_policy(row, pair.policy);
 }
 
@@ -139,6 +136,7 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
     for (const auto& pair : pairs) {
         report.rows.push_back(pair.row);
     }
+    weigh_circumstances(report.rows, base, next);
     explain(report, pairs, common);
     for (const auto& change : environment_changes(base.info, next.info)) {
         report.notes.push_back(

@@ -99,7 +99,7 @@ std::vector<SeriesFindings> detect(const History& history, const config::Setting
             }
             std::erase_if(findings.changes, [&](const Change& change) {
                 return change.kind != Kind::variance &&
-                       is_from_reference(*findings.key, change.move, results, change.run, history.runs.size());
+                       is_hollow_gain(*findings.key, change.move, results, change.run, history.runs.size());
             });
             if (progress) {
                 progress(++done, all.size());

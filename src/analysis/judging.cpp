@@ -160,7 +160,7 @@ private:
         }
         finding.previous_run = evidence_.results(episode.key, 0, episode.onset_run - 1, 1).at(0).run;
         if (episode.is_of_level() &&
-            is_from_reference(*episode.key, episode.move, evidence_.results, episode.onset_run, run_)) {
+            is_hollow_gain(*episode.key, episode.move, evidence_.results, episode.onset_run, run_)) {
             return false;
         }
         // What the suite did is no evidence for one benchmark, whose own move must be beyond its noise.

@@ -65,7 +65,7 @@ ComparisonReport validate(std::vector<Run> window, const config::Settings& setti
     const auto nights = window.size();
     // Each night is one trial of the base.
     auto base = merge(std::move(window));
-    // A night's own rows may be pooled, but that says nothing of the window's.
+    // What was wrong with an earlier night was told on that night.
     std::ranges::for_each(base.measurements, [](Measurement& one) { one.flaw = Flaw::none; });
     keep_gated_metrics(base);
     keep_gated_metrics(tonight);
@@ -92,6 +92,7 @@ ComparisonReport validate(std::vector<Run> window, const config::Settings& setti
             apply_policy(row, policy);
         }
     }
+    weigh_circumstances(report.rows, base, tonight);
     report.notes = {deviation
                         ? fmt::format("Each metric may be {:g}% worse than its mean over {}.", 100 * *deviation,
                                       text::count(nights, "night"))

@@ -15,8 +15,24 @@
 namespace regress::analysis {
 namespace {
 
+using BothSides = std::unordered_map<Key, std::array<const Measurement*, 2>>;
+
+BothSides by_key(const Run& base, const Run& next) {
+    BothSides sides;
+    std::ranges::for_each(base.measurements, [&](const Measurement& one) { sides[one.key][0] = &one; });
+    std::ranges::for_each(next.measurements, [&](const Measurement& one) { sides[one.key][1] = &one; });
+    return sides;
+}
+
 bool has_failed(const Measurement* side) {
-    return side != nullptr && (side->status == Status::failed || side->status == Status::timeout);
+    return side != nullptr && regress::has_failed(*side);
+}
+
+void leave_unjudged(Comparison& row, std::string why) {
+    row.verdict = Verdict::inconclusive;
+    row.is_judged = false;
+    row.runs_needed.reset();
+    row.note = std::move(why);
 }
 
 std::optional<double> value_of(const Measurement* side) {
@@ -48,31 +64,72 @@ std::string cause_of(const Measurement* side) {
     return side == nullptr ? "" : (side->status == Status::timeout ? "timed out" : std::string(name(side->flaw)));
 }
 
-void discount_ratios(std::vector<Comparison>& rows) {
-    for (auto& row : rows) {
-        for (const auto* term : row.verdict == Verdict::improved ? measured_terms(*row.key) : std::vector<Key>{}) {
-            const auto own = std::ranges::find(rows, term, &Comparison::key);
-            if (own != rows.end() && own->base && own->next && is_from_reference(row.move, own->move)) {
-                row.verdict = Verdict::inconclusive;
-                row.is_judged = false;
-                row.note = "its reference got worse, and " + term->metric + " no better";
+std::optional<Move> move_of(const BothSides& sides, Key key) {
+    const auto found = sides.find(key);
+    const auto before = found == sides.end() ? std::nullopt : value_of(found->second[0]);
+    const auto after = before ? value_of(found->second[1]) : std::nullopt;
+    return after ? std::optional(move_between(*before, *after, key->better)) : std::nullopt;
+}
+
+void weigh_repeats(Comparison& row, Flaw before, Flaw after) {
+    row.is_pooled = before == Flaw::pooled || after == Flaw::pooled;
+    if (row.is_pooled || after != Flaw::none) {
+        row.note = name(row.is_pooled ? Flaw::pooled : after);
+    }
+    // A job that a farm loses now and then is no verdict on the code.
+    if (after == Flaw::most_failed && before != Flaw::some_failed && before != Flaw::most_failed) {
+        row.verdict = Verdict::failed;
+        row.runs_needed.reset();
+    }
+}
+
+void weigh_ratio(Comparison& row, const BothSides& sides) {
+    for (const auto& term : terms_of(*row.key)) {
+        if (const auto move = move_of(sides, term.key); move && is_from_reference(row.move, term, *move)) {
+            if (row.verdict == Verdict::improved) {
+                leave_unjudged(row, "mostly because its reference got worse");
+            } else {
+                row.note = "mostly because its reference got better";
             }
         }
     }
 }
 
+/// A processor that gets more done is busier.
+void weigh_load(Comparison& row, const Run& next, const BothSides& sides) {
+    for (const auto& one : next.measurements) {
+        const auto& rate = *one.key;
+        const bool is_own = rate.benchmark == row.key->benchmark && rate.dimensions == row.key->dimensions;
+        if (const auto move = is_own && rate.unit.ends_with("/s") ? move_of(sides, &rate) : std::nullopt;
+            move && !move->worse &&
+            distance(move->before, move->after) > distance(row.move.before, row.move.after) / 2) {
+            leave_unjudged(row, "rose with " + rate.metric);
+        }
+    }
+}
+
+/// A crash is named after its job or its file, which no filter for benchmarks fits.
+bool is_of_no_benchmark(const SeriesKey& key) {
+    return key.unit.empty() && (key.metric == "job" || key.metric == "file");
+}
+
 } // namespace
 
 std::vector<Comparison> unpaired_rows(const Run& base, const Run& next, const config::Settings& settings) {
-    std::unordered_map<Key, std::array<const Measurement*, 2>> sides;
-    std::ranges::for_each(base.measurements, [&](const Measurement& one) { sides[one.key][0] = &one; });
-    std::ranges::for_each(next.measurements, [&](const Measurement& one) { sides[one.key][1] = &one; });
+    const auto sides = by_key(base, next);
+    auto unfiltered = settings;
+    if (std::ranges::any_of(sides, [&](const auto& entry) {
+            return entry.second[1] == nullptr && !settings.policy(*entry.first).ignore;
+        })) {
+        unfiltered.filters.clear();
+    }
     const auto failed = wholly_failed(base);
     std::vector<Comparison> rows;
     for (const auto& [key, both] : sides) {
         const auto [before, after] = both;
         Comparison row{.key = key, .base = value_of(before), .next = value_of(after)};
-        if ((row.base.has_value() == row.next.has_value() && !has_failed(after)) || settings.policy(*key).ignore) {
+        if ((row.base.has_value() == row.next.has_value() && !has_failed(after)) ||
+            (is_of_no_benchmark(*key) ? unfiltered : settings).policy(*key).ignore) {
             continue;
         }
         row.failed_before = before == nullptr ? failed.contains(benchmark_of(*key)) : has_failed(before);
@@ -89,19 +146,14 @@ std::vector<Comparison> unpaired_rows(const Run& base, const Run& next, const co
 void apply_policy(Comparison& row, const config::Policy& policy) {
     const auto& move = row.move;
     const bool is_called = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
-    const auto leave = [&](const char* why) {
-        row.verdict = Verdict::inconclusive;
-        row.is_judged = false;
-        row.runs_needed.reset();
-        row.note = why;
-    };
+    constexpr double outage = 10; // failures come in bursts, so only so many times more of them say anything
     if (policy.direction == config::Direction::neither && row.verdict != Verdict::unchanged) {
-        leave("follows the speed, so it is not judged");
+        leave_unjudged(row, "follows the speed or is no cost, so it is not judged");
     } else if (is_called && !policy.reports(move.after - move.before)) {
-        leave("moved in a direction that the settings ignore");
+        leave_unjudged(row, "moved in a direction that the settings ignore");
     } else if (sort_of(*row.key) == Sort::failures && move.before > 0 && move.after > 0 &&
-               row.verdict != Verdict::unchanged) {
-        leave("there were failures on both sides");
+               move.after < outage * move.before && row.verdict != Verdict::unchanged) {
+        leave_unjudged(row, "there were failures on both sides");
     }
     const auto is_past = [&](double value) { return move_between(*policy.budget, value, policy.better).worse; };
     if (policy.budget && is_past(move.after)) {
@@ -111,8 +163,23 @@ void apply_policy(Comparison& row, const config::Policy& policy) {
     }
 }
 
+void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run& next) {
+    const auto sides = by_key(base, next);
+    for (auto& row : rows) {
+        if (!row.base || !row.next) {
+            continue;
+        }
+        if (row.verdict == Verdict::regressed || row.verdict == Verdict::improved) {
+            weigh_ratio(row, sides);
+        }
+        if (row.verdict == Verdict::regressed && row.note.empty() && is_load(*row.key)) {
+            weigh_load(row, next, sides);
+        }
+        weigh_repeats(row, sides.at(row.key)[0]->flaw, sides.at(row.key)[1]->flaw);
+    }
+}
+
 void conclude(ComparisonReport& report) {
-    discount_ratios(report.rows);
     const auto harm = [](const Comparison& row) {
         const double size =
             row.move.change ? std::abs(std::log1p(*row.move.change)) : std::numeric_limits<double>::infinity();

@@ -3,6 +3,8 @@
 #include "config/settings.h"
 #include "model/findings.h"
 
+#include <span>
+
 /// The verdicts that need no statistics. `compare`, `ab` and `validate` estimate moves each in its own
 /// way, and share all that follows from them.
 namespace regress::analysis {
@@ -13,8 +15,10 @@ namespace regress::analysis {
 /// Takes back a verdict on a move that is not judged, and gives one for a budget that is crossed.
 void apply_policy(Comparison& row, const config::Policy& policy);
 
-/// Takes back the improvement of a ratio whose reference moved, sorts the rows worst first, and works out the geometric
-/// mean.
+/// Judges rows by what else the two runs say: failed or unlike repeats, a ratio's terms, and the work behind a load.
+void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run& next);
+
+/// Sorts the rows worst first, and works out the geometric mean.
 void conclude(ComparisonReport& report);
 
 } // namespace regress::analysis

@@ -100,6 +100,13 @@ RunAdder::Links RunAdder::continue_series(Run& run, RunNumber number) {
         }
     }
     ingest::Lineage lineage(ingest::Leeway::location);
+    constexpr std::size_t recent_runs = 8; // a week's nights, and a night more
+    for (const auto& stored : std::span(runs).last(std::min(runs.size(), recent_runs))) {
+        if (stored.number != number) {
+            lineage.observe(store::measurements(database_, stored.number, store::Naming::as_recorded));
+        }
+    }
+    lineage.observe(run.measurements);
     std::vector keys(known_.begin(), known_.end());
     std::ranges::sort(keys, key_less);
     std::ranges::for_each(keys, [&](Key key) { lineage.know(key); });

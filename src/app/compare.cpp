@@ -6,8 +6,6 @@
 #include "analysis/stale_base.h"
 #include "app/sides.h"
 #include "git/repository.h"
-#include "ingest/lineage.h"
-#include "ingest/runs.h"
 #include "report/figures.h"
 #include "support/console.h"
 
@@ -29,16 +27,31 @@ Side load_side(const std::string& path, const ingest::Options& reading) {
     return side_of(path, std::move(results), reading);
 }
 
-/// Gives a run's results the keys of the history's series that they continue.
-void continue_history(Run& run, const History& history) {
-    std::array<Run, 2> both{Run{}, std::move(run)};
+/// The newest figure of each series, as one run.
+Run newest_of(const History& history) {
+    Run newest;
     for (const auto& series : history.series) {
         const auto values = analysis::values_of(series);
-        both[0].measurements.push_back(
+        newest.measurements.push_back(
             {series.key, values.empty() ? 0 : values.back(), {}, values.empty() ? Status::failed : Status::ok});
     }
-    ingest::join_series(both, ingest::Leeway::location);
+    return newest;
+}
+
+/// Gives a run's results the keys of the history's series that they continue, and the notes of `match_series`.
+std::map<Key, std::string> continue_history(Run& run, const History& history) {
+    std::array<Run, 2> both{newest_of(history), std::move(run)};
+    auto notes = match_series(both);
     run = std::move(both[1]);
+    return notes;
+}
+
+void add_notes(ComparisonReport& report, const std::map<Key, std::string>& notes) {
+    for (auto& row : report.rows) {
+        if (const auto own = notes.find(row.key); own != notes.end()) {
+            row.note = own->second + (row.note.empty() ? "" : "; ") + row.note;
+        }
+    }
 }
 
 std::vector<Key> keys_of(std::span<const Run> runs) {
@@ -82,6 +95,9 @@ Fork fork_of(Branch main, const RunInfo& branch, const std::string& repo) {
     std::erase_if(main.runs, [&](const store::StoredRun& run) {
         return !branch.commit.empty() && run.info.commit == branch.commit;
     });
+    if (main.runs.empty()) {
+        throw input_error("the history has no run of another commit", "Add main's results with `regress history add`.");
+    }
     const auto repository = repository_here(repo);
     const auto own = branch.commit.empty() ? "HEAD" : branch.commit;
     const auto tip = !repo.empty() ? repository->resolve(own) : (repository ? repository->find(own) : std::nullopt);
@@ -94,7 +110,7 @@ Fork fork_of(Branch main, const RunInfo& branch, const std::string& repo) {
                          return !commit.empty() && repository->merge_base(commit, *tip) == commit;
                      }).base();
     if (end == main.runs.begin()) {
-        return repo.empty() && !main.runs.empty()
+        return repo.empty()
                    ? Fork{main.runs}
                    : throw input_error(
                          "the history has no run at or before the merge base",
@@ -118,8 +134,10 @@ ComparisonReport compare(const std::string& base, const std::string& next, const
     const auto history = past.paths.empty() && past.db.empty() ? History{} : past.history();
     warn_of_idle_rules(settings, keys_of(sides));
     continue_history(sides[0], history);
-    ingest::join_series(sides, ingest::Leeway::anything);
-    return analysis::compare(sides[0], sides[1], settings, history);
+    const auto notes = match_series(sides);
+    auto findings = analysis::compare(sides[0], sides[1], settings, history);
+    add_notes(findings, notes);
+    return findings;
 }
 
 ComparisonReport compare_with_history(const std::string& next, const ingest::Options& reading,
@@ -137,13 +155,18 @@ ComparisonReport compare_with_history(const std::string& next, const ingest::Opt
         unmeasured = {fork.unmeasured, fork.since_base,
                       fork.later ? store::results(database, fork.later->number) : std::vector<Result>{}};
     });
-    continue_history(after, history);
+    const auto notes = continue_history(after, history);
     auto base = analysis::baseline_for(history, after, settings);
     base.run.info.source = report::run_name(base.run.info);
     auto findings = analysis::compare(base.run, after, settings, base.history, analysis::usual_certainty,
                                       analysis::BaseTrials::runs);
     findings.notes.insert(findings.notes.begin(), base.note);
     analysis::allow_for(unmeasured, findings);
+    for (auto& row : findings.rows) {
+        row.note = row.base_trials == 1 && row.basis != Basis::exact && row.note.empty() ? "the base rests on one run"
+                                                                                         : row.note;
+    }
+    add_notes(findings, notes);
     return findings;
 }
 

@@ -45,6 +45,26 @@ std::string commonest(const std::map<std::string, std::size_t>& counts) {
                           : std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
+/// A label that is new in every run leaves nothing to detect a change in.
+void warn_if_scattered(const History& history) {
+    constexpr std::size_t least_runs = 4;
+    const auto is_lone = [](const Series& series) { return series.points.size() == 1; };
+    if (history.runs.size() < least_runs ||
+        2 * std::ranges::count_if(history.series, is_lone) <= std::ssize(history.series)) {
+        return;
+    }
+    const auto twins = std::ranges::adjacent_find(history.series, [&](const Series& one, const Series& other) {
+        return is_lone(one) && is_lone(other) && one.key->benchmark == other.key->benchmark &&
+               one.key->metric == other.key->metric && one.points[0].run != other.points[0].run;
+    });
+    if (twins != history.series.end()) {
+        console::warn(
+            text::printable(fmt::format("most series have only one result, such as {} and {}. If a table's column "
+                                        "varies by run, call it a `remark` under `columns` in regress.yaml",
+                                        label(*twins->key), label(*std::next(twins)->key))));
+    }
+}
+
 void add_packages(std::span<Run> runs, const fs::path& file) {
     const auto inside = fs::weakly_canonical(file).lexically_relative(fs::weakly_canonical(runs.back().info.source));
     const auto name = inside.empty() || *inside.begin() == ".." ? file.filename() : inside;
@@ -137,6 +157,7 @@ History HistorySource::history() const {
 
 History HistorySource::history_of(std::vector<Run> runs) const {
     auto history = analysis::build_history(std::move(runs));
+    warn_if_scattered(history);
     std::erase_if(history.series, [&](const Series& series) { return !shard.holds(*series.key); });
     return history;
 }

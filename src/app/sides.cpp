@@ -1,6 +1,7 @@
 #include "app/sides.h"
 
 #include "app/history_source.h"
+#include "ingest/lineage.h"
 #include "ingest/runs.h"
 
 #include <algorithm>
@@ -15,7 +16,50 @@ std::string pattern_of(const fs::path& file) {
     return name;
 }
 
+/// Two files cannot show that a column holds remarks. So a benchmark with one row on each side is paired whatever the
+/// words beside it, unless they name its machine.
+std::vector<ingest::Lineage::Link> match_lone_rows(std::span<Run, 2> sides) {
+    std::map<std::string, std::array<std::vector<Measurement*>, 2>> by_name;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        for (auto& one : sides[side].measurements) {
+            auto name = *one.key;
+            std::erase_if(name.dimensions, [](const auto& dimension) { return !parse_number(dimension.second); });
+            by_name[identity(name) + machine_of(*one.key)][side].push_back(&one);
+        }
+    }
+    std::vector<ingest::Lineage::Link> links;
+    for (const auto& [name, both] : by_name) {
+        if (both[0].size() == 1 && both[1].size() == 1 && both[0][0]->key->dimensions != both[1][0]->key->dimensions) {
+            links.push_back({both[0][0]->key, std::exchange(both[1][0]->key, both[0][0]->key)});
+        }
+    }
+    return links;
+}
+
 } // namespace
+
+std::map<Key, std::string> match_series(std::span<Run, 2> sides) {
+    auto links = ingest::join_series(sides, ingest::Leeway::anything);
+    if (sides[1].info.format == "csv") {
+        std::ranges::copy(match_lone_rows(sides), std::back_inserter(links));
+    }
+    std::map<Key, std::string> notes;
+    for (const auto& [known, fresh] : links) {
+        std::vector<std::string> differences;
+        for (const auto& [name, value] : fresh->dimensions) {
+            const bool is_scope = name.starts_with(scope_prefix);
+            const auto bare = name.substr(is_scope ? scope_prefix.size() : 0);
+            const auto before = known->dimensions.find(name);
+            if (before == known->dimensions.end() ? !is_scope : before->second != value && !ingest::is_location(bare)) {
+                differences.push_back(bare + "=" + value);
+            }
+        }
+        if (!differences.empty()) {
+            notes[known] = "the new side has " + text::shorten(text::join(differences, ", "), 100);
+        }
+    }
+    return notes;
+}
 
 Side side_of(const fs::path& path, ingest::Results results, const ingest::Options& reading) {
     Side side;

@@ -20,4 +20,8 @@ struct Side {
 /// one with results, and that was not unread before, becomes a failure, so that no gate passes over it.
 void fail_unread_files(Side& next, std::span<const Side> bases);
 
+/// Gives the new side's results the keys of the base's that they stand for, though their arguments or a table's labels
+/// differ. For each that differs in more than its place, gives a note that says how.
+[[nodiscard]] std::map<Key, std::string> match_series(std::span<Run, 2> sides);
+
 } // namespace regress::app

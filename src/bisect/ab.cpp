@@ -71,9 +71,14 @@ bool fails_already(std::span<const Comparison> rows, const AbOptions& options) {
                                [&](const Comparison& row) { return !is_open(row) && options.stop_at.fails(row); });
 }
 
-/// What all of one revision's runs say. As in a folder of repeats, a series has failed only if it never worked.
-Run side_of(const Records& records, const Revision& revision, const AbOptions& options) {
+/// What all of one revision's runs say. As in a folder of repeats, the runs in which a series failed are left out.
+Run side_of(const Records& records, const Sides& sides, std::size_t which, const AbOptions& options) {
+    const auto& revision = sides[which];
+    const bool is_base = which == 0;
     Run side;
+    const Measurement job{.key = job_key(), .status = Status::failed};
+    std::size_t whole_runs = 0;
+    std::size_t bad_runs = 0;
     for (const auto& run : records.runs) {
         if (run.revision == revision) {
             for (const auto& [key, value] : run.results) {
@@ -84,9 +89,18 @@ Run side_of(const Records& records, const Revision& revision, const AbOptions& o
             for (const auto* key : run.failed) {
                 side.measurements.push_back({.key = key, .status = Status::failed});
             }
+            if (records.is_whole(run)) {
+                ++whole_runs;
+                bad_runs += !run.has_reported() || std::ranges::count(run.failed, job.key) > 0 ? 1U : 0U;
+            }
         }
     }
     merge_repeats(side.measurements);
+    std::erase_if(side.measurements, [&](const Measurement& one) { return one.key == job.key; });
+    // On the base, one bad run shows that they are not new. A farm loses the odd job by itself.
+    if (bad_runs > 0 && !side.measurements.empty() && (is_base || (2 * bad_runs > whole_runs && bad_runs > 1))) {
+        side.measurements.push_back(job);
+    }
     std::erase_if(side.measurements,
                   [&](const Measurement& one) { return options.is_wanted && !options.is_wanted(one.key); });
     return side;
@@ -111,31 +125,33 @@ std::set<std::string> machines_of(const Records& records, const Revision& revisi
 std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
                                   const AbOptions& options) {
     const auto& records = measurer.records();
-    const std::array runs{side_of(records, sides[0], options), side_of(records, sides[1], options)};
+    const std::array runs{side_of(records, sides, 0, options), side_of(records, sides, 1, options)};
     const std::array machines{machines_of(records, sides[0]), machines_of(records, sides[1])};
     const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
     auto rows = analysis::unpaired_rows(runs[0], runs[1], settings);
     for (auto& row : rows) {
-        if (std::ranges::any_of(machines, [&](const auto& own) {
-                return is_remote ? !own.contains(machine_of(*row.key)) : own.empty();
-            })) {
+        if (row.key == job_key()) {
+            row.note =
+                row.failed_before ? "runs of both sides exit with an error" : "most of its runs exit with an error";
+        } else if (std::ranges::any_of(machines, [&](const auto& own) {
+                       return is_remote ? !own.contains(machine_of(*row.key)) : own.empty();
+                   })) {
             row.verdict = Verdict::inconclusive;
             row.note = is_remote ? "only one side has a result on this device" : "only one side has run";
         }
     }
-    std::map<Key, std::vector<const Measurement*>, decltype(&key_less)> paired(key_less);
+    std::map<Key, std::size_t, decltype(&key_less)> paired(key_less);
     for (const auto& run : runs) {
         for (const auto& one : run.measurements) {
-            if (one.status == Status::ok && !settings.policy(*one.key).ignore) {
-                paired[one.key].push_back(&one);
-            }
+            paired[one.key] += one.status == Status::ok && !settings.policy(*one.key).ignore ? 1U : 0U;
         }
     }
-    std::erase_if(paired, [](const auto& entry) { return entry.second.size() < 2; });
+    std::erase_if(paired, [](const auto& entry) { return entry.second < 2; });
     const auto pairs =
         pairs_in(measurer, sides, [&](std::size_t round) { return records.rounds[round].compares(sides); });
     const double alpha = options.alpha / stats::real(std::max<std::size_t>(1, paired.size() + rows.size()));
-    for (const auto& [key, both] : paired) {
+    for (const auto& entry : paired) {
+        const auto* key = entry.first;
         Comparison row{key};
         const auto policy = settings.policy(*key);
         const auto own = pairs.of(key, policy.better);
@@ -147,9 +163,9 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
         if (!own.empty() && (row.verdict != Verdict::inconclusive || !policy.budget)) {
             analysis::apply_policy(row, policy);
         }
-        row.is_pooled = both[0]->flaw == Flaw::pooled || both[1]->flaw == Flaw::pooled;
         rows.push_back(row);
     }
+    analysis::weigh_circumstances(rows, runs[0], runs[1]);
     return rows;
 }
 

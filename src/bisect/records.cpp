@@ -19,8 +19,7 @@ std::optional<Records::Failure> Records::failure_of(const Revision& revision) co
     for (const auto& run : runs) {
         // It may have failed on the list of benchmarks, which is no fault of the commit's.
         const auto is_excused = [&] {
-            return !run.failure.empty() && run.round < rounds.size() && !rounds[run.round].tests.empty() &&
-                   selecting() != Selecting::works;
+            return !run.failure.empty() && !is_whole(run) && selecting() != Selecting::works;
         };
         if (run.revision == revision && !is_excused()) {
             in_a_row = run.failure.empty() ? 0 : in_a_row + 1;
@@ -43,7 +42,7 @@ Selecting Records::selecting() const {
     auto found = Selecting::untried;
     std::size_t whole = 0;
     for (const auto& run : runs) {
-        if (run.round >= rounds.size() || rounds[run.round].tests.empty()) {
+        if (is_whole(run)) {
             whole = std::max(whole, run.results.size());
             continue;
         }

@@ -24,6 +24,11 @@ struct BuildRecord {
     std::string artifacts; ///< a digest of what it made, if the recipe names that
 };
 
+/// What has failed when a run exits with an error, though all of its benchmarks have results.
+[[nodiscard]] inline Key job_key() {
+    return intern({"run", "job"});
+}
+
 struct RunRecord {
     std::size_t round = 0;
     std::size_t task = 0;
@@ -82,6 +87,11 @@ struct Records {
     [[nodiscard]] Failure last_failure(const Revision& revision) const;
 
     [[nodiscard]] Selecting selecting() const;
+
+    /// Whether a run was asked for all the benchmarks.
+    [[nodiscard]] bool is_whole(const RunRecord& run) const {
+        return run.round >= rounds.size() || rounds[run.round].tests.empty();
+    }
 
     /// The rounds that ran a selection. A benchmark's figure may depend on what ran before it, so runs of different
     /// selections are never compared.

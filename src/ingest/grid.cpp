@@ -47,7 +47,8 @@ bool has_any_column(const Input& input, std::initializer_list<std::string_view> 
     return std::ranges::find_first_of(input.titles, titles) != input.titles.end();
 }
 
-Grid::Grid(const Input& input) : rows_(split_rows(input.text)), mark_(input.options.decimal) {
+Grid::Grid(const Input& input)
+    : rows_(split_rows(input.text)), has_line_end_(input.text.ends_with('\n')), mark_(input.options.decimal) {
     if (!rows_.empty() && rows_[0].text.size() == 5 && text::lower(rows_[0].text).starts_with("sep=")) {
         separator_ = rows_[0].text[4];
         rows_.erase(rows_.begin());
@@ -213,6 +214,14 @@ std::string Grid::unescape(std::string_view cell) {
     const bool guarded = cell.size() > 1 && cell[0] == '\'' && text::contains("=+-@'", cell.substr(1, 1));
     auto result = text::replace_all(text::replace_all(cell.substr(guarded ? 1 : 0), "\"\"", "\""), "\u00a0", " ");
     return std::string(text::trim(result));
+}
+
+void Grid::require_whole() const {
+    Cells last;
+    split_cells(rows_.empty() ? "" : rows_.back().text, separator_, last);
+    if (!has_line_end_ && !rows_.empty() && last.size() < header_.size() && parse_plain_number(last.back()) != 0) {
+        throw error(rows_.back(), "ends in the middle of a row", "The run may have been cut off.");
+    }
 }
 
 void Grid::learn_decimal_mark(std::span<const std::size_t> columns) {

@@ -31,6 +31,9 @@ public:
     [[nodiscard]] Labels other_cells(const Cells& cells, std::span<const std::size_t> used) const;
     [[nodiscard]] static std::string unescape(std::string_view cell);
 
+    /// A harness ends each row with a line end, so a short one without that was cut off. Throws if so.
+    void require_whole() const;
+
     [[nodiscard]] char separator() const { return separator_; }
     void assume(DecimalMark mark) { mark_ = mark_ == DecimalMark::unknown ? mark : mark_; }
 
@@ -62,6 +65,7 @@ private:
     std::vector<std::string> header_;
     std::vector<std::string> units_;
     std::vector<Row> rows_;
+    bool has_line_end_ = false;
     char separator_ = ',';
     DecimalMark mark_;
 };

@@ -36,12 +36,12 @@ bool is_stamp(std::string_view value) {
                                  std::ranges::any_of(text::tokens(value), is_digest));
 }
 
-enum class Role { none, environment, detail, setting };
+enum class Role { none, environment, doubtful, detail, setting };
 
 Role role_by_name(const std::string& name) {
     const auto words = words_of(name);
     if (words.empty() || varies_by_run(name)) {
-        return Role::none;
+        return !words.empty() && may_name_a_case(words.back()) ? Role::doubtful : Role::none;
     }
     if (is_environment(name) || words.back() == "version") {
         return Role::environment;
@@ -81,7 +81,8 @@ void sort_fields(Subject& subject, const Labels& fields, RunInfo& run, Labels& s
         if (role == Role::environment) {
             run.environment.try_emplace(name, value);
         }
-        if (role == Role::none || is_stamp(value) || (role == Role::environment && !tells_machines_apart(name))) {
+        if (role == Role::none || (role == Role::doubtful && !is_plain_name(value)) || is_stamp(value) ||
+            (role == Role::environment && !tells_machines_apart(name))) {
             continue;
         }
         if (role == Role::setting) {
@@ -230,7 +231,7 @@ void mark_unlike(std::span<const std::vector<Row>> groups) {
 bool is_remark(std::string_view name) {
     return std::ranges::any_of(words_of(name), [](const std::string& word) {
         return is_one_of(word, {"note", "notes", "remark", "remarks", "comment", "comments", "description", "memo",
-                                "annotation", "observations", "reason", "author"});
+                                "annotation", "observations", "reason", "author", "ticket", "issue", "tester"});
     });
 }
 
@@ -241,15 +242,16 @@ bool varies_by_run(std::string_view name) {
     }
     const auto whole = text::join(words, "_");
     const auto& last = words.back();
-    const bool is_when = is_one_of(last, {"date", "timestamp", "datetime", "at"}) ||
+    const bool is_when = is_one_of(last, {"date", "timestamp", "datetime", "at", "started", "finished"}) ||
                          is_one_of(whole, {"time", "test_time", "start_time", "end_time"});
     const bool is_where =
-        (is_one_of(last, {"host", "hostname", "port", "url", "link", "arn", "pid"}) && words[0] != "no") ||
+        (is_one_of(last, {"host", "hostname", "port", "url", "link", "arn", "pid", "worker"}) && words[0] != "no") ||
         is_one_of(whole, {"output", "node_name"}) ||
         (is_place(last) && is_one_of(words[0], {"output", "out", "result", "results", "log", "save"}));
     const bool is_which_run =
         is_one_of(last, {"uuid", "seed", "attempt", "trial", "sha", "commit", "branch", "partitions"}) ||
-        is_one_of(whole, {"id", "index", "row", "rep", "repetition", "run", "job", "build", "message", "subject"}) ||
+        is_one_of(whole, {"id", "index", "row", "rep", "repetition", "run", "job", "build", "message", "subject", "pr",
+                          "ci_build", "ci_job", "pipeline"}) ||
         (words.size() > 1 && is_one_of(words[1], {"id", "number", "index", "hash", "name", "message", "conclusion"}) &&
          is_one_of(words[0],
                    {"run", "job", "build", "workflow", "request", "partition", "commit", "git", "repetition"})) ||
@@ -258,6 +260,18 @@ bool varies_by_run(std::string_view name) {
                                              "epochs", "timeout", "min_rounds", "min_time", "max_time"}) ||
                            words[0] == "warmup";
     return is_when || is_where || is_which_run || is_effort;
+}
+
+bool may_name_a_case(std::string_view name) {
+    return is_one_of(text::lower(name), {"build", "index", "output", "description", "job", "id", "subject", "message",
+                                         "url", "pipeline", "worker"});
+}
+
+bool is_plain_name(std::string_view value) {
+    constexpr std::ptrdiff_t most_digits = 1; // as in `O2`
+    return !text::whole_number(value) && std::ranges::count_if(value, text::is_digit) <= most_digits &&
+           !is_place(text::lower(value.substr(value.rfind('.') + 1))) &&
+           (value.size() < 4 || !text::is_digit(value.back()));
 }
 
 bool is_environment(std::string_view name) {

@@ -12,6 +12,12 @@ namespace regress::ingest {
 /// Whether a field says when, where or for how long something was run, or by which job, and not what was measured.
 [[nodiscard]] bool varies_by_run(std::string_view name);
 
+/// Whether a field that usually varies by run may instead name a case: `build` may be 1234, or `debug`.
+[[nodiscard]] bool may_name_a_case(std::string_view name);
+
+/// Whether a value is a word such as `debug`, and no number, file or numbered thing.
+[[nodiscard]] bool is_plain_name(std::string_view value);
+
 /// Whether a field names a GPU, a driver or a runtime.
 [[nodiscard]] bool is_environment(std::string_view name);
 

@@ -14,11 +14,6 @@ namespace {
 // Choosing among namesakes weighs every pair, and with more than these the choice would be a blind guess.
 constexpr std::size_t most_namesakes = 64;
 
-bool is_location(std::string_view name) {
-    return text::is_one_of(name, {"module", "target", "test_case", "section", "executable", "suite", "cpus"}) ||
-           name.starts_with(detail_prefix);
-}
-
 /// `200`, `200.0` and `2e2` are one setting.
 bool is_same(const std::string& left, const std::string& right) {
     const auto number = left == right ? std::nullopt : parse_number(left);
@@ -42,16 +37,59 @@ double distance(const Measurement& result, const std::optional<Measurement>& las
     return is_known ? std::abs(std::log(result.value / last->value)) : std::numeric_limits<double>::infinity();
 }
 
+/// Whether scoped series keep appearing, as they must if any setting is restless.
+bool has_newcomers(std::span<const Run> runs) {
+    std::vector<bool> seen;
+    std::size_t novel_runs = 0;
+    for (const auto& run : runs) {
+        bool is_novel = false;
+        for (const auto& result : run.measurements) {
+            seen.resize(std::max(seen.size(), result.key->serial + 1));
+            is_novel |= !seen[result.key->serial] && has_scope(*result.key);
+            seen[result.key->serial] = true;
+        }
+        novel_runs += is_novel ? 1U : 0U;
+    }
+    return novel_runs > 1;
+}
+
 bool exits_badly(Key key) {
     return key->dimensions.contains("scope:exit_code");
 }
 
 } // namespace
 
+bool is_location(std::string_view name) {
+    return text::is_one_of(name, {"module", "target", "test_case", "section", "executable", "suite", "cpus"}) ||
+           name.starts_with(detail_prefix);
+}
+
 void Lineage::know(Key key) {
     if (known_.insert(key).second && has_scope(*key)) {
         by_name_[intern(without_scope(*key))].push_back(key);
     }
+}
+
+void Lineage::observe(std::span<const Measurement> results) {
+    std::map<Values*, bool> met; // and whether with a new value
+    for (const auto& result : results) {
+        if (!has_scope(*result.key)) {
+            continue;
+        }
+        const auto* name = intern(without_scope(*result.key));
+        for (const auto& [setting, value] : scope_of(*result.key)) {
+            auto& own = values_[{name, setting}];
+            met[&own] |= own.seen.insert(value).second;
+        }
+    }
+    for (const auto& [own, is_novel] : met) {
+        own->novel_runs += own->runs++ > 0 && is_novel ? 1U : 0U;
+    }
+}
+
+bool Lineage::is_restless(Key name, const std::string& setting) const {
+    const auto found = values_.find({name, setting});
+    return found != values_.end() && 2 * found->second.novel_runs > found->second.runs - 1;
 }
 
 std::vector<Key> Lineage::candidates(Key fresh, const std::unordered_set<Key>& taken) const {
@@ -63,9 +101,12 @@ std::vector<Key> Lineage::candidates(Key fresh, const std::unordered_set<Key>& t
     // Where some arguments are the same on both sides, the others are cases that came or went.
     const bool keeps_settings = leeway_ == Leeway::location ||
                                 std::ranges::any_of(found, [&](Key key) { return knows(key) && taken.contains(key); });
+    const auto may_change = [&](const std::string& setting) {
+        return is_location(setting) || is_restless(name, setting);
+    };
     std::erase_if(found, [&](Key key) {
         return !knows(key) || taken.contains(key) ||
-               (keeps_settings && !std::ranges::all_of(disagreements(key, fresh), is_location));
+               (keeps_settings && !std::ranges::all_of(disagreements(key, fresh), may_change));
     });
     return found;
 }
@@ -109,14 +150,19 @@ std::vector<Lineage::Link> Lineage::join(std::span<Measurement> results, const L
     return links;
 }
 
-void join_series(std::span<Run> runs, Leeway leeway) {
+std::vector<Lineage::Link> join_series(std::span<Run> runs, Leeway leeway) {
     const auto is_scoped = [](const Measurement& result) { return has_scope(*result.key); };
     const auto first_scoped =
         std::ranges::find_if(runs, [&](const Run& run) { return std::ranges::any_of(run.measurements, is_scoped); });
     if (first_scoped == runs.end()) {
-        return;
+        return {};
     }
     Lineage lineage(leeway);
+    // Usually every run has the same series, and then there is nothing to learn.
+    if (leeway == Leeway::location && has_newcomers(runs)) {
+        std::ranges::for_each(runs, [&](const Run& run) { lineage.observe(run.measurements); });
+    }
+    std::vector<Lineage::Link> links;
     std::unordered_map<Key, Key> continues;
     std::unordered_map<Key, const Measurement*> newest;
     const auto last = [&](Key key) { return newest.contains(key) ? std::optional(*newest.at(key)) : std::nullopt; };
@@ -131,6 +177,7 @@ void join_series(std::span<Run> runs, Leeway leeway) {
         }
         for (const auto& link : lineage.join(run.measurements, last)) {
             continues[link.fresh] = link.known;
+            links.push_back(link);
         }
         for (const auto& result : run.measurements) {
             lineage.know(result.key);
@@ -139,6 +186,7 @@ void join_series(std::span<Run> runs, Leeway leeway) {
             }
         }
     }
+    return links;
 }
 
 } // namespace regress::ingest

@@ -95,10 +95,12 @@ Status status_of(std::string_view word) {
 }
 
 Status outcome_of(std::string_view word) {
-    return text::is_one_of(text::lower(word), {"", "ok", "pass", "passed", "success", "succeeded", "completed", "done",
-                                               "valid", "true", "yes"})
-               ? Status::ok
-               : status_of(word);
+    const bool is_well =
+        text::is_one_of(text::lower(word),
+                        {"",          "ok",       "pass", "passed", "success", "successful", "succeeded", "complete",
+                         "completed", "finished", "done", "good",   "valid",   "correct",    "verified",  "converged",
+                         "solved",    "optimal",  "true", "yes",    "✓",       "✔",          "✅"});
+    return is_well ? Status::ok : status_of(word);
 }
 
 void copy_labels(Labels& labels, const Json& object, std::initializer_list<std::string_view> names) {

@@ -48,7 +48,8 @@ bool reaches_zero(const Measurement& measurement) {
 bool keep_possible(Measurement& measurement) {
     const auto range = range_of(*measurement.key);
     const auto is_possible = [&](double value) {
-        return value > 0 || range == Range::any || (value == 0 && range == Range::not_negative);
+        return value > 0 || range == Range::any || (range == Range::unknown && value != -1) ||
+               (value == 0 && range == Range::not_negative);
     };
     std::erase_if(measurement.trials, [&](const Trial& trial) { return !is_possible(trial.centre); });
     if (!is_possible(measurement.value) && !measurement.trials.empty()) {
@@ -67,15 +68,28 @@ void discount_impossible(const Row& row) {
         return has_speed(one) && one->value > 0 && range_of(*one->key) == Range::positive;
     };
     const auto is_the_time = [](const Measurement* one) { return one->key->metric == "time"; };
+    bool got_nothing_done = false;
     for (auto* one : impossible) {
         const bool is_rate = one->key->better == Better::higher;
+        const bool is_of_work =
+            is_rate && text::is_one_of(one->key->unit, {"", "ops/s", "req/s", "requests/s", "tokens/s", "samples/s"});
         const bool is_side_figure =
-            !is_of_speed(sort_of(*one)) ||
-            (one->value == 0 && !is_the_time(one) && std::ranges::any_of(row, [&](const Measurement* other) {
-                 return took_time(other) && (!is_rate || is_the_time(other));
-             }));
+            !is_of_speed(sort_of(*one)) || (one->value == 0 && !is_the_time(one) && !is_of_work &&
+                                            std::ranges::any_of(row, [&](const Measurement* other) {
+                                                return took_time(other) && (!is_rate || is_the_time(other));
+                                            }));
+        got_nothing_done |= is_of_work && !is_side_figure;
         discount(*one, is_side_figure ? Status::skipped : Status::failed,
                  is_side_figure ? Flaw::not_sampled : Flaw::impossible);
+    }
+    if (got_nothing_done && std::ranges::none_of(row, [&](const Measurement* one) {
+            return took_time(one) && one->key->better == Better::higher;
+        })) {
+        for (auto* one : row) {
+            if (has_speed(one)) {
+                discount(*one, Status::failed, Flaw::requests_failed);
+            }
+        }
     }
     // Inductor writes a speedup of 0 for a model that failed, and fills its row with zeros.
     if (std::ranges::any_of(impossible, [](const Measurement* one) { return one->key->metric == "speedup"; })) {

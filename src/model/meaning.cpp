@@ -121,15 +121,28 @@ Range range_of(const SeriesKey& key) {
                               (has_only(words, {"mem", "memory", "gpu", "cpu", "kb", "mb", "gb", "bytes"}) ||
                                has_any(words, {"peak", "peakmem", "cmem", "gmem", "rss", "vram", "resident", "used",
                                                "usage", "footprint", "compression", "binary", "file", "bundle"}));
-    const bool is_load = has_any(words, {"cpu", "gpu", "mem", "memory"}) &&
-                         (key.unit == "%" || has_any(words, {"percent", "percentage", "util", "utilization"}));
-    return is_footprint || is_load ? Range::sampled : Range::any;
+    const bool is_work =
+        has_only(words, {"instructions", "cycles", "energy", "power", "cpu", "gpu", "estimated", "u", "j", "w"}) &&
+        has_any(words, {"instructions", "cycles", "energy", "power"});
+    if (is_footprint || is_load(key) || is_work) {
+        return Range::sampled;
+    }
+    return sort == Sort::count || sort == Sort::failures ? Range::not_negative : Range::unknown;
+}
+
+bool is_load(const SeriesKey& key) {
+    const auto words = words_of(key);
+    return has_any(words, {"cpu", "gpu", "mem", "memory"}) &&
+           (key.unit == "%" || has_any(words, {"percent", "percentage", "util", "utilization"}));
 }
 
 bool follows_speed(const SeriesKey& key) {
     // JMH's figures for each operation end in `.norm`, and are costs.
     if (key.metric.starts_with("gc.") && key.dimensions.contains("mode")) {
         return !key.metric.ends_with(".norm");
+    }
+    if (is_one_of(key.metric, {"calls_captured", "autograd_captures"})) {
+        return true;
     }
     if (!is_one_of(key.unit, {"", "count"}) || key.better == Better::higher) {
         return false;

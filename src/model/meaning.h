@@ -24,15 +24,19 @@ enum class Sort {
 
 /// The figures that a series can have.
 enum class Range {
-    any,          ///< a difference, or something unknown
-    not_negative, ///< time lost to what need not happen, such as a collector's pauses
+    any,          ///< a difference
+    unknown,      ///< any but -1, which harnesses write for no figure
+    not_negative, ///< a count, or time lost to what need not happen, such as a collector's pauses
     positive,     ///< the time that work takes, or its rate
     sampled ///< the memory or the share of a processor in use, for which harnesses write 0 or -1 if they cannot tell
 };
 [[nodiscard]] Range range_of(const SeriesKey& key);
 
+/// Whether a figure is the share of a processor or of memory that was in use.
+[[nodiscard]] bool is_load(const SeriesKey& key);
+
 /// Whether a figure rises when the code gets faster, though it is no speed: the frames drawn, the iterations that fit
-/// in a fixed time, or what a garbage collector did in it.
+/// in a fixed time, what a garbage collector did in it, or the calls that a compiler captured.
 [[nodiscard]] bool follows_speed(const SeriesKey& key);
 
 /// Whether the metric is named only after its unit, as in a table whose columns are benchmarks.

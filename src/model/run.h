@@ -20,7 +20,9 @@ enum class Flaw : std::uint8_t {
     inaccurate,      ///< the model failed its accuracy check
     invalid,         ///< the harness itself rejects the run
     unreadable,      ///< it stands for a broken file
-    pooled           ///< its rows can hardly be repeats, but nothing tells them apart
+    some_failed,     ///< some of its repeats, which are left out
+    most_failed,
+    pooled ///< its rows can hardly be repeats, but nothing tells them apart
 };
 
 /// One process, fork or device. All figures are in the measurement's unit.
@@ -41,6 +43,10 @@ struct Measurement {
     Flaw flaw = Flaw::none;
     std::uint32_t details = 0; ///< while files are read, what else may tell it from a namesake
 };
+
+[[nodiscard]] inline bool has_failed(const Measurement& measurement) {
+    return measurement.status == Status::failed || measurement.status == Status::timeout;
+}
 
 /// Another repository that went into a run.
 struct Source {

@@ -22,6 +22,7 @@ void absorb(RunInfo& into, RunInfo& from) {
 void merge_repeats(std::vector<Measurement>& measurements) {
     thread_local std::vector<std::uint32_t> places; // by key: one more than its place, or 0
     std::map<std::size_t, std::vector<double>> headlines;
+    std::map<std::size_t, std::size_t> failures; // beside results, by place
     std::size_t kept = 0;
     for (auto& measurement : measurements) {
         const auto serial = measurement.key->serial;
@@ -38,9 +39,11 @@ void merge_repeats(std::vector<Measurement>& measurements) {
         const std::size_t place = places[serial] - 1;
         auto& first = measurements[place];
         if (measurement.status != Status::ok) {
+            failures[place] += has_failed(measurement) ? 1U : 0U;
             continue;
         }
         if (first.status != Status::ok) {
+            failures[place] += has_failed(first) ? 1U : 0U;
             first = std::move(measurement);
             continue;
         }
@@ -56,6 +59,12 @@ void merge_repeats(std::vector<Measurement>& measurements) {
     measurements.resize(kept);
     for (const auto& measurement : measurements) {
         places[measurement.key->serial] = 0;
+    }
+    for (const auto& [place, count] : failures) {
+        if (auto& one = measurements[place]; one.status == Status::ok && count > 0) {
+            const auto worked = headlines.contains(place) ? headlines[place].size() : 1;
+            one.flaw = std::max(one.flaw, count > worked ? Flaw::most_failed : Flaw::some_failed);
+        }
     }
     for (auto& [place, values] : headlines) {
         measurements[place].value = median(std::move(values));

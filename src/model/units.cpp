@@ -12,6 +12,10 @@ namespace {
 using text::is_one_of;
 
 std::optional<double> seconds_in(std::string_view name) {
+    // No other unit of time starts beyond ASCII, so it is `µs` however an encoding has spoiled its first letter.
+    const bool is_microseconds = name.size() > 1 && name.size() < 8 && name.ends_with('s') &&
+                                 std::all_of(name.begin(), name.end() - 1,
+                                             [](char letter) { return static_cast<unsigned char>(letter) >= 0x80; });
     if (name.size() > 3 && name.ends_with('s')) {
         name.remove_suffix(1);
     }
@@ -21,7 +25,7 @@ std::optional<double> seconds_in(std::string_view name) {
     if (is_one_of(name, {"ns", "nsec", "nano", "nanosecond"})) {
         return 1e-9;
     }
-    if (is_one_of(name, {"us", "\u00b5s", "\u03bcs", "usec", "micro", "microsecond"})) {
+    if (is_microseconds || is_one_of(name, {"us", "usec", "micro", "microsecond"})) {
         return 1e-6;
     }
     if (is_one_of(name, {"ms", "msec", "milli", "millisecond"})) {
@@ -96,8 +100,11 @@ Unit by_meaning(std::string_view spelling, std::string_view metric) {
     Unit unit{.name = std::string(spelling), .known = spelling == "%" || is_count(text::tokens(spelling))};
     const bool lower = mentions(words, {"time", "latency", "latencies", "duration", "memory", "mem", "size", "error",
                                         "errors", "miss", "misses", "loss", "cycles", "overhead", "failed"});
-    const bool higher = mentions(words, {"throughput", "speedup", "accuracy", "score", "fps", "qps", "rps", "tps",
-                                         "ops", "iops", "hz", "flops", "gflops", "tflops", "bandwidth", "hit", "hits"});
+    const bool higher =
+        mentions(words, {"throughput", "speedup", "accuracy", "score",   "fps",        "qps",    "rps",
+                         "tps",        "ops",     "iops",     "hz",      "flops",      "gflops", "tflops",
+                         "bandwidth",  "hit",     "hits",     "success", "successful", "passed"}) ||
+        (mentions(words, {"pass"}) && mentions(words, {"rate"}));
     if (is_count(words) && (spelling.empty() || unit.known) && spelling != "%") {
         unit.name = "count";
     }
@@ -120,6 +127,7 @@ Unit rate(std::string_view noun, double seconds) {
             noun.remove_prefix(1);
         }
     }
+    unit.better = is_one_of(noun, {"errors", "failures", "fails", "timeouts"}) ? Better::lower : unit.better;
     if (!is_one_of(noun, {"", "1", "op", "ops", "operations", "iter", "it", "i"})) {
         unit.name = std::string(noun) + "/s";
     }

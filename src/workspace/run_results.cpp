@@ -56,8 +56,7 @@ std::optional<Measurement> bare_number(const fs::path& output) {
 
 /// A harness that crashes has often written some of its results. What it wrote in other runs has then failed.
 void add_cut_off(RunRecord& record, const Run& run, const Records& records) {
-    if (record.results.empty() ||
-        (record.round < records.rounds.size() && !records.rounds[record.round].tests.empty())) {
+    if (record.results.empty() || !records.is_whole(record)) {
         return;
     }
     std::unordered_set<Key> seen;
@@ -68,6 +67,10 @@ void add_cut_off(RunRecord& record, const Run& run, const Records& records) {
                 record.failed.push_back(key);
             }
         }
+    }
+    // A test that times a wrong answer has results all the same.
+    if (record.failed.empty() && std::ranges::none_of(run.measurements, has_failed)) {
+        record.failed.push_back(bisect::job_key());
     }
 }
 
@@ -262,7 +265,9 @@ std::vector<std::string> read_results(RunRecord& record, const runner::Finished&
     }
     auto warnings = config.recipe.duet ? duet_warnings(record, usage, metering.core.has_value(), measurer.records())
                                        : std::vector<std::string>{};
-    if (!record.failed.empty() && !record.results.empty()) {
+    if (record.failed == std::vector{bisect::job_key()}) {
+        warnings.emplace_back("some runs gave results, but exited with an error");
+    } else if (!record.failed.empty() && !record.results.empty()) {
         warnings.push_back(fmt::format(
             "the benchmark '{}' failed in some runs; to find where it began to, bisect it with `measure: failure`",
             text::printable(label(*record.failed[0]))));

@@ -46,6 +46,10 @@ BROKEN = {
     "go-crash.txt": ("pkg: p\nBenchmarkA 10 8 ns/op\nBenchmarkB 10 8 ns/op\nok p\n", "pkg: p\nBenchmarkA 10 8 ns/op\npanic: no\nFAIL\tp\n"),
     "cargo-crash.txt": ("test a ... bench: 8 ns/iter\ntest b ... bench: 8 ns/iter\n",
                         "test a ... bench: 8 ns/iter\nerror: bench failed, to rerun pass `--bench b`\n"),
+    "go-killed.txt": ("BenchmarkA 10 8 ns/op\nBenchmarkB 10 8 ns/op\n", "BenchmarkA 10 8 ns/op\nBenchmarkB \t"),
+    "nothing-done.csv": ("benchmark,throughput,time_ms\nx,10.1,80.1\n", "benchmark,throughput,time_ms\nx,0,1.1\n"),
+    "no-throughput.csv": (REPORT, REPORT.replace("210.5", "nan")),
+    "word.csv": ("parse,render\n8.1,9.1\n", "parse,render\n8.1,timeout\n"),
     "errors.csv": ("benchmark,errors,latency_ms\nget,0,80.1\n", "benchmark,errors,latency_ms\nget,500,20.1\n"),
     "columns.csv": ("failed_requests,latency_ms\n0,80.1\n", "failed_requests,latency_ms\n500,20.1\n"),
     "outcome.csv": ("benchmark,accuracy,value\nnet,pass,80.1\n", "benchmark,accuracy,value\nnet,fail,20.1\n"),
@@ -83,11 +87,49 @@ def test_ab_has_the_same_gate(name):
 
 def test_ab_fails_what_a_crash_cut_off_and_not_what_was_retired():
     repo = Repo()
-    for rows, code in (("a,1\nb,2\n", 0), ("a,1\n", 139), ("a,1\n", 0)):
+    for rows, code in (("a,1\nb,1\n", 1), ("a,1\nb,2\n", 0), ("a,1\n", 139), ("a,1\n", 0)):
         repo.commit(result="benchmark,value\n" + rows, code=code)
     flags = ["--repo", "repo", "--run", 'cp result "$REGRESS_OUTPUT"; exit $(cat code)', "--max-runs", 8, *GATE]
     assert verdicts("ab", "HEAD~2", "HEAD~1", *flags, code=1)["b", "value"] == "failed"
     assert verdicts("ab", "HEAD~2", "HEAD", *flags)["b", "value"] == "removed"
+    assert verdicts("ab", "HEAD~2", "HEAD~3", *flags, code=1)["run", "job"] == "failed"
+    run("ab", "HEAD~3", "HEAD~1", *flags, "--filter", "a")
+
+
+@pytest.mark.parametrize("before, after, verdict", [(0, 1, "unchanged"), (0, 4, "failed"), (1, 4, "unchanged")])
+def test_a_benchmark_that_starts_to_fail_in_most_repeats(before, after, verdict):
+    for side, failures in (("base", before), ("new", after)):
+        for repeat in range(5):
+            write(f"{side}/{repeat}.csv", f"benchmark,value\nb,{'timeout' if repeat < failures else 10.101 + repeat / 1000}\n")
+    [row] = ask("compare", "base", "new", *GATE, code=int(verdict == "failed"))["comparisons"]
+    assert row["verdict"] == verdict and "of its repeats failed" in row["note"]
+
+
+def test_a_filter_hides_no_crash_of_what_it_picks():
+    write("base", BROKEN["go-crash.txt"][0]), write("new", BROKEN["go-crash.txt"][1])
+    run("compare", "base", "new", *GATE, "--filter", "BenchmarkB", code=1)
+    run("compare", "base", "new", *GATE, "--filter", "BenchmarkA")
+
+
+@pytest.mark.parametrize("content", ["dev,name,batch_size,speedup,abs_latency,graph_breaks\ncpu,net,2,2.01,5", mlperf("VALID", "1")[:220]])
+def test_a_report_that_is_cut_off_gives_no_figure(content):
+    assert "may have been cut off" in run("show", write("a", content), code=2).stderr
+
+
+def test_a_failure_on_main_leaves_the_branch_judged():
+    for number in range(9):
+        write(f"gh{number}/a.csv", f"commit,a,b\nc{number},5.5,{'failed' if number == 8 else 10 + number % 3 / 100}\n")
+    run("history", "add", "--db", "h.db", ".")
+    assert verdicts("compare", write("a.csv", "a,b\n5.5,100.5\n"), "--db", "h.db")["b", "value"] == "regressed"
+    run("compare", write("a.csv", "a,b\n5.5,failed\n"), "--db", "h.db", *GATE)
+
+
+def test_errors_successes_and_load_have_their_directions():
+    header = "benchmark,errors_per_second,success_rate,requests_per_second,gpu_percent,cpu_percent,cycles,perplexity\n"
+    write("base", header + "x,1.5,99.5,100.5,50.5,10.5,9000,6.5\n"), write("new", header + "x,500.5,10.5,150.5,75.5,90.5,0,-1\n")
+    assert {metric: verdict for (_, metric), verdict in verdicts("compare", "base", "new").items()} == {
+        "errors_per_second": "regressed", "success_rate": "regressed", "requests_per_second": "improved", "gpu_percent": "inconclusive",
+        "cpu_percent": "regressed", "cycles": "removed", "perplexity": "removed"}
 
 
 @pytest.mark.parametrize("content", ["", '[{"name": "b", "val', "Segmentation fault\n"])
@@ -121,6 +163,7 @@ def test_the_odd_failed_request_spoils_nothing_and_fails_only_when_it_is_new():
     write("none", serving(200, 80.1)), write("one", serving(199, 80.1)), write("two", serving(198, 80.1))
     assert verdicts("compare", "none", "one", *GATE, code=1)["m", "mean_ttft_ms"] == "unchanged"
     run("compare", "one", "two", *GATE)
+    run("compare", "two", write("outage", serving(3, 20.1)), *GATE, code=1)
 
 
 @pytest.mark.parametrize("kind", ["csv", "json"])
@@ -148,6 +191,7 @@ def test_a_ratio_improves_only_by_what_is_measured(change, news):
     nights = [inductor_night(number, **(change if number >= 15 else {})) for number in range(20)]
     assert {metric for (_, metric), verdict in verdicts("compare", nights[0], nights[-1]).items()
             if verdict in ("regressed", "improved")} == news
+    assert (verdicts("compare", nights[0], nights[-1], "--filter", "speedup")["net", "speedup"] == "improved") == ("speedup" in news)
     assert {series["metric"] for series in ask("detect", "r")["series"] if series["changes"]} == news
     assert {one["metric"] for signal in ask("nightly", nights[-1])["signals"] for one in signal["benchmarks"]} == news
 

@@ -130,7 +130,7 @@ def test_namesakes_from_separate_jobs_stay_apart_in_a_database():
 
 
 def test_a_gate_refuses_rows_that_nothing_tells_apart_and_names_the_setting():
-    shutil.copy(write("base", "benchmark,job,value\nx,small,1.01\nx,large,50.01\n"), "new")
+    shutil.copy(write("base", "benchmark,job,value\nx,17,1.01\nx,18,50.01\n"), "new")
     assert verdicts() == [("inconclusive",)]
     assert "`identity` under `columns`" in run("compare", "base", "new", "--fail-on", "regressed", code=2).stderr
     write("regress.yaml", "columns: {Job: identity}")
@@ -148,6 +148,8 @@ def test_one_wild_trial_in_a_suite_of_repeats_is_only_noise():
     ("benchmark,N,time_ms", "sort,1000,{}\nsort,2000,20.3"), ("N,time", "1000,{}\n2000,20.3"),
     ("name,rows,time", "sort,137,{}\nsort,295,20.3"), ("benchmark,ms,size", "sort,{},1024\nsort,20.3,4096"),
     ("model,latency (ms)", "small,{}\nlarge,20.3"), ("benchmark,env:gpu,value", "sort,A,{}\nsort,B,20.3"),
+    ("benchmark,load,time_ms", "sort,0.5,{}\nsort,0.75,20.3"), ("benchmark,build,value", "sort,debug,{}\nsort,lto,20.3"),
+    ("benchmark,description,value", "sort,cold cache,{}\nsort,no cache,20.3"), ("benchmark,rounds,value", "sort,8,{}\nsort,20,20.3"),
     ("command,mean,stddev,parameter_n", "sort,{},0.1,1\nsort,20.3,0.1,2"),
     ("Benchmark,Mode,Score,Unit,Param: n", "sort,avgt,{},ms/op,1\nsort,avgt,20.3,ms/op,2"),
     ("Method,Job,N,Mean [ms]", "sort,Short,1,{}\nsort,Short,2,20.3"),
@@ -164,7 +166,7 @@ def test_whole_numbers_that_vary_between_repeats_are_results():
 
 @pytest.mark.parametrize("title, cell", [
     ("Remarks", lambda n: "after the rewrite" * (n >= 9)), ("Bemerkung", lambda n: "neu" * (n >= 9)),
-    ("pipeline", lambda n: f"p{n}"), ("p99", lambda n: n + 200), ("elapsed", lambda n: 31.41592 + n // 9)])
+    ("trace", lambda n: f"p{n}"), ("driver", lambda n: f"r{n // 9}"), ("p99", lambda n: n + 200), ("elapsed", lambda n: 31.41592 + n // 9)])
 def test_a_column_of_remarks_or_further_results_splits_no_series(title, cell):
     write("t.csv", f"date,benchmark,value,{title}\n" + "".join(
         f"2026-01-{n + 1:02},parse,{(100 + n % 3 / 5) * (1.2 if n >= 9 else 1)},{cell(n)}\n" for n in range(16)))
@@ -198,6 +200,35 @@ def test_arguments_that_come_and_go_are_not_compared_with_each_other():
         for length in lengths:
             write(f"{side}/{length}.json", {"model_id": "m", "input_len": str(length), "request_throughput": 4001.5 / length})
     assert verdicts() == [("added", "4096"), ("removed", "2048"), ("unchanged", "1024")]
+
+
+@pytest.mark.parametrize("source", [DB, ["r"]])
+def test_a_key_that_is_new_every_night_is_no_setting_but_one_that_changes_once_is(source):
+    for night in range(10):
+        write(f"r/gh{night}/a.json", {"model_id": "m", "wheel": f"w{night}", "input_len": "8" if night < 7 else "64",
+                                      "request_throughput": 9 + night / 100})
+        run("history", "add", *DB, f"r/gh{night}", "--commit", f"c{night}")
+    assert sorted(series["points"] for series in ask("detect", *source)["series"]) == [3, 7]
+
+
+def test_an_id_for_each_row_splits_no_repeats_and_one_that_cannot_be_seen_is_warned_of():
+    write("t.csv", "time,benchmark,value,trace\n" + "".join(f"{n // 3 + 1},x,{9 + n / 1000},t{n}\n" for n in range(18)))
+    assert [series["points"] for series in ask("detect", "t.csv")["series"]] == [6]
+    for night in range(6):
+        write(f"r/gh{night}/a.csv", f"benchmark,value,trace\nx,9.5,t{night}\n")
+    assert "call it a `remark`" in run("detect", "r").stderr
+
+
+def test_a_cell_that_is_filled_in_on_one_side_hides_no_regression():
+    write("base", "benchmark,value,why\na,10.1,\n"), write("new", "benchmark,value,why\na,14.1,new parser\n")
+    [row] = ask("compare", "base", "new", "--fail-on", "regressed", code=1)["comparisons"]
+    assert row["note"] == "the new side has why=new parser"
+
+
+def test_a_status_that_is_not_known_is_named_and_can_be_set_aside():
+    assert "took the status 'SAT' for a failure" in run("show", write("t.csv", "benchmark,status,value\na,SAT,1\n")).stderr
+    write("regress.yaml", "columns: {status: remark}")
+    assert ask("show", "t.csv")["runs"][0]["measurements"][0]["value"] == 1
 
 
 def test_a_history_carries_on_when_its_harness_says_more():

@@ -81,10 +81,13 @@ def test_text_between_a_name_and_its_figure():
     write("a.log", "test a ... ERROR: no baseline\nbench: 1,500 ns/iter (+/- 9)\ntest b ... warm bench: 20 ns/iter (+/- 1)\n"
                    "test unit ... hello\nok\ntest later ... ignored\ntest c ... \n")
     assert figures("a.log", "time") == pytest.approx({"a": 1.5e-6, "b": 2e-8, "c": "failed"})
+    write("a.log", "Benchmarking a/long: Analyzing\na/long\n[INFO] flushed\n   time:   [1.0 ┬╡s 1.5 ┬╡s 2.0 ┬╡s]\n"
+                   "BenchmarkC-2 \t100 200 items\n  100\t  3200 ns/op\n")
+    assert figures("a.log", "time") == pytest.approx({"a/long": 1.5e-6, "BenchmarkC": 3.2e-6})
 
 
 @pytest.mark.parametrize("line", ["bench: 7 ns/iter (+/- 1)", "BM_Sort/8   120 ns   119 ns   5000", "  Time (mean ± σ):  1.2 s ± 0.1 s",
-                                  "slow   time:   [1.0 Âµs 1.1 Âµs 1.2 Âµs]"])
+                                  "slow   time:   [1.0 ms 1.1 ms"])
 def test_a_line_that_looks_like_a_result_and_is_not_read_is_named(line):
     write("a.log", f"test a ... bench: 5 ns/iter (+/- 1)\n{line}\n")
     assert "a.log: line 2: looks like a result, but was not read" in run("show", "a.log").stderr

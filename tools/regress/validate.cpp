@@ -17,9 +17,7 @@ struct Options {
 Exit run(Options& options) {
     const auto validation =
         app::validate(options.ring, options.report, options.deviation, options.update, options.common.settings());
-    if (options.verdicts.fail_on.empty()) {
-        options.verdicts.fail_on = {"regressed"};
-    }
+    options.verdicts.fail_on.emplace_back("regressed");
     options.verdicts.needs_base = validation.has_history;
     return options.verdicts.deliver(validation.report, options.common);
 }

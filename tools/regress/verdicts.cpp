@@ -6,6 +6,7 @@
 #include "report/json.h"
 #include "report/page.h"
 #include "report/results.h"
+#include "support/console.h"
 
 #include <fmt/core.h>
 
@@ -39,9 +40,11 @@ void require_judged(const ComparisonReport& findings, bool needs_base) {
             fmt::format("{}. If they are repeats after all, set `ignore: true` for it under `benchmarks`.",
                         how_to_tell_apart(findings.format)));
     }
-    if (!needs_base || std::ranges::any_of(findings.rows, [](const Comparison& row) {
-            return (row.base && row.next) || row.failed_before;
-        })) {
+    if (!needs_base || std::ranges::any_of(findings.rows, [](const Comparison& row) { return row.base && row.next; })) {
+        return;
+    }
+    if (std::ranges::any_of(findings.rows, &Comparison::failed_before)) {
+        console::warn("no benchmark has a figure on both sides, so the gate passes only because no failure is new");
         return;
     }
     throw findings.is_paused

@@ -1,5 +1,7 @@
 #include "ingest/reader.h"
 
+#include <algorithm>
+
 namespace regress::ingest {
 namespace {
 
@@ -132,6 +134,13 @@ std::vector<Run> read(const Input& input) {
         run.measurements.push_back(
             figures.size() < 3 ? unmeasured(subject, Status::failed)
                                : measured(subject, figures[1], one_summary(figures[1], figures[2], figures[0])));
+    }
+    // An assertion may fail after its benchmark has been timed.
+    const auto summary = input.text.substr(std::min(input.text.rfind("\ntest cases: "), input.text.size()));
+    const auto totals = summary.substr(0, summary.find('\n', 1));
+    if (!run.measurements.empty() && std::ranges::none_of(run.measurements, has_failed) &&
+        text::contains(text::replace_all(totals, "failed as expected", ""), " failed")) {
+        run.measurements.push_back(unmeasured({"Catch2's assertions", "job"}, Status::failed));
     }
     return only(std::move(run));
 }

@@ -61,6 +61,12 @@ std::vector<Run> read(const Input& input) {
             figure("mean"),
             one_summary(figure("mean"), figure("standardDeviation"), parse_number(node.attribute("samples").value()))));
     }
+    // An assertion may fail after its benchmark has been timed.
+    const auto totals = document.document_element().child("OverallResults");
+    if (totals.attribute("failures").as_int() > 0 && !run.measurements.empty() &&
+        std::ranges::none_of(run.measurements, has_failed)) {
+        run.measurements.push_back(unmeasured({"Catch2's assertions", "job"}, Status::failed));
+    }
     return only(std::move(run));
 }
 

@@ -40,6 +40,7 @@ bool is_export_with(const Input& input, std::initializer_list<std::string_view> 
 
 std::vector<Json> csv_records(const Input& input, const Titles& known) {
     Grid grid(input);
+    grid.require_whole();
     auto titles = grid.header();
     std::vector<std::string> units(titles.size());
     std::vector<std::size_t> figures;
@@ -86,7 +87,7 @@ std::vector<Json> csv_records(const Input& input, const Titles& known) {
 Labels with_prefix(const Json& row, std::string_view prefix) {
     Labels cells;
     for (const auto& [title, value] : labels_of(row)) {
-        if (title.starts_with(prefix)) {
+        if (text::lower(title).starts_with(text::lower(prefix))) {
             cells[title.substr(prefix.size())] = value;
         }
     }

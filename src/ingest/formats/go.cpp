@@ -97,7 +97,9 @@ Log parse_log(std::string_view text, const std::function<void(std::string_view)>
             log.add(failure[1], {});
             is_failure_named = true;
             pending = "";
-        } else if (!result.empty() && (name != words.end() || (!pending.empty() && text::contains(result[2], "/")))) {
+        } else if (!result.empty() &&
+                   (text::contains(result[2], "/") ? name != words.end() || !pending.empty()
+                                                   : name != words.end() && std::ranges::count(line, '\t') != 1)) {
             log.add(name != words.end() && (name == words.begin() || pending.empty() || name->starts_with(pending))
                         ? *name
                         : pending,
@@ -106,6 +108,8 @@ Log parse_log(std::string_view text, const std::function<void(std::string_view)>
             pending = "";
         } else if (name != words.end() && (name == words.begin() || (pending.empty() && text::contains(line, "\t")))) {
             pending = *name;
+        } else if (line == "PASS") {
+            pending = "";
         } else if (words.size() >= 3 && words[0] == "Unit") {
             log.unit_metadata[words[1]].insert(log.unit_metadata[words[1]].end(), words.begin() + 2, words.end());
         } else if (words.size() >= 2 &&
@@ -122,6 +126,10 @@ Log parse_log(std::string_view text, const std::function<void(std::string_view)>
                 log.place(value);
             }
         }
+    }
+    // The log ends while a benchmark runs.
+    if (!pending.empty()) {
+        log.add(pending, {});
     }
     return log;
 }

@@ -94,6 +94,9 @@ std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::str
                      {"occurrence", occurrence > 1 ? std::to_string(occurrence) : ""}};
         Subject said;
         add_details(said, context, run.info);
+        add_details(
+            said, {{"program_dir", executable.starts_with("/tmp/") ? "" : fs::path(executable).parent_path().string()}},
+            run.info);
         add_details(said, labels_in(json), run.info);
         row.details = std::move(said.details);
     }

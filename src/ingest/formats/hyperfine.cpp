@@ -51,7 +51,9 @@ Measurement read_result(const Json& result, const Input& input, RunInfo& run) {
     }
     input.warn(subject.benchmark + ": left out " + text::count(times.size() - passed.size(), "run") +
                " that exited with an error");
-    return measured(subject, stats::mean(passed), trial_each(passed));
+    auto measurement = measured(subject, stats::mean(passed), trial_each(passed));
+    measurement.flaw = 2 * passed.size() < times.size() ? Flaw::most_failed : Flaw::some_failed;
+    return measurement;
 }
 
 std::vector<Run> read(const Input& input) {

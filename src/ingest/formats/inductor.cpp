@@ -81,6 +81,7 @@ Labels dimensions_of(const fs::path& file) {
 
 std::vector<Run> read(const Input& input) {
     Grid grid(input);
+    grid.require_whole();
     const auto device = grid.column({"dev"});
     const auto model = grid.column({"name"});
     const auto speedup = grid.column({"speedup"});

@@ -69,6 +69,9 @@ void read_summary(std::string_view summary, const Input& input, Run& run) {
     const auto end = std::min(summary.find("Test Parameters Used"), summary.size());
     const auto figures = fields_in(summary.substr(0, end));
     Labels fields(figures.begin(), figures.end());
+    if (!fields.contains("Result is") && end == summary.size() && fields["Mode"] != "AccuracyOnly") {
+        throw input_error("ends in the middle of an MLPerf summary", "The run may have been cut off.");
+    }
     Subject subject{fields["SUT name"], {}, {}, {{"scenario", text::replace_all(fields["Scenario"], " ", "")}}};
     place(subject, input.path, run.info);
     // A target is often tuned anew for each run, so it does not start a series.

@@ -56,6 +56,9 @@ void describe(PhoneRecord& record, const fs::path& file) {
     for (const char* used : {"unit", "better", "better_guessed", "status", "benchmark_values"}) {
         record.settings.erase(used);
     }
+    std::erase_if(record.settings, [](const auto& setting) {
+        return looks_measured(setting.second) && !text::contains(setting.first, "rate");
+    });
     record.details = fields_of(json["model"], {"name", "backend", "extra_info"});
     const auto runner = json["runners"].first();
     record.details.merge(Labels{{"gpu", runner["gpu_info"].text()}, {"gpus_used", runner["gpu_count"].text()}});

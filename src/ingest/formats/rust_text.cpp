@@ -67,9 +67,7 @@ std::optional<Measurement> read_estimate(std::string_view rest, const std::strin
         return std::nullopt;
     }
     const auto unit = parse_unit(words[3]);
-    // A unit that a wrong encoding has spoiled must not start a series of its own.
-    if (!parse_number(words[2]) ||
-        (!unit.known && !std::ranges::all_of(words[3], [](char letter) { return letter > 0; }))) {
+    if (!parse_number(words[2])) {
         return std::nullopt;
     }
     return measured({name, metric_for(unit), unit}, parse_number(words[2]));
@@ -122,6 +120,8 @@ std::vector<Run> read(const Input& input) {
                    line.starts_with("Benchmarking ") && warming != std::string_view::npos) {
             note_unfinished();
             started = line.substr(13, warming - std::min<std::size_t>(warming, 13));
+        } else if (line.starts_with("Benchmarking ") && line.ends_with(": Analyzing")) {
+            started = line.substr(13, line.rfind(':') - std::min<std::size_t>(line.rfind(':'), 13));
         } else if (time != std::string_view::npos) {
             // A long name stands on a line of its own. The relative change's lines have three words, and are passed
             // over.

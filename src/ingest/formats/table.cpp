@@ -99,8 +99,9 @@ private:
     [[nodiscard]] Status status_in(const Grid::Cells& cells) const {
         auto worst = Status::ok;
         for (const auto column : layout_.outcomes) {
-            // An exit code of 0 is a success, and an HTTP status of 200.
-            const bool is_well = Grid::is_blank(cells[column]) || text::is_one_of(cells[column], {"0", "200"});
+            // An exit code of 0 is a success, and an HTTP status such as 200.
+            const bool is_well =
+                Grid::is_blank(cells[column]) || cells[column] == "0" || (text::matches("20?", cells[column]));
             worst = worst != Status::ok || is_well ? worst : outcome_of(cells[column]);
         }
         return worst;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <set>
 
 namespace regress::ingest {
@@ -21,18 +22,21 @@ std::string name_from(const Grid::Cells& cells, std::span<const std::size_t> col
     return name;
 }
 
-bool is_round(std::uint64_t number) {
-    const bool is_binary = std::popcount(number) <= 2;
-    while (number > 0 && number % 10 == 0) {
-        number /= 10;
+bool is_round(double number) {
+    constexpr double largest = 1e15;
+    const bool is_whole = number == std::floor(number);
+    auto digits = static_cast<std::uint64_t>(std::min(largest, std::round(std::abs(number) * (is_whole ? 1 : 1e6))));
+    const bool is_binary = is_whole && std::popcount(digits) <= 2;
+    while (digits > 0 && digits % 10 == 0) {
+        digits /= 10;
     }
-    return is_binary || number < 100;
+    return is_binary || digits < 100;
 }
 
 /// One series' cells in the column, in order.
 struct Track {
     std::map<std::string_view, std::size_t> counts;
-    std::map<std::string, std::string_view> by_run;
+    std::map<std::string, std::set<std::string_view>> by_run;
     std::optional<std::string_view> last;
     std::size_t returns = 0; ///< to a value that it had left
 };
@@ -52,16 +56,19 @@ Pattern ColumnSurvey::pattern_of(std::size_t column) {
     }
     Pattern pattern;
     std::map<std::string, Track> tracks;
-    std::set<std::uint64_t> numbers;
+    std::set<double> numbers;
     for (const auto& cells : rows_) {
         const auto cell = Grid::is_blank(cells[column]) ? "" : cells[column];
         auto& track = tracks[name_from(cells, identity_)];
-        pattern.differs_within_run |=
-            track.by_run.try_emplace(name_from(cells, run_columns_), cell).first->second != cell;
+        auto& own = track.by_run[name_from(cells, run_columns_)];
+        own.insert(cell);
+        pattern.differs_within_run |= own.size() > 1;
         track.returns += track.counts[cell]++ > 0 && !cell.empty() && track.last != cell ? 1U : 0U;
         track.last = cell;
-        const auto number = text::whole_number(cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0)));
-        pattern.is_whole &= number || cell.empty();
+        const auto number = parse_plain_number(cell);
+        pattern.is_named &= is_plain_name(cell);
+        pattern.is_bare &= number || cell.empty();
+        pattern.is_whole &= number.value_or(0) == std::floor(number.value_or(0));
         pattern.is_round &= is_round(number.value_or(0));
         pattern.has_fine_digits |= looks_measured(cell);
         if (number) {
@@ -71,13 +78,20 @@ Pattern ColumnSurvey::pattern_of(std::size_t column) {
     // The same remark may be made twice.
     constexpr std::size_t least_returns = 3;
     constexpr std::size_t least_runs = 4;
+    std::map<std::set<std::string_view>, std::size_t> sweeps;
     for (const auto& [name, track] : tracks) {
         pattern.takes_turns |= track.returns >= least_returns;
         pattern.has_gaps |= track.counts.contains("") && track.counts.size() > 1;
-        pattern.is_restless |= track.by_run.size() >= least_runs && 2 * track.counts.size() > track.by_run.size();
+        std::size_t values = 0;
+        for (const auto& [run, own] : track.by_run) {
+            values += own.size();
+            sweeps[own] += own.size() > 1 ? 1U : 0U;
+        }
+        pattern.is_restless |= track.by_run.size() >= least_runs && 2 * track.counts.size() > values;
         pattern.is_balanced &= std::ranges::all_of(
             track.counts, [first = track.counts.begin()->second](const auto& count) { return count.second == first; });
     }
+    pattern.is_shared = sweeps.size() == 1 && sweeps.begin()->second > 1;
     pattern.spans_twofold = !numbers.empty() && *numbers.rbegin() >= 2 * *numbers.begin();
     return pattern;
 }

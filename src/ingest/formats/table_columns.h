@@ -10,10 +10,13 @@ struct Pattern {
     bool differs_within_run = false;
     bool takes_turns = false; ///< from run to run, it keeps coming back to its values
     bool is_balanced = true;  ///< each of a series' values comes equally often, as in a sweep
-    bool is_restless = false; ///< it has another value in most runs
+    bool is_shared = false;   ///< several benchmarks or runs have just the same values
+    bool is_restless = false; ///< it has other values in most runs
     bool has_gaps = false;    ///< it is blank in some of a series' rows, and not in others
-    bool is_whole = true;     ///< it holds whole numbers, without a unit
-    bool is_round = true;     ///< such as a person would choose: 100, 1500, 4096
+    bool is_named = true;     ///< it holds words such as `debug`
+    bool is_bare = true;      ///< it holds numbers without a unit
+    bool is_whole = true;
+    bool is_round = true; ///< such as a person would choose: 100, 1500, 4096, 0.75
     bool has_fine_digits = false;
     bool spans_twofold = false;
 };

@@ -17,6 +17,12 @@ constexpr std::size_t rows_to_sample = 24;
 
 enum class Content { nothing, whole_numbers, numbers, words };
 
+/// A column that holds only such words is one of figures, in which every run failed. `skip_list` is a name.
+bool is_bare_status(std::string_view cell) {
+    return text::is_one_of(letters(cell), {"failed", "fail", "failure", "error", "timeout", "timedout", "skipped",
+                                           "crash", "crashed", "oom"});
+}
+
 std::vector<Content> classify_columns(const Grid& grid) {
     std::vector<int> figures(grid.header().size());
     std::vector<int> words(figures.size());
@@ -27,7 +33,7 @@ std::vector<Content> classify_columns(const Grid& grid) {
             if (Grid::is_figure(cells[column])) {
                 ++figures[column];
                 whole[column] += text::whole_number(cells[column]) || cells[column].ends_with(".0") ? 1 : 0;
-            } else if (!Grid::is_blank(cells[column])) {
+            } else if (!Grid::is_blank(cells[column]) && !is_bare_status(cells[column])) {
                 ++words[column];
             }
         }
@@ -89,7 +95,43 @@ bool is_statistic(const std::string& title) {
 
 bool is_parameter(const std::string& title) {
     return text::is_one_of(letters(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
-                                            "concurrency", "seqlen", "inputsize", "problemsize"});
+                                            "concurrency", "seqlen", "inputsize", "problemsize", "python"});
+}
+
+bool counts_repeats(const std::string& title) {
+    return text::is_one_of(letters(title), {"", "no", "nr", "number", "rep", "repeat", "repetition", "attempt", "try",
+                                            "iter", "iteration", "sample", "fork", "seed", "pid"});
+}
+
+/// What an upgrade changes. A series goes on through it, unless two of them are run side by side.
+bool is_of_system(const std::string& title, std::string_view cell) {
+    const auto words = text::tokens(title);
+    return !words.empty() &&
+           (text::is_one_of(words[0], {"driver", "cuda", "rocm"}) || (words.size() > 1 && words.back() == "version") ||
+            text::is_one_of(letters(title), {"release", "tag", "compiler"}) ||
+            (words[0] == "kernel" && !cell.empty() && text::is_digit(cell[0])));
+}
+
+/// Whether a word plainly says that a run went well or badly.
+bool is_outcome(std::string_view cell) {
+    const auto word = text::lower(cell);
+    return outcome_of(word) != Status::failed || Grid::is_blank(word) || word.starts_with("pass") ||
+           text::contains(word, "fail") || word.starts_with("err") || word.starts_with("crash") ||
+           text::is_one_of(word, {"false", "no", "oom", "invalid", "killed", "aborted"});
+}
+
+/// An unknown word is safer taken for a failure, but if no row has a better one, the column is likely about something
+/// else.
+void warn_of_odd_status(const Grid& grid, TableLayout::Column status, const Input& input) {
+    const auto is_known = [&](const Grid::Row& row) {
+        const auto cell = grid.cells(row)[*status];
+        return is_outcome(cell) || text::whole_number(cell);
+    };
+    if (status && !grid.rows().empty() && std::ranges::none_of(grid.rows(), is_known)) {
+        input.warn(fmt::format(
+            "took the status '{}' for a failure. If it is none, write `columns: {{status: remark}}` in regress.yaml",
+            text::shorten(grid.cells(grid.rows()[0])[*status], 40)));
+    }
 }
 
 /// `accuracy` may as well hold a score, and `result` a name.
@@ -98,13 +140,8 @@ bool tells_outcome(const Grid& grid, std::size_t column, Content content) {
     if (text::is_one_of(name, {"exitcode", "exitstatus", "returncode"})) {
         return true;
     }
-    const auto is_word = [&](const Grid::Row& row) {
-        const auto word = text::lower(grid.cells(row)[column]);
-        return outcome_of(word) != Status::failed || Grid::is_blank(word) || word == "false" || word == "no" ||
-               word == "oom" || word.starts_with("pass") || text::contains(word, "fail") || word.starts_with("err") ||
-               word.starts_with("crash") || word == "invalid";
-    };
-    return content == Content::words &&
+    const auto is_word = [&](const Grid::Row& row) { return is_outcome(grid.cells(row)[column]); };
+    return !holds_numbers(content) &&
            text::is_one_of(name, {"result", "outcome", "state", "accuracy", "correct", "correctness", "success",
                                   "passed", "ok", "valid"}) &&
            std::ranges::all_of(grid.rows(), is_word);
@@ -163,8 +200,15 @@ public:
         } else if (text::is_one_of(title, {"machine", "device", "os"}) &&
                    (layout_.is_long || contents_[column] == Content::words)) {
             identify(column, layout_.dimensions);
-        } else if (describes_row(grid_.header()[column]) || (!is_numeric && varies_by_run(title))) {
-            pass_over(column);
+        } else if (describes_row(title) || (contents_[column] == Content::whole_numbers && counts_repeats(title)) ||
+                   (!is_numeric && varies_by_run(title))) {
+            const auto pattern = may_name_a_case(title) && !is_numeric ? survey_.pattern_of(column) : Pattern{};
+            if (pattern.differs_within_run && pattern.is_named && pattern.is_balanced && !pattern.has_gaps &&
+                !pattern.is_restless) {
+                identify(column, layout_.is_long || layout_.benchmark ? layout_.dimensions : layout_.settings);
+            } else {
+                pass_over(column);
+            }
         } else if (layout_.is_long || contents_[column] == Content::words) {
             place_label(column);
         } else if (is_setting(column)) {
@@ -211,8 +255,12 @@ private:
         const auto pattern = survey_.pattern_of(column);
         const bool tells_apart = pattern.differs_within_run || pattern.takes_turns;
         const bool is_version = text::is_one_of(letters(title), {"version", "release", "tag", "label"});
-        if (is_statistic(title) || pattern.has_fine_digits ||
-            (!tells_apart && (pattern.has_gaps || pattern.is_restless) && letters(title) != "version")) {
+        const bool is_sweep = pattern.is_shared || (pattern.differs_within_run && pattern.is_balanced &&
+                                                    pattern.is_round && pattern.spans_twofold);
+        if (!tells_apart && !grid_.rows().empty() && is_of_system(title, grid_.cells(grid_.rows()[0])[column])) {
+            layout_.facts.push_back(column);
+        } else if (((is_statistic(title) || pattern.has_fine_digits) && !is_sweep) ||
+                   ((pattern.is_restless || (pattern.has_gaps && !tells_apart)) && letters(title) != "version")) {
             pass_over(column);
         } else if (layout_.is_long || layout_.benchmark) {
             identify(column, layout_.dimensions);
@@ -225,7 +273,7 @@ private:
         }
     }
 
-    /// Whole numbers are a setting if their title says so, or if the rows of one run sweep through them.
+    /// Numbers are a setting if their title says so, or if the rows of one run sweep through them.
     bool is_setting(std::size_t column) {
         const auto& title = grid_.header()[column];
         const bool has_others =
@@ -233,26 +281,29 @@ private:
             std::any_of(contents_.begin() + static_cast<std::ptrdiff_t>(column) + 1, contents_.end(), holds_numbers);
         // A table with a column for each of many benchmarks has no sweeps, and too many columns to survey.
         constexpr std::size_t most_columns = 100;
-        if (contents_[column] != Content::whole_numbers || !has_others ||
-            (contents_.size() > most_columns && !is_parameter(title))) {
+        if (!has_others || (contents_.size() > most_columns && !is_parameter(title))) {
             return false;
         }
         const auto unit = unit_in_name(title).unit;
         const auto sort = sort_of({"", title, {}, unit.name});
         const bool may_be_an_input =
             sort == Sort::other || (sort == Sort::size && unit.name == "B") || text::lower(title).ends_with("count");
-        if (!is_parameter(title) && (!may_be_an_input || is_statistic(title) || unit.better == Better::higher)) {
+        if (!is_parameter(title) && (!may_be_an_input || unit.better == Better::higher)) {
             return false;
         }
         const auto pattern = survey_.pattern_of(column);
         const bool leads = layout_.values.empty();
-        if (is_parameter(title)) {
-            return pattern.is_whole &&
-                   (leads ? pattern.is_round || pattern.differs_within_run
-                          : pattern.differs_within_run && pattern.is_balanced && pattern.spans_twofold);
+        const bool is_sweep = pattern.differs_within_run && pattern.is_balanced && pattern.spans_twofold;
+        if (!pattern.is_bare || pattern.is_shared || is_statistic(title)) {
+            return pattern.is_bare && pattern.is_shared;
         }
-        return pattern.is_whole && pattern.differs_within_run && pattern.is_balanced && pattern.spans_twofold &&
-               (pattern.is_round || (leads && layout_.benchmark));
+        if (is_parameter(title)) {
+            return leads ? pattern.is_round || pattern.differs_within_run : is_sweep;
+        }
+        const bool leads_named_rows = leads && layout_.benchmark;
+        return pattern.is_whole ? is_sweep && (pattern.is_round || leads_named_rows)
+                                : pattern.differs_within_run && pattern.is_balanced && pattern.is_round &&
+                                      leads_named_rows && unit.better_guessed && sort == Sort::other;
     }
 
     const Grid& grid_;
@@ -268,11 +319,10 @@ bool describes_row(const std::string& title) {
     return title.empty() ||
            (title.size() < 16 &&
             text::is_one_of(letters(title),
-                            {"id",       "index",    "unnamed0", "row",     "note",        "notes",   "comment",
-                             "comments", "remark",   "remarks",  "message", "subject",     "author",  "url",
-                             "link",     "trial",    "rep",      "repeat",  "repetition",  "attempt", "seed",
-                             "pid",      "runid",    "build",    "buildid", "buildnumber", "job",     "jobid",
-                             "host",     "hostname", "date"}));
+                            {"id",          "index",  "unnamed0", "row",      "note",     "notes",  "comment",
+                             "comments",    "remark", "remarks",  "message",  "subject",  "author", "url",
+                             "link",        "trial",  "log",      "artifact", "runid",    "build",  "buildid",
+                             "buildnumber", "job",    "jobid",    "host",     "hostname", "date"}));
 }
 
 TableLayout find_layout(const Grid& grid, const Input& input) {
@@ -285,18 +335,23 @@ TableLayout find_layout(const Grid& grid, const Input& input) {
         .metric = grid.column({"metric"}),
         .unit = grid.column({"unit", "units"}),
         .better = grid.column({"better"})};
+    const auto& roles = input.options.mappings.columns;
+    auto status = grid.column({"status"});
+    for (auto* fixed :
+         {&layout.time, &layout.commit, &layout.branch, &layout.run, &layout.benchmark, &layout.metric, &status}) {
+        *fixed = *fixed && roles.contains(text::lower(grid.header()[**fixed])) ? std::nullopt : *fixed;
+    }
     const auto contents = classify_columns(grid);
     const auto value = value_column(grid);
     // Beside a date, a numeric `time` is a figure.
     if (const auto date = grid.column({"timestamp", "datetime", "date"});
-        date && !value && holds_numbers(contents[*layout.time])) {
+        date && layout.time && !value && holds_numbers(contents[*layout.time])) {
         layout.time = date;
     }
     layout.is_long = value.has_value();
     if (!value && is_the_figure(grid, layout, contents)) {
         layout.time.reset();
     }
-    const auto status = grid.column({"status"});
     ColumnSorter sorter(grid, layout, contents);
     for (std::size_t i = 0; i < contents.size(); ++i) {
         const std::array fixed{layout.time,      layout.commit, layout.branch, layout.run,
@@ -304,9 +359,10 @@ TableLayout find_layout(const Grid& grid, const Input& input) {
         if (i == value || i == status) {
             (i == value ? layout.values : layout.outcomes).push_back(i);
         } else if (std::ranges::find(fixed, i) == fixed.end()) {
-            sorter.place(i, input.options.mappings.columns);
+            sorter.place(i, roles);
         }
     }
+    warn_of_odd_status(grid, status, input);
     if (layout.values.empty()) {
         throw input_error("has no column of figures",
                           "A table needs a 'value' column, or a numeric column for each benchmark.");

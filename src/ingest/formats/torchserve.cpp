@@ -47,6 +47,7 @@ std::string name_of(const Input& input, const Grid& grid, const Grid::Cells& cel
 
 std::vector<Run> read(const Input& input) {
     Grid grid(input);
+    grid.require_whole();
     std::vector<std::size_t> columns;
     for (std::size_t i = 0; i < grid.header().size(); ++i) {
         if (unit_of(grid.header()[i]) && !grid.holds_words(i)) {
