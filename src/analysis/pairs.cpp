@@ -87,7 +87,7 @@ double luck_of_repeats(std::span<Pair* const> pairs) {
         auto centres = trial_centres(*pair->base);
         std::ranges::copy(trial_centres(*pair->next), std::back_inserter(centres));
         for (std::size_t repeat = 0; repeat < centres.size(); ++repeat) {
-            residuals[repeat].push_back(pair->scale.to(centres[repeat]) - pair->before);
+            residuals[repeat].push_back(pair->scale.to(centres[repeat]) - pair->before - pair->difference / 2);
         }
     }
     std::vector<double> lucks(residuals.size());
