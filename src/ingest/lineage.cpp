@@ -73,13 +73,14 @@ void Lineage::know(Key key) {
 void Lineage::observe(std::span<const Measurement> results) {
     std::map<Values*, bool> met; // and whether with a new value
     for (const auto& result : results) {
-        if (!has_scope(*result.key)) {
-            continue;
-        }
-        const auto* name = intern(without_scope(*result.key));
-        for (const auto& [setting, value] : scope_of(*result.key)) {
-            auto& own = values_[{name, setting}];
-            met[&own] |= own.seen.insert(value).second;
+        Key name = nullptr;
+        for (const auto& [entry, value] : result.key->dimensions) {
+            const auto setting = std::string_view(entry).substr(std::min(entry.size(), scope_prefix.size()));
+            if (entry.starts_with(scope_prefix) && !is_location(setting)) {
+                name = name != nullptr ? name : intern(without_scope(*result.key));
+                auto& own = values_[{name, std::string(setting)}];
+                met[&own] |= own.seen.insert(value).second;
+            }
         }
     }
     for (const auto& [own, is_novel] : met) {

@@ -103,6 +103,7 @@ std::vector<Json> Json::items() const {
 std::vector<std::pair<std::string, Json>> Json::members() const {
     std::vector<std::pair<std::string, Json>> result;
     if (simdjson::dom::object object; JsonAccess::get(*this, object)) {
+        result.reserve(object.size());
         for (const auto member : object) {
             result.emplace_back(member.key, JsonAccess::wrap(member.value));
         }

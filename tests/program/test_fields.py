@@ -81,7 +81,8 @@ REASONS = {
     "recorded/libtest.txt": {LAYOUT: r"iter"},
     "recorded/criterion.txt": {LAYOUT: r"thrpt"},
     "recorded/catch3.txt": {LAYOUT: r"catch|cpp|samples|iterations|est|run|time|mean|low|high|std|dev|us|ns|ms"},
-    "recorded/catch3.xml": {LAYOUT: r"TestCase|filename|catch|cpp|line", EFFORT: r"(re)?samples|iterations|clockResolution|estimatedDuration"},
+    "recorded/catch3.xml": {LAYOUT: r"TestCase|filename|catch|cpp|line",
+                            EFFORT: r"(re)?samples|iterations|clockResolution|estimatedDuration"},
     "recorded/divan/tree.txt": {LAYOUT: r"fastest|slowest|mean|samples|iters"},
     "recorded/gungraun/second.txt": {SPELLED: r"counted|size", LAYOUT: r"No|change"},
     "written/mlperf_log_summary.txt": {LAYOUT: r"Result|is|VALID|Scheduled|per"},
@@ -89,8 +90,9 @@ REASONS = {
 }
 
 # The lines that make up a log's record.
-RECORD = r"^(goos|goarch|pkg|cpu|BenchmarkAllocate|test sum|sum/short|\s+thrpt|sums\b|├─ sized|│  ├─ 10 |  Instr|.*task-clock|.*measured \[" \
-         r"|(SUT|Scenario|Mode|Completed|Result|Scheduled|Mean|target)\b|sections$|  small$|fill|\s*<(TestCase|Section|BenchmarkResults) )"
+RECORD = r"^(goos|goarch|pkg|cpu|BenchmarkAllocate|test sum|sum/short|\s+thrpt|sums\b|├─ sized|│  ├─ 10 |  Instr" \
+         r"|.*task-clock|.*measured \[|(SUT|Scenario|Mode|Completed|Result|Scheduled|Mean|target)\b" \
+         r"|sections$|  small$|fill|\s*<(TestCase|Section|BenchmarkResults) )"
 
 
 def first_records(value):

@@ -1,5 +1,6 @@
 #include "ingest/formats/history_export.h"
-#include "ingest/formats/table_layout.h"
+#include "ingest/formats/table_words.h"
+#include "ingest/grid.h"
 
 #include <fmt/core.h>
 

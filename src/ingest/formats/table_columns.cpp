@@ -1,6 +1,6 @@
 #include "ingest/formats/table_columns.h"
 
-#include "ingest/identity.h"
+#include "ingest/fields.h"
 
 #include <algorithm>
 #include <bit>

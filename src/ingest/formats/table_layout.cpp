@@ -1,13 +1,13 @@
 #include "ingest/formats/table_layout.h"
 
+#include "ingest/fields.h"
 #include "ingest/formats/table_columns.h"
-#include "ingest/identity.h"
+#include "ingest/formats/table_words.h"
 #include "model/meaning.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace regress::ingest {
 namespace {
@@ -16,12 +16,6 @@ namespace {
 constexpr std::size_t rows_to_sample = 24;
 
 enum class Content { nothing, whole_numbers, numbers, words };
-
-/// A column that holds only such words is one of figures, in which every run failed. `skip_list` is a name.
-bool is_bare_status(std::string_view cell) {
-    return text::is_one_of(letters(cell), {"failed", "fail", "failure", "error", "timeout", "timedout", "skipped",
-                                           "crash", "crashed", "oom"});
-}
 
 std::vector<Content> classify_columns(const Grid& grid) {
     std::vector<int> figures(grid.header().size());
@@ -62,62 +56,6 @@ TableLayout::Column value_column(const Grid& grid) {
         }
     }
     return std::nullopt;
-}
-
-DateOrder find_date_order(std::span<const std::string_view> cells) {
-    for (const auto cell : cells) {
-        const bool day_first = parse_date(cell, DateOrder::day_first).has_value();
-        if (day_first != parse_date(cell, DateOrder::month_first).has_value()) {
-            return day_first ? DateOrder::day_first : DateOrder::month_first;
-        }
-    }
-    // No country writes the month first with dots.
-    return !cells.empty() && text::matches("*.*.*", cells[0].substr(0, 8)) ? DateOrder::day_first : DateOrder::unknown;
-}
-
-/// A spreadsheet saves a date that has lost its format as days since 1899-12-30.
-void convert_spreadsheet_days(std::span<double> times) {
-    constexpr double year_1970 = 25'569;
-    constexpr double year_2000 = 36'526;
-    constexpr double year_2100 = 73'051;
-    if (std::ranges::all_of(times, [](double days) { return days >= year_2000 && days < year_2100; })) {
-        std::ranges::transform(times, times.begin(),
-                               [](double days) { return std::round((days - year_1970) * 86'400); });
-    }
-}
-
-bool is_statistic(const std::string& title) {
-    const auto name = letters(unit_in_name(title).name);
-    return text::is_one_of(name, {"stddev", "std", "stdev", "stderr", "variance", "min", "max", "mean", "median",
-                                  "error", "iterations", "samples", "rounds"}) ||
-           (name.size() > 2 && name[0] == 'p' && text::whole_number(name.substr(1)));
-}
-
-bool is_parameter(const std::string& title) {
-    return text::is_one_of(letters(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
-                                            "concurrency", "seqlen", "inputsize", "problemsize", "python"});
-}
-
-bool counts_repeats(const std::string& title) {
-    return text::is_one_of(letters(title), {"", "no", "nr", "number", "rep", "repeat", "repetition", "attempt", "try",
-                                            "iter", "iteration", "sample", "fork", "seed", "pid"});
-}
-
-/// What an upgrade changes. A series goes on through it, unless two of them are run side by side.
-bool is_of_system(const std::string& title, std::string_view cell) {
-    const auto words = text::tokens(title);
-    return !words.empty() &&
-           (text::is_one_of(words[0], {"driver", "cuda", "rocm"}) || (words.size() > 1 && words.back() == "version") ||
-            text::is_one_of(letters(title), {"release", "tag", "compiler"}) ||
-            (words[0] == "kernel" && !cell.empty() && text::is_digit(cell[0])));
-}
-
-/// Whether a word plainly says that a run went well or badly.
-bool is_outcome(std::string_view cell) {
-    const auto word = text::lower(cell);
-    return outcome_of(word) != Status::failed || Grid::is_blank(word) || word.starts_with("pass") ||
-           text::contains(word, "fail") || word.starts_with("err") || word.starts_with("crash") ||
-           text::is_one_of(word, {"false", "no", "oom", "invalid", "killed", "aborted"});
 }
 
 /// An unknown word is safer taken for a failure, but if no row has a better one, the column is likely about something
@@ -315,16 +253,6 @@ private:
 
 } // namespace
 
-bool describes_row(const std::string& title) {
-    return title.empty() ||
-           (title.size() < 16 &&
-            text::is_one_of(letters(title),
-                            {"id",          "index",  "unnamed0", "row",      "note",     "notes",  "comment",
-                             "comments",    "remark", "remarks",  "message",  "subject",  "author", "url",
-                             "link",        "trial",  "log",      "artifact", "runid",    "build",  "buildid",
-                             "buildnumber", "job",    "jobid",    "host",     "hostname", "date"}));
-}
-
 TableLayout find_layout(const Grid& grid, const Input& input) {
     TableLayout layout{
         .time = grid.column({"time", "timestamp", "datetime", "date"}),
@@ -371,41 +299,6 @@ TableLayout find_layout(const Grid& grid, const Input& input) {
         input.warn(fmt::format("did not use the columns: {}", text::shorten(text::join(unused, ", "), 200)));
     }
     return layout;
-}
-
-std::vector<double> read_times(const Grid& grid, std::size_t column, std::span<const std::string_view> cells,
-                               DateOrder order) {
-    std::vector<double> times(cells.size());
-    bool searched = order != DateOrder::unknown;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        const auto cell = cells[i];
-        if (i > 0 && cell == cells[i - 1]) {
-            times[i] = times[i - 1];
-            continue;
-        }
-        const auto number = parse_plain_number(cell);
-        auto time = number && cell.size() != 8 && cell.size() != 14 ? std::nullopt : parse_date(cell, order);
-        if (!time && !number && !std::exchange(searched, true)) {
-            order = find_date_order(cells);
-            time = parse_date(cell, order);
-        }
-        time = time ? time : parse_number(cell, decimal_mark_of(cell));
-        if (!time && order == DateOrder::unknown && parse_date(cell, DateOrder::day_first)) {
-            throw Grid::error(grid.rows()[i], fmt::format("'{}' may have the day or the month first", cell),
-                              "Say which with --dates day-first or --dates month-first.");
-        }
-        if (!time) {
-            throw Grid::error(grid.rows()[i],
-                              fmt::format("the time '{}' is neither a date nor a number", text::shorten(cell, 40)),
-                              "Write dates as 2024-03-12.");
-        }
-        times[i] = epoch_seconds(*time);
-    }
-    // Under any other title, such numbers may well count builds.
-    if (column == grid.column({"datetime", "date"})) {
-        convert_spreadsheet_days(times);
-    }
-    return times;
 }
 
 } // namespace regress::ingest

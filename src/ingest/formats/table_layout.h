@@ -16,9 +16,6 @@ struct TableLayout {
     bool is_long = false;                ///< whether there is a `value` column
 };
 
-/// Columns that describe a run or a row, and are neither a figure nor part of a series' identity.
-[[nodiscard]] bool describes_row(const std::string& title);
-
 /// Throws if the table has no figures.
 [[nodiscard]] TableLayout find_layout(const Grid& grid, const Input& input);
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+/// The titles and cells that a plain table is known to use.
+namespace regress::ingest {
+
+/// Columns that describe a run or a row, and are neither a figure nor part of a series' identity.
+[[nodiscard]] bool describes_row(const std::string& title);
+
+[[nodiscard]] bool is_statistic(const std::string& title);
+[[nodiscard]] bool is_parameter(const std::string& title);
+[[nodiscard]] bool counts_repeats(const std::string& title);
+
+/// Whether a column with such a cell holds what an upgrade changes. A kernel may also be a GPU's.
+[[nodiscard]] bool is_of_system(const std::string& title, std::string_view cell);
+
+/// Whether a word plainly says that a run went well or badly.
+[[nodiscard]] bool is_outcome(std::string_view cell);
+
+/// Whether a word stands where a figure would. A column of only these is one of figures, in which every run failed.
+[[nodiscard]] bool is_bare_status(std::string_view cell);
+
+} // namespace regress::ingest
