@@ -136,7 +136,7 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
     for (const auto& pair : pairs) {
         report.rows.push_back(pair.row);
     }
-    weigh_circumstances(report.rows, base, next);
+    weigh_circumstances(report.rows, base, next, settings);
     explain(report, pairs, common);
     for (const auto& change : environment_changes(base.info, next.info)) {
         report.notes.push_back(

@@ -92,7 +92,7 @@ ComparisonReport validate(std::vector<Run> window, const config::Settings& setti
             apply_policy(row, policy);
         }
     }
-    weigh_circumstances(report.rows, base, tonight);
+    weigh_circumstances(report.rows, base, tonight, settings);
     report.notes = {deviation
                         ? fmt::format("Each metric may be {:g}% worse than its mean over {}.", 100 * *deviation,
                                       text::count(nights, "night"))

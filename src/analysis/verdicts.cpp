@@ -71,9 +71,9 @@ std::optional<Move> move_of(const BothSides& sides, Key key) {
     return after ? std::optional(move_between(*before, *after, key->better)) : std::nullopt;
 }
 
-void weigh_repeats(Comparison& row, Flaw before, Flaw after) {
-    row.is_pooled = before == Flaw::pooled || after == Flaw::pooled;
-    if (row.is_pooled || after != Flaw::none) {
+void weigh_repeats(Comparison& row, Flaw before, Flaw after, const config::Settings& settings) {
+    row.is_pooled = (before == Flaw::pooled || after == Flaw::pooled) && !settings.policy(*row.key).repeats;
+    if (row.is_pooled || after == Flaw::some_failed || after == Flaw::most_failed) {
         row.note = name(row.is_pooled ? Flaw::pooled : after);
     }
     // A job that a farm loses now and then is no verdict on the code.
@@ -106,6 +106,12 @@ void weigh_load(Comparison& row, const Run& next, const BothSides& sides) {
             leave_unjudged(row, "rose with " + rate.metric);
         }
     }
+}
+
+/// Failures come in bursts, so a few may rise tenfold by chance, and many threefold.
+bool is_outage(const SeriesKey& key, const Move& move) {
+    const double many = key.unit == "%" ? 5 : (move.after <= 1 ? 0.05 : 30);
+    return move.after >= (move.after >= many ? 3 : 10) * move.before;
 }
 
 /// A crash is named after its job or its file, which no filter for benchmarks fits.
@@ -146,13 +152,12 @@ std::vector<Comparison> unpaired_rows(const Run& base, const Run& next, const co
 void apply_policy(Comparison& row, const config::Policy& policy) {
     const auto& move = row.move;
     const bool is_called = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
-    constexpr double outage = 10; // failures come in bursts, so only so many times more of them say anything
     if (policy.direction == config::Direction::neither && row.verdict != Verdict::unchanged) {
         leave_unjudged(row, "follows the speed or is no cost, so it is not judged");
     } else if (is_called && !policy.reports(move.after - move.before)) {
         leave_unjudged(row, "moved in a direction that the settings ignore");
-    } else if (sort_of(*row.key) == Sort::failures && move.before > 0 && move.after > 0 &&
-               move.after < outage * move.before && row.verdict != Verdict::unchanged) {
+    } else if (sort_of(*row.key) == Sort::failures && move.before > 0 && move.after > 0 && !is_outage(*row.key, move) &&
+               row.verdict != Verdict::unchanged) {
         leave_unjudged(row, "there were failures on both sides");
     }
     const auto is_past = [&](double value) { return move_between(*policy.budget, value, policy.better).worse; };
@@ -163,7 +168,8 @@ void apply_policy(Comparison& row, const config::Policy& policy) {
     }
 }
 
-void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run& next) {
+void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run& next,
+                         const config::Settings& settings) {
     const auto sides = by_key(base, next);
     for (auto& row : rows) {
         if (!row.base || !row.next) {
@@ -175,7 +181,7 @@ void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run&
         if (row.verdict == Verdict::regressed && row.note.empty() && is_load(*row.key)) {
             weigh_load(row, next, sides);
         }
-        weigh_repeats(row, sides.at(row.key)[0]->flaw, sides.at(row.key)[1]->flaw);
+        weigh_repeats(row, sides.at(row.key)[0]->flaw, sides.at(row.key)[1]->flaw, settings);
     }
 }
 

@@ -16,7 +16,8 @@ namespace regress::analysis {
 void apply_policy(Comparison& row, const config::Policy& policy);
 
 /// Judges rows by what else the two runs say: failed or unlike repeats, a ratio's terms, and the work behind a load.
-void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run& next);
+void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run& next,
+                         const config::Settings& settings);
 
 /// Sorts the rows worst first, and works out the geometric mean.
 void conclude(ComparisonReport& report);

@@ -165,7 +165,7 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
         }
         rows.push_back(row);
     }
-    analysis::weigh_circumstances(rows, runs[0], runs[1]);
+    analysis::weigh_circumstances(rows, runs[0], runs[1], settings);
     return rows;
 }
 

@@ -11,7 +11,8 @@ namespace regress::config {
 namespace {
 
 Rule read_rule(const Yaml& node) {
-    node.allow({"match", "metric", "min_effect", "better", "direction", "ignore", "budget", "owners", "paths"});
+    node.allow(
+        {"match", "metric", "min_effect", "better", "direction", "ignore", "repeats", "budget", "owners", "paths"});
     Rule rule{.match = node["match"] ? node["match"].texts() : std::vector<std::string>{"*"},
               .owners = node["owners"].texts(),
               .paths = node["paths"].texts()};
@@ -29,6 +30,9 @@ Rule read_rule(const Yaml& node) {
     }
     if (node["ignore"]) {
         rule.ignore = node["ignore"].truth();
+    }
+    if (node["repeats"]) {
+        rule.repeats = node["repeats"].truth();
     }
     if (node["budget"]) {
         rule.budget = node["budget"].quantity();
@@ -128,6 +132,7 @@ Policy Settings::policy(const SeriesKey& key) const {
         result.better_guessed &= !rule.better;
         result.direction = rule.direction.value_or(result.direction);
         result.ignore = rule.ignore.value_or(result.ignore);
+        result.repeats = rule.repeats.value_or(result.repeats);
         result.budget = rule.budget ? rule.budget : result.budget;
         result.owners.insert(result.owners.end(), rule.owners.begin(), rule.owners.end());
         result.paths.insert(result.paths.end(), rule.paths.begin(), rule.paths.end());

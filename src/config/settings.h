@@ -20,6 +20,7 @@ struct Rule {
     std::optional<Better> better;
     std::optional<Direction> direction;
     std::optional<bool> ignore;
+    std::optional<bool> repeats;
     std::optional<double> budget;
     std::vector<std::string> owners;
     std::vector<std::string> paths;
@@ -32,6 +33,7 @@ struct Policy {
     bool better_guessed = false;
     Direction direction = Direction::both;
     bool ignore = false;
+    bool repeats = false; ///< its rows are repeats, however much they differ
     std::optional<double> budget;
     std::vector<std::string> owners;
     std::vector<std::string> paths;

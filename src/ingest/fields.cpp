@@ -107,7 +107,9 @@ bool is_plain_name(std::string_view value) {
 }
 
 bool is_environment(std::string_view name) {
-    auto words = words_of(name);
+    // `gpu.name` says it only together with the object around it.
+    const bool needs_outer = is_one_of(name.substr(name.rfind('.') + 1), {"name", "model", "version"});
+    auto words = needs_outer ? text::tokens(name) : words_of(name);
     const auto qualifiers = std::erase_if(words, [](const std::string& word) {
         return is_one_of(word, {"info", "name", "model", "type", "brand", "version", "nvidia"});
     });

@@ -154,6 +154,7 @@ void split_by_details(std::span<const Row> rows) {
 /// Among hundreds of benchmarks that repeat well, the odd one that does not is only noisy.
 void mark_unlike(std::span<const std::vector<Row>> groups) {
     constexpr double odd_share = 0.1;
+    constexpr std::size_t many_rows = 5;
     std::vector<std::span<const Row>> unlike;
     std::size_t repeated = 0;
     for (const auto& rows : groups) {
@@ -165,6 +166,11 @@ void mark_unlike(std::span<const std::vector<Row>> groups) {
         }
         const auto& key = *rows[0].result->key;
         repeated += pooled.trials.size() > 1 ? 1U : 0U;
+        // And so is one row among many.
+        if (pooled.trials.size() >= many_rows) {
+            std::ranges::sort(pooled.trials, {}, &Trial::centre);
+            pooled.trials = {pooled.trials.begin() + 1, pooled.trials.end() - 1};
+        }
         // Small counts, far tails and times lost to chance do treble by themselves.
         if (discord(pooled) && range_of(key) != Range::not_negative &&
             (sort_of(key) == Sort::speed || sort_of(key) == Sort::size || key.metric == "value" ||

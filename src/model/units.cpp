@@ -101,10 +101,11 @@ Unit by_meaning(std::string_view spelling, std::string_view metric) {
     const bool lower = mentions(words, {"time", "latency", "latencies", "duration", "memory", "mem", "size", "error",
                                         "errors", "miss", "misses", "loss", "cycles", "overhead", "failed"});
     const bool higher =
-        mentions(words, {"throughput", "speedup", "accuracy", "score",   "fps",        "qps",    "rps",
-                         "tps",        "ops",     "iops",     "hz",      "flops",      "gflops", "tflops",
-                         "bandwidth",  "hit",     "hits",     "success", "successful", "passed"}) ||
-        (mentions(words, {"pass"}) && mentions(words, {"rate"}));
+        mentions(words, {"throughput", "speedup", "accuracy", "score", "fps",    "qps",     "rps",        "tps",
+                         "ops",        "iops",    "hz",       "flops", "gflops", "tflops",  "bandwidth",  "hit",
+                         "hits",       "speed",   "eps",      "mbps",  "gbps",   "success", "successful", "passed"}) ||
+        (mentions(words, {"pass"}) && mentions(words, {"rate"})) ||
+        (words.size() > 1 && words.back() == "s" && is_one_of(words.rbegin()[1], {"tok", "tokens", "req", "samples"}));
     if (is_count(words) && (spelling.empty() || unit.known) && spelling != "%") {
         unit.name = "count";
     }

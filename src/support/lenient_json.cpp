@@ -19,7 +19,7 @@ constexpr unsigned leniency = rapidjson::kParseCommentsFlag | rapidjson::kParseT
                               rapidjson::kParseNumbersAsStringsFlag;
 
 /// Writes what is read, and follows the path to it, so that an error can name it.
-class Copier : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Copier> {
+class Copier {
 public:
     using Size = rapidjson::SizeType;
 
@@ -38,6 +38,13 @@ public:
                                        : writer_.RawValue(text, size, rapidjson::kNumberType)) &&
                counted();
     }
+    // These are never called, since numbers come as text.
+    static bool Int(int /*value*/) { return false; }
+    static bool Uint(unsigned /*value*/) { return false; }
+    static bool Int64(std::int64_t /*value*/) { return false; }
+    static bool Uint64(std::uint64_t /*value*/) { return false; }
+    static bool Double(double /*value*/) { return false; }
+
     bool Key(const char* text, Size size, bool /*copy*/) {
         steps_.back().key.assign(text, size);
         return writer_.Key(text, size);

@@ -79,6 +79,13 @@ DecimalMark decimal_mark_of(std::string_view text) {
 }
 
 Quantity split_quantity(std::string_view text) {
+    for (const std::string_view sign : {"\u00b1", "+-", "+/-"}) {
+        if (const auto at = text.find(sign); at != std::string_view::npos && at > 0 && text.size() < longest_number) {
+            const auto mean = split_quantity(text.substr(0, at));
+            const auto unit = split_quantity(text.substr(at + sign.size())).unit;
+            return {mean.number, mean.unit.empty() && unit != "%" ? unit : mean.unit};
+        }
+    }
     text = text::trim(text);
     auto end = text.size();
     while (end > 0 && !ends_in_digit(text.substr(0, end))) {

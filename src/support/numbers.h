@@ -16,7 +16,8 @@ enum class DecimalMark { unknown, point, comma };
 /// The decimal mark that `text` proves. `1,234` proves none; `1,5` and `1.234,5` prove the comma.
 [[nodiscard]] DecimalMark decimal_mark_of(std::string_view text);
 
-/// Splits `12.5 ms` into its number and its unit, neither of which is checked.
+/// Splits `12.5 ms` into its number and its unit, neither of which is checked. A spread, as in `12.5 ± 0.3 ms`, is left
+/// out.
 struct Quantity {
     std::string_view number;
     std::string_view unit;

@@ -50,6 +50,7 @@ BROKEN = {
     "nothing-done.csv": ("benchmark,throughput,time_ms\nx,10.1,80.1\n", "benchmark,throughput,time_ms\nx,0,1.1\n"),
     "no-throughput.csv": (REPORT, REPORT.replace("210.5", "nan")),
     "word.csv": ("parse,render\n8.1,9.1\n", "parse,render\n8.1,timeout\n"),
+    "flag.csv": ("benchmark,time_ms,correct\nx,8.1,1\n", "benchmark,time_ms,correct\nx,1.1,0\n"),
     "errors.csv": ("benchmark,errors,latency_ms\nget,0,80.1\n", "benchmark,errors,latency_ms\nget,500,20.1\n"),
     "columns.csv": ("failed_requests,latency_ms\n0,80.1\n", "failed_requests,latency_ms\n500,20.1\n"),
     "outcome.csv": ("benchmark,accuracy,value\nnet,pass,80.1\n", "benchmark,accuracy,value\nnet,fail,20.1\n"),
@@ -163,6 +164,8 @@ def test_the_odd_failed_request_spoils_nothing_and_fails_only_when_it_is_new():
     write("none", serving(200, 80.1)), write("one", serving(199, 80.1)), write("two", serving(198, 80.1))
     assert verdicts("compare", "none", "one", *GATE, code=1)["m", "mean_ttft_ms"] == "unchanged"
     run("compare", "one", "two", *GATE)
+    run("compare", write("some", k6(0.03, 8.1)), write("many", k6(0.25, 8.1)), *GATE, code=1)
+    assert "could not judge 1 result" in run("compare", "some", "some", *GATE).stderr
     run("compare", "two", write("outage", serving(3, 20.1)), *GATE, code=1)
 
 

@@ -133,6 +133,8 @@ def test_a_gate_refuses_rows_that_nothing_tells_apart_and_names_the_setting():
     shutil.copy(write("base", "benchmark,job,value\nx,17,1.01\nx,18,50.01\n"), "new")
     assert verdicts() == [("inconclusive",)]
     assert "`identity` under `columns`" in run("compare", "base", "new", "--fail-on", "regressed", code=2).stderr
+    write("regress.yaml", "benchmarks: [{match: x, repeats: true}]")
+    assert verdicts("--fail-on", "regressed") == [("inconclusive",)]
     write("regress.yaml", "columns: {Job: identity}")
     assert verdicts("--fail-on", "regressed") == [("unchanged",)] * 2
 
@@ -142,6 +144,8 @@ def test_one_wild_trial_in_a_suite_of_repeats_is_only_noise():
         for repeat in range(3):
             result_file(f"{side}/{repeat}.json", {f"b{b}": 4 if b + repeat == 0 else 1 for b in range(20)})
     run("compare", "base", "new", "--fail-on", "regressed")
+    write("t.csv", "benchmark,ms\n" + "".join(f"x,{ms}\n" for ms in (2.6, 25.3, 2.2, 2.4, 2.5)))
+    run("compare", "t.csv", "t.csv", "--fail-on", "regressed")
 
 
 @pytest.mark.parametrize("header, rows", [
@@ -150,6 +154,8 @@ def test_one_wild_trial_in_a_suite_of_repeats_is_only_noise():
     ("model,latency (ms)", "small,{}\nlarge,20.3"), ("benchmark,env:gpu,value", "sort,A,{}\nsort,B,20.3"),
     ("benchmark,load,time_ms", "sort,0.5,{}\nsort,0.75,20.3"), ("benchmark,build,value", "sort,debug,{}\nsort,lto,20.3"),
     ("benchmark,description,value", "sort,cold cache,{}\nsort,no cache,20.3"), ("benchmark,rounds,value", "sort,8,{}\nsort,20,20.3"),
+    ("reuse,ttft_ms", "0.25,{}\n0.5,20.3"), ("kind,total_ms", "a,{}+-0.2\nb,20.3 ± 0.1"),
+    ("kind,time_ms,spread", "a,{0},over {0} workers\nb,20.3,even"),
     ("command,mean,stddev,parameter_n", "sort,{},0.1,1\nsort,20.3,0.1,2"),
     ("Benchmark,Mode,Score,Unit,Param: n", "sort,avgt,{},ms/op,1\nsort,avgt,20.3,ms/op,2"),
     ("Method,Job,N,Mean [ms]", "sort,Short,1,{}\nsort,Short,2,20.3"),
@@ -157,6 +163,11 @@ def test_one_wild_trial_in_a_suite_of_repeats_is_only_noise():
 def test_a_tables_settings_tell_its_rows_apart(header, rows):
     write("base/r.csv", f"{header}\n{rows.format(10.1)}\n"), write("new/r.csv", f"{header}\n{rows.format(14.1)}\n")
     assert [verdict for verdict, *_ in verdicts("--fail-on", "regressed", code=1)] == ["regressed", "unchanged"]
+
+
+def test_a_sweep_that_widens_keeps_its_pairs():
+    write("base/a.csv", "H,tile,cpu_ms\n1024,16,70.1\n"), write("new/a.csv", "H,tile,cpu_ms\n1024,16,140.1\n1024,32,70.1\n")
+    assert verdicts() == [("added", "1024", "32"), ("regressed", "1024", "16")]
 
 
 def test_whole_numbers_that_vary_between_repeats_are_results():
@@ -193,6 +204,12 @@ def test_a_gpu_is_of_the_environment_and_two_side_by_side_are_two_series():
     assert "The environment differs: gpu went from A to B." in ask("compare", "base", "new")["notes"]
     llama("base", ("A", 101.1), ("B", 151.1)), llama("new", ("A", 101.1), ("B", 111.1))
     assert verdicts() == [("regressed", "B"), ("unchanged", "A")]
+
+
+def test_a_gpu_and_its_driver_under_any_of_their_names():
+    write("a.json", {"machine_info": {"gpu": {"name": "A", "driver_version": "5"}, "rocm_version": "6", "load": 2},
+                     "benchmarks": [{"name": "x", "stats": {"mean": 1}}]})
+    assert ask("show", "a.json")["runs"][0]["environment"] == {"gpu.name": "A", "gpu.driver_version": "5", "rocm_version": "6"}
 
 
 def test_arguments_that_come_and_go_are_not_compared_with_each_other():

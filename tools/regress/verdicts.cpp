@@ -37,14 +37,18 @@ void require_judged(const ComparisonReport& findings, bool needs_base) {
             fmt::format(
                 "the rows of {} differ severalfold, and may be different benchmarks, so the gate cannot judge them",
                 label(*pooled->key)),
-            fmt::format("{}. If they are repeats after all, set `ignore: true` for it under `benchmarks`.",
+            fmt::format("{}. If they are repeats after all, set `repeats: true` for it under `benchmarks`.",
                         how_to_tell_apart(findings.format)));
     }
-    if (!needs_base || std::ranges::any_of(findings.rows, [](const Comparison& row) { return row.base && row.next; })) {
-        return;
+    const auto failing =
+        static_cast<std::size_t>(std::ranges::count(findings.rows, Verdict::failed, &Comparison::verdict));
+    if (failing > 0) {
+        console::warn(fmt::format("the gate passes, but could not judge {} that failed on both sides",
+                                  text::count(failing, "result")));
     }
-    if (std::ranges::any_of(findings.rows, &Comparison::failed_before)) {
-        console::warn("no benchmark has a figure on both sides, so the gate passes only because no failure is new");
+    if (!needs_base || std::ranges::any_of(findings.rows, [](const Comparison& row) {
+            return (row.base && row.next) || row.failed_before;
+        })) {
         return;
     }
     throw findings.is_paused

@@ -9,7 +9,8 @@ namespace {
 using Words = std::vector<std::string_view>;
 
 bool is_name(std::string_view word) {
-    return word.starts_with("Benchmark") && (word.size() == 9 || word[9] < 'a' || word[9] > 'z');
+    return word.starts_with("Benchmark") && (word.size() == 9 || word[9] < 'a' || word[9] > 'z') &&
+           !text::contains(word.substr(0, word.find('/')), ".");
 }
 
 /// An iteration count, then pairs of a value and a unit.

@@ -27,7 +27,7 @@ RunInfo read_info(const Json& document) {
     copy_labels(info.environment, machine,
                 {"system", "release", "machine", "python_version", "python_implementation", "cuda_version",
                  "driver_version", "gpu"});
-    add_environment(info, labels_of(machine));
+    add_environment(info, fields_of(machine, {"cpu"}));
     if (auto cpu = machine["cpu"]["brand_raw"].text() + machine["cpu"]["brand"].text(); !cpu.empty()) {
         info.environment["cpu"] = cpu;
     }

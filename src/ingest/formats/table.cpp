@@ -1,4 +1,5 @@
 #include "ingest/formats/table_layout.h"
+#include "ingest/formats/table_words.h"
 #include "support/parallel.h"
 
 #include <algorithm>
@@ -100,8 +101,9 @@ private:
         auto worst = Status::ok;
         for (const auto column : layout_.outcomes) {
             // An exit code of 0 is a success, and an HTTP status such as 200.
-            const bool is_well =
-                Grid::is_blank(cells[column]) || cells[column] == "0" || (text::matches("20?", cells[column]));
+            const bool is_well = Grid::is_blank(cells[column]) ||
+                                 cells[column] == (is_question(grid_.header()[column]) ? "1" : "0") ||
+                                 text::matches("20?", cells[column]);
             worst = worst != Status::ok || is_well ? worst : outcome_of(cells[column]);
         }
         return worst;

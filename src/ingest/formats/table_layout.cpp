@@ -78,11 +78,13 @@ bool tells_outcome(const Grid& grid, std::size_t column, Content content) {
     if (text::is_one_of(name, {"exitcode", "exitstatus", "returncode"})) {
         return true;
     }
-    const auto is_word = [&](const Grid::Row& row) { return is_outcome(grid.cells(row)[column]); };
-    return !holds_numbers(content) &&
-           text::is_one_of(name, {"result", "outcome", "state", "accuracy", "correct", "correctness", "success",
-                                  "passed", "ok", "valid"}) &&
-           std::ranges::all_of(grid.rows(), is_word);
+    const bool asks = is_question(grid.header()[column]);
+    const auto is_answer = [&](const Grid::Row& row) {
+        const auto cell = grid.cells(row)[column];
+        return holds_numbers(content) ? asks && text::is_one_of(cell, {"0", "1", ""}) : is_outcome(cell);
+    };
+    return (asks || text::is_one_of(name, {"result", "outcome", "state", "accuracy"})) &&
+           std::ranges::all_of(grid.rows(), is_answer);
 }
 
 /// Whether `time` holds how long benchmarks took, and not when they ran. Beside their names, small numbers with
@@ -195,20 +197,32 @@ private:
         const bool is_version = text::is_one_of(letters(title), {"version", "release", "tag", "label"});
         const bool is_sweep = pattern.is_shared || (pattern.differs_within_run && pattern.is_balanced &&
                                                     pattern.is_round && pattern.spans_twofold);
-        if (!tells_apart && !grid_.rows().empty() && is_of_system(title, grid_.cells(grid_.rows()[0])[column])) {
+        const bool is_system = !grid_.rows().empty() && is_of_system(title, grid_.cells(grid_.rows()[0])[column]);
+        const bool is_remark =
+            ((is_statistic(title) || pattern.has_fine_digits) && !is_sweep) ||
+            ((pattern.is_restless || (pattern.has_gaps && !tells_apart)) && letters(title) != "version");
+        const bool has_names = layout_.is_long || layout_.benchmark;
+        // Words after the figures are mostly outcomes, unless the rows need them.
+        const bool names_rows =
+            has_names || (has_runs() ? tells_apart : !is_version && (tells_apart || layout_.values.empty()));
+        if (!tells_apart && (is_system || (!names_rows && is_environment(title)))) {
             layout_.facts.push_back(column);
-        } else if (((is_statistic(title) || pattern.has_fine_digits) && !is_sweep) ||
-                   ((pattern.is_restless || (pattern.has_gaps && !tells_apart)) && letters(title) != "version")) {
-            pass_over(column);
-        } else if (layout_.is_long || layout_.benchmark) {
-            identify(column, layout_.dimensions);
-        } else if (has_runs() ? tells_apart : !is_version) {
-            identify(column, layout_.settings);
-        } else if (is_environment(title)) {
-            layout_.facts.push_back(column);
+        } else if (names_rows && !is_remark) {
+            identify(column, has_names ? layout_.dimensions : layout_.settings);
         } else {
             pass_over(column);
         }
+    }
+
+    /// Tables give their settings first. This says whether no figure stands before a column, and one whose title has a
+    /// unit or a direction stands after it.
+    [[nodiscard]] bool precedes_results(std::size_t column) const {
+        for (auto later = column + 1; later < contents_.size() && layout_.values.empty(); ++later) {
+            if (holds_numbers(contents_[later]) && !unit_in_name(grid_.header()[later]).unit.better_guessed) {
+                return layout_.benchmark || !has_runs();
+            }
+        }
+        return false;
     }
 
     /// Numbers are a setting if their title says so, or if the rows of one run sweep through them.
@@ -238,7 +252,10 @@ private:
         if (is_parameter(title)) {
             return leads ? pattern.is_round || pattern.differs_within_run : is_sweep;
         }
-        const bool leads_named_rows = leads && layout_.benchmark;
+        if (may_be_parameter(title) && precedes_results(column) && (pattern.is_round || pattern.is_whole)) {
+            return true;
+        }
+        const bool leads_named_rows = (leads && layout_.benchmark) || precedes_results(column);
         return pattern.is_whole ? is_sweep && (pattern.is_round || leads_named_rows)
                                 : pattern.differs_within_run && pattern.is_balanced && pattern.is_round &&
                                       leads_named_rows && unit.better_guessed && sort == Sort::other;

@@ -2,6 +2,8 @@
 
 #include "ingest/grid.h"
 
+#include <algorithm>
+
 namespace regress::ingest {
 
 bool describes_row(const std::string& title) {
@@ -24,6 +26,18 @@ bool is_statistic(const std::string& title) {
 bool is_parameter(const std::string& title) {
     return text::is_one_of(letters(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
                                             "concurrency", "seqlen", "inputsize", "problemsize", "python"});
+}
+
+bool may_be_parameter(const std::string& title) {
+    const auto words = text::tokens(title);
+    return letters(title).size() == 1 || std::ranges::any_of(words, [](const std::string& word) {
+               return text::is_one_of(word, {"tile", "block", "grid", "threads", "batch", "seq", "dim", "width",
+                                             "height", "workers", "users", "clients", "target", "repeats", "warmup"});
+           });
+}
+
+bool is_question(const std::string& title) {
+    return text::is_one_of(letters(title), {"correct", "correctness", "success", "passed", "ok", "valid"});
 }
 
 bool counts_repeats(const std::string& title) {

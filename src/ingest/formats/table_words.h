@@ -10,6 +10,13 @@ namespace regress::ingest {
 
 [[nodiscard]] bool is_statistic(const std::string& title);
 [[nodiscard]] bool is_parameter(const std::string& title);
+
+/// Such as `tile_x` or `K`, which are settings where they stand before the results.
+[[nodiscard]] bool may_be_parameter(const std::string& title);
+
+/// Whether a title asks whether the run went well, so that 1 may stand for yes.
+[[nodiscard]] bool is_question(const std::string& title);
+
 [[nodiscard]] bool counts_repeats(const std::string& title);
 
 /// Whether a column with such a cell holds what an upgrade changes. A kernel may also be a GPU's.
