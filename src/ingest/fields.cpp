@@ -61,10 +61,9 @@ bool is_stamp(std::string_view value) {
 }
 
 bool is_remark(std::string_view name) {
-    return std::ranges::any_of(words_of(name), [](const std::string& word) {
-        return is_one_of(word, {"note", "notes", "remark", "remarks", "comment", "comments", "description", "memo",
-                                "annotation", "observations", "reason", "author", "ticket", "issue", "tester"});
-    });
+    return text::has_any(words_of(name),
+                         {"note", "notes", "remark", "remarks", "comment", "comments", "description", "memo",
+                          "annotation", "observations", "reason", "author", "ticket", "issue", "tester"});
 }
 
 bool varies_by_run(std::string_view name) {
@@ -153,10 +152,8 @@ Labels without_figures(Labels fields) {
         const auto unit = unit_in_name(name.substr(name.rfind('.') + 1)).unit;
         const auto sort = sort_of({"", text::join(words, "_"), {}, unit.name});
         return looks_measured(value) || is_of_speed(sort) || sort == Sort::failures ||
-               std::ranges::any_of(words, [](const std::string& word) {
-                   return is_one_of(word, {"mean", "median", "avg", "std", "stddev", "peak", "rss", "usage", "used",
-                                           "score", "accuracy", "loss", "completed", "total"});
-               });
+               text::has_any(words, {"mean", "median", "avg", "std", "stddev", "peak", "rss", "usage", "used", "score",
+                                     "accuracy", "loss", "completed", "total"});
     });
     return fields;
 }

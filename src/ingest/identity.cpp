@@ -44,11 +44,8 @@ bool tells_machines_apart(std::string_view fact) {
     if (is_one_of(fact, {"machine", "system", "device", "userbenchmark"})) {
         return true;
     }
-    return std::ranges::any_of(text::tokens(fact),
-                               [](const std::string& word) {
-                                   return is_one_of(word, {"gpu", "cuda", "rocm", "python", "jdk", "vm", "runtime",
-                                                           "compiler", "arch", "goarch", "goos", "architecture"});
-                               }) &&
+    return text::has_any(text::tokens(fact), {"gpu", "cuda", "rocm", "python", "jdk", "vm", "runtime", "compiler",
+                                              "arch", "goarch", "goos", "architecture"}) &&
            !text::contains(fact, "driver");
 }
 

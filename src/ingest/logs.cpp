@@ -20,8 +20,9 @@ bool looks_like_result(std::string_view line) {
     if (line.find_first_of("0123456789") == std::string_view::npos) {
         return false;
     }
-    if (has(" ns/op") || has(" ns/iter") || has("]' measured [") || has("Time (mean ") ||
-        ((has("time:   [") || has("thrpt:  [")) && !has("%")) || (has("s │ ") || has("s  │ ") || has("s      │ ")) ||
+    const bool is_criterions = (has("time:   [") || has("thrpt:  [")) && !has("%");
+    const bool is_divans = has("│") && (has(" ns ") || has(" µs ") || has(" ms ") || has(" s "));
+    if (has(" ns/op") || has(" ns/iter") || has("]' measured [") || has("Time (mean ") || is_criterions || is_divans ||
         (has("Instructions:") && has("|"))) {
         return true;
     }

@@ -3,8 +3,6 @@
 #include "model/packages.h"
 #include "support/text.h"
 
-#include <algorithm>
-
 namespace regress {
 
 std::vector<Difference> environment_changes(const RunInfo& before, const RunInfo& after) {
@@ -30,13 +28,11 @@ std::vector<Difference> repository_changes(const RunInfo& before, const RunInfo&
 }
 
 bool is_hardware_or_toolchain(const std::string& fact) {
-    return std::ranges::any_of(text::tokens(fact), [](const std::string& word) {
-        return text::is_one_of(word, {"cpu",      "cpus",     "processor", "gpu",    "arch",    "architecture",
-                                      "machine",  "goarch",   "goos",      "kernel", "release", "os",
-                                      "platform", "system",   "driver",    "cuda",   "cudnn",   "rocm",
-                                      "oneapi",   "compiler", "gcc",       "clang",  "rustc",   "python",
-                                      "jdk",      "vm",       "runtime",   "libc",   "device",  "hip"});
-    });
+    return text::has_any(text::tokens(fact),
+                         {"cpu",   "cpus",   "processor", "gpu",      "arch",     "architecture", "machine", "goarch",
+                          "goos",  "kernel", "release",   "os",       "platform", "system",       "driver",  "cuda",
+                          "cudnn", "rocm",   "oneapi",    "compiler", "gcc",      "clang",        "rustc",   "python",
+                          "jdk",   "vm",     "runtime",   "libc",     "device",   "hip"});
 }
 
 std::string cpu_of(const RunInfo& run) {

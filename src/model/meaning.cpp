@@ -7,16 +7,13 @@
 namespace regress {
 namespace {
 
+using text::has_any;
 using text::is_one_of;
 using Words = std::vector<std::string>;
 using Choices = std::initializer_list<std::string_view>;
 
 Words words_of(const SeriesKey& key) {
     return text::tokens(has_plain_metric(key) ? key.benchmark : key.metric);
-}
-
-bool has_any(const Words& words, Choices choices) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return is_one_of(word, choices); });
 }
 
 bool has_only(const Words& words, Choices choices) {

@@ -9,6 +9,7 @@
 namespace regress {
 namespace {
 
+using text::has_any;
 using text::is_one_of;
 
 std::optional<double> seconds_in(std::string_view name) {
@@ -87,24 +88,20 @@ bool is_statistic(std::string_view word) {
            (plain.starts_with('p') && text::whole_number(plain.substr(1)));
 }
 
-bool mentions(const std::vector<std::string>& words, std::initializer_list<std::string_view> choices) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return is_one_of(word, choices); });
-}
-
 bool is_count(const std::vector<std::string>& words) {
-    return mentions(words, {"count", "counts", "allocs", "allocations", "instructions", "calls", "integer"});
+    return has_any(words, {"count", "counts", "allocs", "allocations", "instructions", "calls", "integer"});
 }
 
 Unit by_meaning(std::string_view spelling, std::string_view metric) {
     const auto words = text::tokens(std::string(spelling).append(" ").append(metric));
     Unit unit{.name = std::string(spelling), .known = spelling == "%" || is_count(text::tokens(spelling))};
-    const bool lower = mentions(words, {"time", "latency", "latencies", "duration", "memory", "mem", "size", "error",
-                                        "errors", "miss", "misses", "loss", "cycles", "overhead", "failed"});
+    const bool lower = has_any(words, {"time", "latency", "latencies", "duration", "memory", "mem", "size", "error",
+                                       "errors", "miss", "misses", "loss", "cycles", "overhead", "failed"});
     const bool higher =
-        mentions(words, {"throughput", "speedup", "accuracy", "score", "fps",    "qps",     "rps",        "tps",
-                         "ops",        "iops",    "hz",       "flops", "gflops", "tflops",  "bandwidth",  "hit",
-                         "hits",       "speed",   "eps",      "mbps",  "gbps",   "success", "successful", "passed"}) ||
-        (mentions(words, {"pass"}) && mentions(words, {"rate"})) ||
+        has_any(words, {"throughput", "speedup", "accuracy", "score", "fps",    "qps",     "rps",        "tps",
+                        "ops",        "iops",    "hz",       "flops", "gflops", "tflops",  "bandwidth",  "hit",
+                        "hits",       "speed",   "eps",      "mbps",  "gbps",   "success", "successful", "passed"}) ||
+        (has_any(words, {"pass"}) && has_any(words, {"rate"})) ||
         (words.size() > 1 && words.back() == "s" && is_one_of(words.rbegin()[1], {"tok", "tokens", "req", "samples"}));
     if (is_count(words) && (spelling.empty() || unit.known) && spelling != "%") {
         unit.name = "count";

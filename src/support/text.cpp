@@ -180,6 +180,10 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
     return std::ranges::find(choices, text) != choices.end();
 }
 
+bool has_any(const std::vector<std::string>& words, std::initializer_list<std::string_view> choices) {
+    return std::ranges::find_first_of(words, choices) != words.end();
+}
+
 std::optional<std::uint64_t> whole_number(std::string_view text) {
     std::uint64_t number = 0;
     const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);

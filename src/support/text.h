@@ -36,6 +36,8 @@ namespace regress::text {
 }
 [[nodiscard]] bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices);
 
+[[nodiscard]] bool has_any(const std::vector<std::string>& words, std::initializer_list<std::string_view> choices);
+
 /// The number that `text` spells with digits alone.
 [[nodiscard]] std::optional<std::uint64_t> whole_number(std::string_view text);
 

@@ -32,9 +32,9 @@ std::optional<Figure> figure_in(std::string_view line) {
     }
     const auto rest = text::trim(line.substr(colon + 1));
     const auto value = rest.substr(0, rest.find_first_of("| "));
-    // The first releases gave the old figure only as a change, and on a first run not at all.
-    const bool is_whole = text::contains(rest, "|") ? rest.ends_with(')') || rest.ends_with(']') : false;
+    const bool is_whole = text::contains(rest, "|") && (rest.ends_with(')') || rest.ends_with(']'));
     const auto metric = text::join(text::tokens(line.substr(0, colon)), "_");
+    // The first releases had only these, and gave the old figure only as a change.
     const bool is_usual =
         text::is_one_of(metric, {"instructions", "l1_hits", "l2_hits", "ll_hits", "ram_hits", "l1_accesses",
                                  "l2_accesses", "ram_accesses", "total_read_write", "estimated_cycles"});

@@ -105,16 +105,18 @@ std::vector<Run> read(const Input& input) {
     std::string first_metric;
     for (const auto& json : all) {
         const auto metric = json["metric"];
-        nameless += metric["name"].text().empty() ? 1U : 0U;
+        const auto name = metric["name"].text();
         // Inductor makes a record of each column, and some hold only a label.
-        if (metric["name"].text().empty() ||
-            (is_from_inductor(json) && metric["name"].text() != "accuracy" && !word_of(metric).empty())) {
+        const bool is_label = is_from_inductor(json) && name != "accuracy" && inductor_unit(name, "").name == "count" &&
+                              !word_of(metric).empty();
+        nameless += name.empty() ? 1U : 0U;
+        if (name.empty() || is_label) {
             continue;
         }
         const auto model = json["model"]["name"].text();
-        records.push_back({model.empty() ? json["benchmark"]["name"].text() : model, dimensions_of(json),
-                           metric["name"].text(), metric["benchmark_values"].numbers(), json,
-                           metric["extra_info"]["unit"].text(), job_status_of(json)});
+        records.push_back({model.empty() ? json["benchmark"]["name"].text() : model, dimensions_of(json), name,
+                           metric["benchmark_values"].numbers(), json, metric["extra_info"]["unit"].text(),
+                           job_status_of(json)});
         auto& record = records.back();
         describe(record, input.path);
         record.word = record.metric == "accuracy" ? word_of(metric) : "";

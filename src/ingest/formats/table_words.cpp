@@ -2,8 +2,6 @@
 
 #include "ingest/grid.h"
 
-#include <algorithm>
-
 namespace regress::ingest {
 
 bool describes_row(const std::string& title) {
@@ -30,10 +28,9 @@ bool is_parameter(const std::string& title) {
 
 bool may_be_parameter(const std::string& title) {
     const auto words = text::tokens(title);
-    return letters(title).size() == 1 || std::ranges::any_of(words, [](const std::string& word) {
-               return text::is_one_of(word, {"tile", "block", "grid", "threads", "batch", "seq", "dim", "width",
-                                             "height", "workers", "users", "clients", "target", "repeats", "warmup"});
-           });
+    return letters(title).size() == 1 ||
+           text::has_any(words, {"tile", "block", "grid", "threads", "batch", "seq", "dim", "width", "height",
+                                 "workers", "users", "clients", "target", "repeats", "warmup"});
 }
 
 bool is_question(const std::string& title) {
