@@ -19,6 +19,9 @@ if(REGRESS_SANITIZE STREQUAL "thread")
   # take another file's instrumented copy.
   set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=thread;-DREGRESS_THREAD_SANITIZER"
                               SKIP_PRECOMPILE_HEADERS ON)
+elseif(REGRESS_SANITIZE)
+  # RapidJSON 1.1 adds to a null pointer to learn that an empty stack must grow, and never follows it.
+  set_source_files_properties(support/lenient_json.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 target_link_libraries(regress_support PUBLIC fmt::fmt Threads::Threads)
 regress_layer(model USES support)
