@@ -14,10 +14,13 @@ void allow_for(const Unmeasured& unmeasured, ComparisonReport& report) {
     // Beyond a handful, they outnumber most branches' own commits, and are the likelier cause.
     constexpr std::size_t few = 5;
     if (unmeasured.commits == 0) {
-        if (unmeasured.since_base > few) {
+        if (!unmeasured.since_base) {
+            report.notes.emplace_back("The base is the newest stored run. To know how far it is behind the branch, run "
+                                      "this in a full clone, or pass --repo.");
+        } else if (unmeasured.since_base > few) {
             report.notes.push_back(
                 fmt::format("The base is {} commits behind these results, and a change may be from any of them.",
-                            unmeasured.since_base));
+                            *unmeasured.since_base));
         }
         return;
     }

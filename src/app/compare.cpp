@@ -66,7 +66,7 @@ std::vector<Key> keys_of(std::span<const Run> runs) {
 struct Fork {
     std::vector<store::StoredRun> runs;    ///< the last is the base to judge against
     std::size_t unmeasured = 0;            ///< the commits from there to the merge base
-    std::size_t since_base = 0;            ///< and to the branch's tip
+    std::optional<std::size_t> since_base; ///< and to the branch's tip
     std::optional<store::StoredRun> later; ///< the first run that has them
 };
 

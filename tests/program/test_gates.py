@@ -228,6 +228,7 @@ def test_a_branch_is_not_blamed_for_commits_that_its_base_lacks(behind, later, v
     found = ask("compare", "results", "--db", "../h.db", *GATE, cwd="repo", code=int(verdict == "regressed"))
     assert found["comparisons"][0]["benchmark"] == "b2" and found["comparisons"][0]["verdict"] == verdict
     assert (f"The base is {behind} commits behind" in found["notes"][0]) == (behind > 0)
+    assert "full clone" not in str(found["notes"]) and "full clone" in str(ask("compare", "repo/results", "--db", "h.db")["notes"])
 
 
 @pytest.mark.parametrize("text, line", [
