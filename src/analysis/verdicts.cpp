@@ -129,6 +129,10 @@ std::vector<Comparison> unpaired_rows(const Run& base, const Run& next, const co
         })) {
         unfiltered.filters.clear();
     }
+    const bool has_lost_results = std::ranges::any_of(sides, [&](const auto& entry) {
+        return entry.second[1] == nullptr && entry.second[0]->status == Status::ok &&
+               !settings.policy(*entry.first).ignore;
+    });
     const auto failed = wholly_failed(base);
     std::vector<Comparison> rows;
     for (const auto& [key, both] : sides) {
@@ -141,7 +145,10 @@ std::vector<Comparison> unpaired_rows(const Run& base, const Run& next, const co
         row.failed_before = before == nullptr ? failed.contains(benchmark_of(*key)) : has_failed(before);
         row.verdict = has_failed(after) ? Verdict::failed : (row.next ? Verdict::added : Verdict::removed);
         row.note = row.next ? (before != nullptr || row.failed_before ? "had no result before" : "") : cause_of(after);
-        if (row.failed_before && !row.next) {
+        if (row.failed_before && has_failed(after) && key->metric == "job" && has_lost_results) {
+            row.failed_before = false;
+            row.note = "stops earlier than before";
+        } else if (row.failed_before && !row.next) {
             row.note += row.note.empty() ? "as before" : ", as before";
         }
         rows.push_back(std::move(row));

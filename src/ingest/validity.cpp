@@ -34,6 +34,10 @@ bool has_speed(const Measurement* one) {
     return one->status == Status::ok && is_of_speed(sort_of(*one));
 }
 
+bool took_time(const Measurement* one) {
+    return has_speed(one) && one->value > 0 && range_of(*one->key) == Range::positive;
+}
+
 void discount(Measurement& measurement, Status status, Flaw flaw) {
     measurement = {.key = measurement.key, .status = status, .flaw = flaw, .details = measurement.details};
 }
@@ -58,15 +62,25 @@ bool keep_possible(Measurement& measurement) {
     return is_possible(measurement.value);
 }
 
+/// Times beside a rate of 0 are those of giving up, unless another rate shows that work was done.
+void discount_if_idle(const Row& row) {
+    if (std::ranges::any_of(
+            row, [](const Measurement* one) { return took_time(one) && one->key->better == Better::higher; })) {
+        return;
+    }
+    for (auto* one : row) {
+        if (has_speed(one)) {
+            discount(*one, Status::failed, Flaw::requests_failed);
+        }
+    }
+}
+
 /// A side figure may be 0 because it was not taken, as the time between the tokens of one-token answers is, and the
 /// rate of bytes for an input of none. That is a gap. If the work itself took no time or got nothing done, it failed.
 void discount_impossible(const Row& row) {
     Row impossible;
     std::ranges::copy_if(row, std::back_inserter(impossible),
                          [](Measurement* one) { return reaches_zero(*one) && !keep_possible(*one); });
-    const auto took_time = [](const Measurement* one) {
-        return has_speed(one) && one->value > 0 && range_of(*one->key) == Range::positive;
-    };
     const auto is_the_time = [](const Measurement* one) { return one->key->metric == "time"; };
     bool got_nothing_done = false;
     for (auto* one : impossible) {
@@ -82,14 +96,8 @@ void discount_impossible(const Row& row) {
         discount(*one, is_side_figure ? Status::skipped : Status::failed,
                  is_side_figure ? Flaw::not_sampled : Flaw::impossible);
     }
-    if (got_nothing_done && std::ranges::none_of(row, [&](const Measurement* one) {
-            return took_time(one) && one->key->better == Better::higher;
-        })) {
-        for (auto* one : row) {
-            if (has_speed(one)) {
-                discount(*one, Status::failed, Flaw::requests_failed);
-            }
-        }
+    if (got_nothing_done) {
+        discount_if_idle(row);
     }
     // Inductor writes a speedup of 0 for a model that failed, and fills its row with zeros.
     if (std::ranges::any_of(impossible, [](const Measurement* one) { return one->key->metric == "speedup"; })) {
@@ -175,15 +183,19 @@ std::optional<std::size_t> distance_between(const SeriesKey& check, const Series
 } // namespace
 
 void discount_broken_rows(std::vector<Measurement>& rows) {
-    const bool has_failures = std::ranges::any_of(rows, tells_of_failures);
-    if (!has_failures && std::ranges::none_of(rows, reaches_zero)) {
+    if (std::ranges::none_of(rows, tells_of_failures) && std::ranges::none_of(rows, reaches_zero)) {
         return;
     }
     for (const auto& row : rows_of(rows, true)) {
         discount_impossible(row);
         discount_failed_requests(row, [](const SeriesKey& /*key*/) { return true; });
     }
-    for (const auto& row : has_failures ? rows_of(rows, false) : std::vector<Row>{}) {
+    for (const auto& row : rows_of(rows, false)) {
+        if (std::ranges::any_of(row, [](const Measurement* one) {
+                return one->flaw == Flaw::impossible && names_only_a_rate(*one->key);
+            })) {
+            discount_if_idle(row);
+        }
         discount_failed_requests(row, has_plain_metric);
     }
 }

@@ -133,6 +133,12 @@ bool is_load(const SeriesKey& key) {
            (key.unit == "%" || has_any(words, {"percent", "percentage", "util", "utilization"}));
 }
 
+bool names_only_a_rate(const SeriesKey& key) {
+    return has_plain_metric(key) && sort_of(key) == Sort::speed && key.better == Better::higher &&
+           has_only(words_of(key), {"throughput", "qps", "rps", "tps", "fps", "tokens", "requests", "req", "samples",
+                                    "images", "ops", "per", "s", "sec", "second"});
+}
+
 bool follows_speed(const SeriesKey& key) {
     // JMH's figures for each operation end in `.norm`, and are costs.
     if (key.metric.starts_with("gc.") && key.dimensions.contains("mode")) {
@@ -145,10 +151,13 @@ bool follows_speed(const SeriesKey& key) {
         return false;
     }
     const auto words = words_of(key);
-    return has_any(words, {"frame", "frames", "iterations", "iters", "rounds", "loops", "samples", "completed"}) &&
-           has_only(words,
-                    {"frame", "frames", "iterations", "iters", "rounds", "loops", "samples", "completed", "requests",
-                     "count", "total", "num", "n", "gfx", "choreographer", "do", "drawn", "rendered"});
+    const Choices work_done{"frame",   "frames",    "iterations", "iters", "rounds",   "loops",
+                            "samples", "completed", "requests",   "reqs",  "generated"};
+    return has_any(words, work_done) && std::ranges::all_of(words, [&](const std::string& word) {
+               return is_one_of(word, work_done) ||
+                      is_one_of(word, {"count", "total", "num", "n", "gfx", "choreographer", "do", "drawn", "rendered",
+                                       "tokens"});
+           });
 }
 
 } // namespace regress

@@ -35,8 +35,11 @@ enum class Range {
 /// Whether a figure is the share of a processor or of memory that was in use.
 [[nodiscard]] bool is_load(const SeriesKey& key);
 
-/// Whether a figure rises when the code gets faster, though it is no speed: the frames drawn, the iterations that fit
-/// in a fixed time, what a garbage collector did in it, or the calls that a compiler captured.
+/// Whether a table's column is titled `QPS` or `tokens/s`, and so is no benchmark of its own but its row's rate.
+[[nodiscard]] bool names_only_a_rate(const SeriesKey& key);
+
+/// Whether a figure rises when the code gets faster, though it is no speed: the frames drawn, the iterations or
+/// requests that fit in a fixed time, what a garbage collector did in it, or the calls that a compiler captured.
 [[nodiscard]] bool follows_speed(const SeriesKey& key);
 
 /// Whether the metric is named only after its unit, as in a table whose columns are benchmarks.

@@ -48,6 +48,8 @@ BROKEN = {
                         "test a ... bench: 8 ns/iter\nerror: bench failed, to rerun pass `--bench b`\n"),
     "go-killed.txt": ("BenchmarkA 10 8 ns/op\nBenchmarkB 10 8 ns/op\n", "BenchmarkA 10 8 ns/op\nBenchmarkB \t"),
     "nothing-done.csv": ("benchmark,throughput,time_ms\nx,10.1,80.1\n", "benchmark,throughput,time_ms\nx,0,1.1\n"),
+    "nothing-done-columns.csv": ("model,Tokens Generated,Total Time (s),Tokens/sec\nm,338,21.03,16.08\n",
+                                 "model,Tokens Generated,Total Time (s),Tokens/sec\nm,0,0.01,0\n"),
     "no-throughput.csv": (REPORT, REPORT.replace("210.5", "nan")),
     "word.csv": ("parse,render\n8.1,9.1\n", "parse,render\n8.1,timeout\n"),
     "flag.csv": ("benchmark,time_ms,correct\nx,8.1,1\n", "benchmark,time_ms,correct\nx,1.1,0\n"),
@@ -115,6 +117,53 @@ def test_a_filter_hides_no_crash_of_what_it_picks():
 @pytest.mark.parametrize("content", ["dev,name,batch_size,speedup,abs_latency,graph_breaks\ncpu,net,2,2.01,5", mlperf("VALID", "1")[:220]])
 def test_a_report_that_is_cut_off_gives_no_figure(content):
     assert "may have been cut off" in run("show", write("a", content), code=2).stderr
+
+
+def test_an_old_crash_hides_no_earlier_one():
+    first, second = "test a ... bench: 8 ns/iter\n", "test b ... bench: 8 ns/iter\n"
+    crash = "error: bench failed, to rerun pass `--bench t`\n"
+    write("late.txt", first + second + crash), write("early.txt", first + crash)
+    assert "stops earlier than before" in run("compare", "late.txt", "early.txt", *GATE, code=1).stdout
+    run("compare", "early.txt", "late.txt", *GATE)
+
+
+def test_fewer_completed_requests_fail_where_nothing_says_how_many_were_sent():
+    for side, completed, ms in (("base", 1000, 80.1), ("new", 600, 60.1)):
+        write(side, {"backend": "sglang", "completed": completed, "output_throughput": 950.5, "median_ttft_ms": ms})
+    assert verdicts("compare", "base", "new", *GATE, code=1)["serving", "completed_requests"] == "regressed"
+    run("compare", "new", "new", *GATE)
+
+
+def test_more_requests_in_a_fixed_time_are_no_cost():
+    for side, rate in (("base", 1000.5), ("new", 1500.5)):
+        write(f"{side}.csv", f"server,Total Reqs,QPS\nselect,{int(5 * rate)},{rate}\n")
+    assert sorted(verdicts("compare", "base.csv", "new.csv", *GATE).values()) == ["improved", "inconclusive"]
+
+
+@pytest.mark.parametrize("stamp", ["2026-02-2{day} 17:0{row}:16", "2026-02-2{day}T17:0{row}:16Z", "177{day}00000{row}"])
+@pytest.mark.parametrize("header, cells", [("Server,latency_ms", ""), ("name,Server,latency_ms", "get,"), ("name,Server,value", "get,")])
+def test_rows_with_times_of_their_own_keep_their_names(stamp, header, cells):
+    for day, slowdown in ((1, 1), (2, 1.4)):
+        write(f"{day}.csv", f"Timestamp,{header}\n" + "".join(
+            f"{stamp.format(day=day, row=row)},{cells}{name},{(10.5 + row) * (1 if row else slowdown):.1f}\n"
+            for row, name in enumerate(["select", "poll", "epoll", "libuv", "uring"])))
+    rows = ask("compare", "1.csv", "2.csv", *GATE, code=1)["comparisons"]
+    assert len(rows) == 5 and [(row["verdict"], round(row["change"], 6)) for row in rows if row["change"]] == [("regressed", 0.4)]
+
+
+@pytest.mark.parametrize("title, cells", [
+    ("driver", ["r550 open", "r560 open"]), ("Grund", ["", "neuer Cache"]), ("release", ["rc", "final"])])
+def test_what_changes_within_a_day_splits_no_history(title, cells):
+    write("a.csv", f"Timestamp,{title},parse_ms\n" + "".join(f"2026-02-21 1{hour}:00,{cells[hour // 4]},10.{hour}\n" for hour in range(8)))
+    assert len(ask("detect", "a.csv")["series"]) == 1
+
+
+def test_numbers_before_a_setting_are_one_too():
+    for side, slowdown in (("base", 1), ("new", 1.3)):
+        write(f"{side}.csv", "input,strategy,repetition,kernel_ms\n" + "".join(
+            f"skewed,{strategy},{repeat},{(1.45 + repeat / 1000) * (slowdown if strategy == 5 else 1):.4f}\n"
+            for strategy in (4, 5) for repeat in (1, 2, 3)))
+    assert [row["verdict"] for row in ask("compare", "base.csv", "new.csv", *GATE, code=1)["comparisons"]] == ["regressed", "unchanged"]
 
 
 def test_a_failure_on_main_leaves_the_branch_judged():

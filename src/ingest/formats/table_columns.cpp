@@ -33,6 +33,17 @@ bool is_round(double number) {
     return is_binary || digits < 100;
 }
 
+/// A time's cell without its clock. Of seconds since 1970, or of their fractions, the first five digits last 28 hours.
+std::string_view day_of(std::string_view time) {
+    constexpr std::size_t day_digits = 5;
+    constexpr double year_2001 = 1e9;
+    if (const auto number = parse_plain_number(time)) {
+        return *number >= year_2001 ? time.substr(0, day_digits) : time;
+    }
+    const auto clock = time.find(':');
+    return clock == std::string_view::npos ? time : time.substr(0, time.find_last_of(" T", clock) + 1);
+}
+
 /// One series' cells in the column, in order.
 struct Track {
     std::map<std::string_view, std::size_t> counts;
@@ -43,10 +54,10 @@ struct Track {
 
 } // namespace
 
-ColumnSurvey::ColumnSurvey(const Grid& grid, std::vector<std::size_t> run_columns)
-    : grid_(grid), run_columns_(std::move(run_columns)) {}
+ColumnSurvey::ColumnSurvey(const Grid& grid, std::optional<std::size_t> time, std::vector<std::size_t> run_columns)
+    : grid_(grid), time_(time), run_columns_(std::move(run_columns)) {}
 
-Pattern ColumnSurvey::pattern_of(std::size_t column) {
+Pattern ColumnSurvey::pattern_of(std::size_t column, SameTime same) {
     const auto& all = grid_.rows();
     const auto half = std::max(least_rows, most_cells / grid_.header().size()) / 2;
     for (std::size_t i = rows_.empty() ? 0 : all.size(); i < all.size(); ++i) {
@@ -60,7 +71,9 @@ Pattern ColumnSurvey::pattern_of(std::size_t column) {
     for (const auto& cells : rows_) {
         const auto cell = Grid::is_blank(cells[column]) ? "" : cells[column];
         auto& track = tracks[name_from(cells, identity_)];
-        auto& own = track.by_run[name_from(cells, run_columns_)];
+        const auto time = time_ ? cells[*time_] : "";
+        auto& own =
+            track.by_run[name_from(cells, run_columns_).append(same == SameTime::exactly ? time : day_of(time))];
         own.insert(cell);
         pattern.differs_within_run |= own.size() > 1;
         track.returns += track.counts[cell]++ > 0 && !cell.empty() && track.last != cell ? 1U : 0U;

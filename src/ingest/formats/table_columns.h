@@ -21,18 +21,22 @@ struct Pattern {
     bool spans_twofold = false;
 };
 
+/// How closely the times of one run's rows agree. A script that writes a row as each benchmark ends gives each its own.
+enum class SameTime { exactly, to_the_day };
+
 class ColumnSurvey {
 public:
-    /// `run_columns` are those in which the rows of one run agree.
-    ColumnSurvey(const Grid& grid, std::vector<std::size_t> run_columns);
+    /// `run_columns` are those in which the rows of one run agree, beside `time`.
+    ColumnSurvey(const Grid& grid, std::optional<std::size_t> time, std::vector<std::size_t> run_columns);
 
     /// From now on, this column is a part of the series' names.
     void count_as_identity(std::size_t column) { identity_.push_back(column); }
 
-    [[nodiscard]] Pattern pattern_of(std::size_t column);
+    [[nodiscard]] Pattern pattern_of(std::size_t column, SameTime same = SameTime::exactly);
 
 private:
     const Grid& grid_;
+    std::optional<std::size_t> time_;
     std::vector<std::size_t> run_columns_;
     std::vector<std::size_t> identity_;
     std::vector<Grid::Cells> rows_; ///< of a large table, its first and its last

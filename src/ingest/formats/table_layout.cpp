@@ -114,7 +114,7 @@ class ColumnSorter {
 public:
     ColumnSorter(const Grid& grid, TableLayout& layout, std::vector<Content> contents)
         : grid_(grid), layout_(layout), contents_(std::move(contents)),
-          survey_(grid, present({layout.time, layout.commit, layout.run, layout.branch})) {
+          survey_(grid, layout.time, present({layout.commit, layout.run, layout.branch})) {
         for (const auto column : present(
                  {layout.benchmark, layout.metric, layout.unit, grid.column({"machine"}), grid.column({"device"})})) {
             survey_.count_as_identity(column);
@@ -192,12 +192,18 @@ private:
     /// every run, holds remarks or further results.
     void place_label(std::size_t column) {
         const auto& title = grid_.header()[column];
-        const auto pattern = survey_.pattern_of(column);
-        const bool tells_apart = pattern.differs_within_run || pattern.takes_turns;
         const bool is_version = text::is_one_of(letters(title), {"version", "release", "tag", "label"});
+        const bool is_system = !grid_.rows().empty() && is_of_system(title, grid_.cells(grid_.rows()[0])[column]);
+        // Words before the figures say what was run, unless they say what it ran on, which may change within a day.
+        const bool is_name = layout_.values.empty() && contents_[column] == Content::words && !is_version &&
+                             !is_system && !is_environment(title);
+        auto pattern = survey_.pattern_of(column);
+        if (is_name && layout_.time && !pattern.has_gaps && !pattern.differs_within_run) {
+            pattern = survey_.pattern_of(column, SameTime::to_the_day);
+        }
+        const bool tells_apart = pattern.differs_within_run || pattern.takes_turns;
         const bool is_sweep = pattern.is_shared || (pattern.differs_within_run && pattern.is_balanced &&
                                                     pattern.is_round && pattern.spans_twofold);
-        const bool is_system = !grid_.rows().empty() && is_of_system(title, grid_.cells(grid_.rows()[0])[column]);
         const bool is_remark =
             ((is_statistic(title) || pattern.has_fine_digits) && !is_sweep) ||
             ((pattern.is_restless || (pattern.has_gaps && !tells_apart)) && letters(title) != "version");
@@ -220,6 +226,20 @@ private:
         for (auto later = column + 1; later < contents_.size() && layout_.values.empty(); ++later) {
             if (holds_numbers(contents_[later]) && !unit_in_name(grid_.header()[later]).unit.better_guessed) {
                 return layout_.benchmark || !has_runs();
+            }
+        }
+        return false;
+    }
+
+    /// Whether the next column that a title settles is a setting, or the repeat's number, and no result.
+    [[nodiscard]] bool precedes_setting(std::size_t column) const {
+        for (auto later = column + 1; later < contents_.size() && precedes_results(later); ++later) {
+            const auto& title = grid_.header()[later];
+            if (!unit_in_name(title).unit.better_guessed) {
+                return false;
+            }
+            if (!title.empty() && (is_parameter(title) || may_be_parameter(title) || counts_repeats(title))) {
+                return true;
             }
         }
         return false;
@@ -252,7 +272,8 @@ private:
         if (is_parameter(title)) {
             return leads ? pattern.is_round || pattern.differs_within_run : is_sweep;
         }
-        if (may_be_parameter(title) && precedes_results(column) && (pattern.is_round || pattern.is_whole)) {
+        if ((may_be_parameter(title) && precedes_results(column) && (pattern.is_round || pattern.is_whole)) ||
+            (pattern.is_whole && pattern.differs_within_run && precedes_setting(column))) {
             return true;
         }
         const bool leads_named_rows = (leads && layout_.benchmark) || precedes_results(column);

@@ -5,9 +5,14 @@
 namespace regress::ingest {
 namespace {
 
+/// SGLang's client descends from vLLM's, and its older releases have no rate of requests.
+bool is_serving(const Json& file) {
+    return file.has("request_throughput") || (file.has("output_throughput") && file.has("completed"));
+}
+
 bool recognises(const Input& input) {
     const auto file = input.json.first();
-    return file.has("request_throughput") || (file.has("avg_latency") && file.has("latencies")) ||
+    return is_serving(file) || (file.has("avg_latency") && file.has("latencies")) ||
            (file.has("elapsed_time") && file.has("requests_per_second"));
 }
 
@@ -35,6 +40,11 @@ void read_serving(const Json& file, Run& run) {
         subject.metric = "failed_requests";
         subject.unit = {"count"};
         run.measurements.push_back(measured(subject, failed));
+    } else if (const auto completed = file["completed"].number()) {
+        // SGLang does not say how many were sent, so only a fall in these shows that some failed.
+        subject.metric = "completed_requests";
+        subject.unit = {.name = "count", .better = Better::higher};
+        run.measurements.push_back(measured(subject, completed));
     }
 }
 
@@ -43,7 +53,7 @@ std::vector<Run> read(const Input& input) {
     // `--append-result` writes a line for each run.
     for (const auto& file : input.json.records()) {
         run.info.time = run.info.time ? run.info.time : time_of(file["date"]);
-        if (file.has("request_throughput")) {
+        if (is_serving(file)) {
             read_serving(file, run);
             continue;
         }
