@@ -70,7 +70,7 @@ void discount_if_idle(const Row& row) {
     }
     for (auto* one : row) {
         if (has_speed(one)) {
-            discount(*one, Status::failed, Flaw::requests_failed);
+            discount(*one, Status::failed, Flaw::idle);
         }
     }
 }

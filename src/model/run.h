@@ -17,6 +17,7 @@ enum class Flaw : std::uint8_t {
     impossible,      ///< a duration or a rate at or below 0
     not_sampled,     ///< a 0 that stands for no figure
     requests_failed, ///< too many of them for the speed to count
+    idle,            ///< the rate beside it is 0
     inaccurate,      ///< the model failed its accuracy check
     invalid,         ///< the harness itself rejects the run
     unreadable,      ///< it stands for a broken file

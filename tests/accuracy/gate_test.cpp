@@ -82,7 +82,8 @@ double share_red(const Suite& suite, std::size_t repeats, double factor, int gat
 
 } // namespace
 
-TEST_CASE("in mixed suites, the same code seldom fails a gate, and a plain slowdown mostly does") {
+TEST_CASE("in mixed suites, the same code seldom fails a gate, and a plain slowdown mostly does" *
+          doctest::test_suite("simulation")) {
     for (const auto& suite : suites) {
         for (const std::size_t repeats : {1U, 3U}) {
             const double same = share_red(suite, repeats, 1, 200);

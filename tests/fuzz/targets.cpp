@@ -52,9 +52,10 @@ void feed_reader(const std::string& format, std::string_view bytes) {
         return place < files.size() ? std::optional<std::string>(files[place]) : std::nullopt;
     };
     const Mapping mapping{"*", "/results", "/command", "", "/mean", "/times", "/unit", "/status"};
-    auto loaded = ingest::read_bytes(path_for(format), std::string(files[0]),
-                                     {.format = format, .mappings = std::vector(format == "mapped" ? 1U : 0U, mapping)},
-                                     ingest::Origin::named, neighbour);
+    auto loaded =
+        ingest::read_bytes(path_for(format), std::string(files[0]),
+                           {.format = format, .mappings = {.json = std::vector(format == "mapped" ? 1U : 0U, mapping)}},
+                           ingest::Origin::named, neighbour);
     const auto runs = ingest::arrange(std::move(loaded.runs));
     // Showing takes most of the time, and is the same for every format.
     allowing_errors([&] { return format.empty() ? report::runs_document(runs).markdown() : ""; });
