@@ -3,6 +3,7 @@
 
 #include <date/date.h>
 
+#include <algorithm>
 #include <array>
 #include <sstream>
 
@@ -106,6 +107,13 @@ std::optional<double> day_of(const std::string& text, DateOrder order) {
     return one ? one : other;
 }
 
+/// Where the library looks for seconds and finds no digit, it rounds a variable that it has not set.
+bool is_clock(std::string_view clock) {
+    const auto parts = text::split(clock, ':');
+    return (parts.size() == 1 || parts[0].size() <= 2) &&
+           std::ranges::all_of(parts, [](std::string_view part) { return !part.empty() && text::is_digit(part[0]); });
+}
+
 } // namespace
 
 std::optional<double> parse_date(std::string_view text, DateOrder order) {
@@ -115,7 +123,8 @@ std::optional<double> parse_date(std::string_view text, DateOrder order) {
         *time += std::chrono::duration<double>(fields.tod.to_duration() - offset).count();
         return true;
     };
-    return time && (words.clock.empty() || read(words.clock, clocks, add)) && read(words.zone, zones, add)
+    return time && (words.clock.empty() || (is_clock(words.clock) && read(words.clock, clocks, add))) &&
+                   read(words.zone, zones, add)
                ? time
                : std::nullopt;
 }

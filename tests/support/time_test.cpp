@@ -17,4 +17,6 @@ TEST_CASE("dates read alike however they are spelled") {
     CHECK_FALSE(parse_date("01/02/2024"));
     CHECK(parse_date("01/02/2024", DateOrder::day_first) == parse_date("2024-02-01"));
     CHECK_FALSE(parse_date("2024-02-30"));
+    CHECK_FALSE(parse_date("20260102-0304:5"));
+    CHECK_FALSE(parse_date("2026-01-02 03:04:"));
 }
