@@ -32,6 +32,14 @@ if(REGRESS_SANITIZE)
   add_compile_options(-fsanitize=${REGRESS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
                       -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${REGRESS_SANITIZE})
+  # Most of an instrumented build is the same templates, again for each file, so a target is compiled as one file.
+  # The release build takes the files singly, and so still finds a missing #include.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  # The tests start the program thousands of times, and each start relocates and scans the sanitizers' tables.
+  add_compile_options(-fdata-sections -ffunction-sections
+                      $<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-globals-dead-stripping>)
+  add_link_options(-no-pie LINKER:--gc-sections)
 endif()
 if(REGRESS_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

@@ -8,7 +8,7 @@ namespace {
 // A signal's worst benchmarks speak for it, and this many results on each side for a machine.
 constexpr std::size_t episodes_asked = 5;
 constexpr std::size_t most_results = 12;
-constexpr std::size_t least_results = 3;
+constexpr std::size_t least_per_side = 3;
 
 /// Nothing if the series has no results on one side. It is unchanged if it cannot have made half of the move.
 std::optional<MachineOutcome> outcome_of(Key key, const Episode& episode, const ListedSignal& signal,
@@ -22,7 +22,7 @@ std::optional<MachineOutcome> outcome_of(Key key, const Episode& episode, const 
     if (before.empty()) {
         return std::nullopt;
     }
-    const bool is_enough = std::min(before.size(), after.size()) >= least_results;
+    const bool is_enough = std::min(before.size(), after.size()) >= least_per_side;
     Episode own{key};
     measure(own, {std::move(before), std::move(after)}, key->better);
     const double reach = std::abs(distance(own.move.before, own.move.after)) + 2 * own.error;

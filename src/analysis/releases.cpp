@@ -20,13 +20,14 @@ struct Context {
     std::array<bool, 2> is_spike{};
 };
 
-struct Sides {
+struct ReleasePair {
     std::array<Run, 2> runs; ///< the earlier first
     std::map<Key, Context> contexts;
     History noise;
 };
 
-void add_machine(Sides& sides, const Machine& machine, const std::array<std::size_t, 2>& runs, bool is_backwards) {
+void add_machine(ReleasePair& sides, const Machine& machine, const std::array<std::size_t, 2>& runs,
+                 bool is_backwards) {
     const auto suite = machine.suite();
     const stats::Hindsight hindsight(suite);
     for (std::size_t b = 0; b < machine.size(); ++b) {
@@ -86,7 +87,7 @@ ComparisonReport compare_releases(const History& history, std::size_t base, std:
                                   const config::Settings& settings) {
     const bool is_backwards = base > next;
     const auto [earlier, later] = std::minmax(base, next);
-    Sides sides{{Run{history.runs[earlier]}, Run{history.runs[later]}}, {}, {history.runs}};
+    ReleasePair sides{{Run{history.runs[earlier]}, Run{history.runs[later]}}, {}, {history.runs}};
     std::size_t one_sided = 0;
     for (const auto& machine : split_by_machine(history, settings)) {
         const auto& own = machine.runs();

@@ -19,12 +19,12 @@ Groups by_metric(std::span<Pair* const> pairs) {
 }
 
 /// How the series of a group moved.
-struct Tally {
+struct Moves {
     std::size_t worse = 0;
     std::size_t better = 0;
     std::size_t all = 0;
 
-    explicit Tally(const Group& group) : all(group.size()) {
+    explicit Moves(const Group& group) : all(group.size()) {
         for (const auto* pair : group) {
             (pair->difference > 0 ? worse : better) += pair->is_still() ? 0U : 1U;
         }
@@ -47,7 +47,7 @@ std::vector<std::vector<Pair*>> group_by_sort(std::span<Pair* const> pairs) {
     }
     std::vector<Group> all;
     for (auto& [name, group] : groups) {
-        if (Tally(group).has_noise()) {
+        if (Moves(group).has_noise()) {
             const auto still = std::stable_partition(group.begin(), group.end(), std::not_fn(&Pair::is_still));
             all.emplace_back(still, group.end());
             group.erase(still, group.end());
@@ -61,12 +61,12 @@ void find_exact(std::span<Pair> pairs) {
     Group all(pairs.size());
     std::ranges::transform(pairs, all.begin(), [](Pair& pair) { return &pair; });
     for (const auto& [name, group] : by_metric(all)) {
-        const Tally tally(group);
-        const bool counts_vary = name.first == Sort::count && tally.moved() >= stats::least_for_prior &&
-                                 4 * std::min(tally.worse, tally.better) >= tally.moved();
+        const Moves moves(group);
+        const bool counts_vary = name.first == Sort::count && moves.moved() >= stats::least_for_prior &&
+                                 4 * std::min(moves.worse, moves.better) >= moves.moved();
         // Twelve or more learn as much from each other.
-        const bool sizes_repeat = name.first == Sort::size && tally.all < stats::least_for_prior &&
-                                  tally.all - tally.moved() >= 2 * std::max<std::size_t>(1, tally.moved());
+        const bool sizes_repeat = name.first == Sort::size && moves.all < stats::least_for_prior &&
+                                  moves.all - moves.moved() >= 2 * std::max<std::size_t>(1, moves.moved());
         for (auto* pair : group) {
             // What is 0 on both sides says nothing about the others' noise.
             if ((!pair->scale.is_logarithmic() && pair->is_still()) ||

@@ -9,27 +9,25 @@
 namespace regress::app {
 namespace {
 
-using Side = BranchSignals::Side;
-
 /// Visits every run that a signal names, with the side on which to look once it is gone.
 template <typename Visit>
 void for_each_run(Signal& signal, const Visit& visit) {
     const auto visit_range = [&](auto& change) {
-        visit(change.start_run, Side::before);
-        visit(change.onset_run, Side::after);
-        visit(change.end_run, Side::after);
+        visit(change.start_run, BranchSignals::Side::before);
+        visit(change.onset_run, BranchSignals::Side::after);
+        visit(change.end_run, BranchSignals::Side::after);
     };
     visit_range(signal);
-    visit(signal.seen_run, Side::after);
+    visit(signal.seen_run, BranchSignals::Side::after);
     for (auto& episode : signal.episodes) {
         visit_range(episode);
-        visit(episode.base_run, Side::before);
+        visit(episode.base_run, BranchSignals::Side::before);
         if (episode.back_run) {
-            visit(*episode.back_run, Side::after);
+            visit(*episode.back_run, BranchSignals::Side::after);
         }
     }
     for (auto& event : signal.events) {
-        visit(event.run, Side::after);
+        visit(event.run, BranchSignals::Side::after);
     }
 }
 

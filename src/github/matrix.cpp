@@ -11,7 +11,7 @@
 namespace regress::github {
 namespace {
 
-constexpr std::size_t most_jobs = 256;
+constexpr std::size_t most_matrix_jobs = 256;
 
 // Exclusions may bring a large product under the limit, but not one this large.
 constexpr std::size_t most_combinations = 100'000;
@@ -44,7 +44,7 @@ std::vector<Labels> combinations(const config::Matrix& matrix, const Inputs& inp
     for (const auto& axis : matrix.axes) {
         const auto values = chosen_values(axis, inputs.contains(axis.name) ? inputs.at(axis.name) : "");
         if (jobs.size() * values.size() > most_combinations) {
-            throw input_error(fmt::format("the matrix has far more than GitHub's limit of {} jobs", most_jobs));
+            throw input_error(fmt::format("the matrix has far more than GitHub's limit of {} jobs", most_matrix_jobs));
         }
         for (auto& job : std::exchange(jobs, {})) {
             for (const auto& value : values) {
@@ -68,8 +68,8 @@ std::vector<Labels> within_limits(std::vector<Labels> jobs) {
         throw input_error("the matrix is empty: every combination of these inputs is excluded",
                           "GitHub would skip the job without a word.");
     }
-    if (jobs.size() > most_jobs) {
-        throw input_error(fmt::format("the matrix has {} jobs; GitHub allows {}", jobs.size(), most_jobs),
+    if (jobs.size() > most_matrix_jobs) {
+        throw input_error(fmt::format("the matrix has {} jobs; GitHub allows {}", jobs.size(), most_matrix_jobs),
                           "Choose fewer values.");
     }
     return jobs;

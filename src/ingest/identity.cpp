@@ -88,42 +88,44 @@ Labels details_of(const Measurement& result, const RunInfo& run) {
     return details;
 }
 
-struct Row {
+struct ResultOfRun {
     Measurement* result = nullptr;
     const RunInfo* run = nullptr;
 };
 
 /// The rows of each key that has several.
-std::vector<std::vector<Row>> namesakes_in(std::span<Run> runs) {
+std::vector<std::vector<ResultOfRun>> namesakes_in(std::span<Run> runs) {
     thread_local std::vector<std::uint32_t> counts; // by key
     const auto for_each_row = [&](auto visit) {
         for (auto& run : runs) {
-            std::ranges::for_each(run.measurements, [&](Measurement& result) { visit(Row{&result, &run.info}); });
+            std::ranges::for_each(run.measurements, [&](Measurement& result) {
+                visit(ResultOfRun{&result, &run.info});
+            });
         }
     };
     bool has_namesakes = false;
-    for_each_row([&](Row row) {
+    for_each_row([&](ResultOfRun row) {
         if (const auto serial = row.result->key->serial; serial >= counts.size()) {
             counts.resize(2 * serial + 1);
         }
         has_namesakes |= counts[row.result->key->serial]++ > 0;
     });
-    std::vector<std::vector<Row>> groups;
+    std::vector<std::vector<ResultOfRun>> groups;
     std::unordered_map<Key, std::size_t> places;
     if (has_namesakes) {
-        for_each_row([&](Row row) {
+        for_each_row([&](ResultOfRun row) {
             if (counts[row.result->key->serial] > 1) {
                 const auto [place, is_new] = places.try_emplace(row.result->key, groups.size());
                 (is_new ? groups.emplace_back() : groups[place->second]).push_back(row);
             }
         });
     }
-    for_each_row([&](Row row) { counts[row.result->key->serial] = 0; });
+    for_each_row([&](ResultOfRun row) { counts[row.result->key->serial] = 0; });
     return groups;
 }
 
-void split_by_details(std::span<const Row> rows) {
-    if (std::ranges::all_of(rows, [&](Row row) {
+void split_by_details(std::span<const ResultOfRun> rows) {
+    if (std::ranges::all_of(rows, [&](ResultOfRun row) {
             return row.result->details == rows[0].result->details &&
                    (row.run == rows[0].run || row.run->environment == rows[0].run->environment);
         })) {
@@ -149,10 +151,10 @@ void split_by_details(std::span<const Row> rows) {
 }
 
 /// Among hundreds of benchmarks that repeat well, the odd one that does not is only noisy.
-void mark_unlike(std::span<const std::vector<Row>> groups) {
+void mark_unlike(std::span<const std::vector<ResultOfRun>> groups) {
     constexpr double odd_share = 0.1;
     constexpr std::size_t many_rows = 5;
-    std::vector<std::span<const Row>> unlike;
+    std::vector<std::span<const ResultOfRun>> unlike;
     std::size_t repeated = 0;
     for (const auto& rows : groups) {
         Measurement pooled;
@@ -177,7 +179,7 @@ void mark_unlike(std::span<const std::vector<Row>> groups) {
     }
     if (static_cast<double>(unlike.size()) > odd_share * static_cast<double>(repeated)) {
         for (const auto rows : unlike) {
-            std::ranges::for_each(rows, [](Row row) {
+            std::ranges::for_each(rows, [](ResultOfRun row) {
                 row.result->flaw = row.result->status == Status::ok ? Flaw::pooled : row.result->flaw;
             });
         }

@@ -14,11 +14,11 @@ namespace {
 constexpr const char* record_file = "head-and-body.jsonl";
 
 // GitHub warns of files over 50 MiB, and refuses those over 100.
-constexpr std::size_t piece_bytes = 32 * limits::mebibyte;
+constexpr std::size_t most_file_bytes = 32 * limits::mebibyte;
 
 void add_pieces(Labels& files, std::string_view name, std::string_view bytes) {
-    for (std::size_t piece = 0; piece * piece_bytes < bytes.size(); ++piece) {
-        files[fmt::format("{}.{}", name, piece)] = bytes.substr(piece * piece_bytes, piece_bytes);
+    for (std::size_t piece = 0; piece * most_file_bytes < bytes.size(); ++piece) {
+        files[fmt::format("{}.{}", name, piece)] = bytes.substr(piece * most_file_bytes, most_file_bytes);
     }
 }
 
@@ -104,7 +104,7 @@ std::vector<Measurement> read_data(const FileReader& file, const Record& record)
 
 std::string read_pieces(const FileReader& file, std::string_view name) {
     std::string bytes;
-    for (std::size_t piece = 0; bytes.size() == piece * piece_bytes; ++piece) {
+    for (std::size_t piece = 0; bytes.size() == piece * most_file_bytes; ++piece) {
         bytes += file(fmt::format("{}.{}", name, piece));
     }
     return bytes;

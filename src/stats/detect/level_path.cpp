@@ -23,7 +23,7 @@ constexpr std::size_t margin = 256;
 
 using Block = Eigen::Array<float, block_size, 1>;
 
-struct Grid {
+struct LevelGrid {
     std::vector<double> starts; ///< the lowest level of each block
     double step = 0;
 };
@@ -34,8 +34,8 @@ double median_of_three(double a, double b, double c) {
 
 /// Blocks of levels around the medians of successive triples, which pass over a lone spike. A short series has room for
 /// all of its values.
-Grid make_grid(std::span<const double> values, double scale) {
-    for (Grid grid{{}, scale / levels_per_sigma};; grid.step *= 2) {
+LevelGrid make_grid(std::span<const double> values, double scale) {
+    for (LevelGrid grid{{}, scale / levels_per_sigma};; grid.step *= 2) {
         const double width = grid.step * block_size;
         grid.starts.clear();
         double previous = std::numeric_limits<double>::quiet_NaN();
@@ -63,7 +63,7 @@ public:
         }
     }
 
-    void fill(std::span<Block> row, const Grid& grid, double value, double scale) const {
+    void fill(std::span<Block> row, const LevelGrid& grid, double value, double scale) const {
         const double cells = NoiseDensity::cells_per_sigma / std::max(scale, grid.step * levels_per_sigma / 2);
         const auto stride = static_cast<float>(grid.step * cells);
         const Block offsets = Block::LinSpaced(0, block_size - 1) * stride;
@@ -111,7 +111,7 @@ std::vector<double> solve_piece(std::span<const double> values, std::span<const 
                                 std::span<const double> hazards, const NoiseDensity& noise) {
     const std::size_t count = values.size();
     const double scale = std::ranges::min(scales);
-    const Grid grid = make_grid(values, scale);
+    const LevelGrid grid = make_grid(values, scale);
     const std::size_t blocks = grid.starts.size();
     const double target = 1 / (levels_per_sigma * jump_span);
 
