@@ -142,7 +142,9 @@ def test_data_keeps_control_characters_in_a_pipe_but_not_on_a_terminal(command):
     assert "\x9b" in run(*command).stdout
     screen, terminal = os.openpty()
     subprocess.run([REGRESS, *command], stdout=terminal, check=True)
-    shown = os.read(screen, 4096).decode()
+    os.write(terminal, b"end of output\n")  # a terminal hands on its text in pieces, and has no end of file
+    with open(screen, encoding="utf-8") as lines:
+        shown = "".join(iter(lines.readline, "end of output\n"))
     assert "title" in shown and "\x9b" not in shown and "\x1b" not in shown
 
 
