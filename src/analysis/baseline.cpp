@@ -1,17 +1,12 @@
 #include "analysis/baseline.h"
 
+#include "analysis/levels.h"
 #include "analysis/machine.h"
 
 #include <unordered_map>
 
 namespace regress::analysis {
 namespace {
-
-// A dozen runs pin a level down far better than the branch's one run can be.
-constexpr std::size_t most_baseline_runs = 12;
-
-// The base's own result may be the first of a new level if it is this many times the noise away.
-constexpr double new_level_z = 4;
 
 void append(History& history, const Run& run) {
     std::unordered_map<Key, const Measurement*> measurements;
@@ -68,12 +63,12 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
             const double miss = std::abs(readings[last].value - fit.machine[last] - levels[last]);
             auto first = last;
             while (first > 0 && levels[first - 1] == levels[last] &&
-                   miss <= (suite.benchmarks[b].countable ? 0 : new_level_z * fit.segmentation.scale)) {
+                   miss <= (suite.benchmarks[b].countable ? 0 : apart_z * fit.segmentation.scale)) {
                 --first;
             }
             for (auto point = alike.rbegin();
                  point != alike.rend() && machine.place_of(point->run) >= readings[first].run &&
-                 measurement.trials.size() < most_baseline_runs;
+                 measurement.trials.size() < most_runs;
                  ++point) {
                 measurement.trials.push_back({.centre = point->value});
             }

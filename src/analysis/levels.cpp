@@ -7,12 +7,6 @@
 namespace regress::analysis {
 namespace {
 
-// A dozen runs pin a level down, and are recent enough to be the level that people have in mind.
-constexpr std::size_t most_runs = 12;
-
-// A result this many times the noise from its level is a spike, or the first of a new level.
-constexpr double apart_z = 4;
-
 constexpr std::size_t least_lasting = 3;
 
 // Fewer results than this tell no level from a spike, so each is a level of its own.

@@ -4,6 +4,12 @@
 
 namespace regress::analysis {
 
+/// A dozen runs pin a level down, and are recent enough to be the level that people have in mind.
+inline constexpr std::size_t most_runs = 12;
+
+/// A result this many times the noise from its level is a spike, or the first of a new level.
+inline constexpr double apart_z = 4;
+
 /// One series' results, each with the level that it belongs to.
 ///
 /// The levels are those of hindsight, with two corrections. A level must last three results, as for `nightly`. And
