@@ -1,7 +1,7 @@
 // Measures accuracy on the project's own simulations, and prints the table in docs/figures.md.
-#include "analysis/compare.h"
-#include "analysis/detect.h"
-#include "analysis/nightly.h"
+#include "analysis/levels/detect.h"
+#include "analysis/nightly/nightly.h"
+#include "analysis/verdicts/compare.h"
 #include "simulated_machine.h"
 #include "stats/robust.h"
 

@@ -1,6 +1,6 @@
 #include "simulation.h"
 
-#include "analysis/nightly.h"
+#include "analysis/nightly/nightly.h"
 #include "stats/robust.h"
 
 #include <fmt/format.h>

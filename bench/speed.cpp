@@ -1,7 +1,7 @@
 // The project's own benchmarks. `--benchmark_out=F` writes a file that regress itself reads.
-#include "analysis/compare.h"
-#include "analysis/detect.h"
-#include "analysis/nightly.h"
+#include "analysis/levels/detect.h"
+#include "analysis/nightly/nightly.h"
+#include "analysis/verdicts/compare.h"
 #include "app/adding.h"
 #include "app/history_source.h"
 #include "ingest/profile.h"

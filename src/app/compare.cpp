@@ -1,9 +1,9 @@
 #include "app/findings.h"
 
-#include "analysis/baseline.h"
-#include "analysis/compare.h"
-#include "analysis/history.h"
-#include "analysis/stale_base.h"
+#include "analysis/history/history.h"
+#include "analysis/verdicts/baseline.h"
+#include "analysis/verdicts/compare.h"
+#include "analysis/verdicts/stale_base.h"
 #include "app/sides.h"
 #include "git/repository.h"
 #include "ingest/runs.h"

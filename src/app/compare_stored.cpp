@@ -1,5 +1,5 @@
-#include "analysis/releases.h"
-#include "analysis/versions.h"
+#include "analysis/history/versions.h"
+#include "analysis/verdicts/releases.h"
 #include "app/findings.h"
 #include "app/history.h"
 #include "git/working_tree.h"

@@ -1,8 +1,8 @@
 #include "app/dashboard.h"
 
-#include "analysis/detect.h"
-#include "analysis/harm.h"
-#include "analysis/versions.h"
+#include "analysis/history/versions.h"
+#include "analysis/levels/detect.h"
+#include "analysis/views/harm.h"
 #include "app/findings.h"
 #include "app/history.h"
 #include "app/run_profiles.h"

@@ -1,6 +1,6 @@
 #include "app/explain.h"
 
-#include "analysis/explain.h"
+#include "analysis/profiles/explain.h"
 #include "app/history_source.h"
 #include "git/working_tree.h"
 #include "ingest/profile_files.h"

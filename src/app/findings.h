@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/noise.h"
-#include "analysis/score.h"
+#include "analysis/levels/noise.h"
+#include "analysis/verdicts/score.h"
 #include "app/history_source.h"
 #include "model/backtest.h"
 

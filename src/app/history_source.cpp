@@ -1,6 +1,6 @@
 #include "app/history_source.h"
 
-#include "analysis/history.h"
+#include "analysis/history/history.h"
 #include "app/migration/migration.h"
 #include "ingest/packages.h"
 #include "ingest/runs.h"

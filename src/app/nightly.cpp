@@ -1,7 +1,7 @@
 #include "app/nightly.h"
 
-#include "analysis/nightly.h"
-#include "analysis/versions.h"
+#include "analysis/history/versions.h"
+#include "analysis/nightly/nightly.h"
 #include "app/adding.h"
 #include "app/confirm.h"
 #include "app/findings.h"

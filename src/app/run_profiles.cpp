@@ -1,8 +1,8 @@
 #include "app/run_profiles.h"
 
-#include "analysis/profile_summary.h"
-#include "analysis/signal_profiles.h"
-#include "analysis/versions.h"
+#include "analysis/history/versions.h"
+#include "analysis/profiles/profile_summary.h"
+#include "analysis/profiles/signal_profiles.h"
 #include "app/explain.h"
 #include "ingest/folders.h"
 #include "ingest/profile_files.h"

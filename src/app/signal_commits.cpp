@@ -1,7 +1,7 @@
 #include "app/signal_commits.h"
 
-#include "analysis/profile_suspects.h"
-#include "analysis/suspects.h"
+#include "analysis/suspects/profile_suspects.h"
+#include "analysis/suspects/suspects.h"
 #include "git/promised.h"
 #include "git/working_tree.h"
 #include "support/console.h"

@@ -1,6 +1,6 @@
 #include "app/stored_results.h"
 
-#include "analysis/versions.h"
+#include "analysis/history/versions.h"
 
 namespace regress::app {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/episodes.h"
+#include "analysis/nightly/episodes.h"
 #include "model/timeline.h"
 #include "store/runs.h"
 

@@ -1,7 +1,7 @@
 #include "app/stored_signals.h"
 
-#include "analysis/review.h"
-#include "analysis/versions.h"
+#include "analysis/history/versions.h"
+#include "analysis/nightly/review.h"
 #include "app/branch_signals.h"
 #include "app/stored_results.h"
 #include "method.h"

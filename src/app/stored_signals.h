@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/nightly.h"
+#include "analysis/nightly/nightly.h"
 #include "app/history_source.h"
 
 /// Judging a database. The caller has begun a transaction.

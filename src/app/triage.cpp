@@ -1,6 +1,6 @@
 #include "app/triage.h"
 
-#include "analysis/versions.h"
+#include "analysis/history/versions.h"
 #include "app/branch_signals.h"
 #include "app/stored_signals.h"
 #include "report/figures.h"

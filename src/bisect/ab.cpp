@@ -1,6 +1,6 @@
 #include "bisect/ab.h"
 
-#include "analysis/compare.h"
+#include "analysis/verdicts/compare.h"
 #include "bisect/means.h"
 #include "bisect/pairs.h"
 #include "model/runs.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/scale.h"
+#include "analysis/history/scale.h"
 #include "bisect/measurer.h"
 #include "bisect/posterior.h"
 #include "model/culprit.h"

@@ -1,6 +1,6 @@
 #include "report/dashboard.h"
 
-#include "analysis/chart.h"
+#include "analysis/levels/chart.h"
 #include "model/environment.h"
 #include "model/names.h"
 #include "report/figures.h"

@@ -1,6 +1,6 @@
 #include "report/explanation.h"
 
-#include "analysis/frame_names.h"
+#include "analysis/profiles/frame_names.h"
 #include "report/figures.h"
 #include "report/trace_changes.h"
 #include "support/text.h"

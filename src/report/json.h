@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/score.h"
+#include "analysis/verdicts/score.h"
 #include "report/signals.h"
 
 /// The JSON documents, as docs/reference.md describes them.

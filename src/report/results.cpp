@@ -1,7 +1,7 @@
 #include "report/results.h"
 
-#include "analysis/history.h"
-#include "analysis/versions.h"
+#include "analysis/history/history.h"
+#include "analysis/history/versions.h"
 #include "model/meaning.h"
 #include "model/names.h"
 #include "report/explanation.h"

@@ -1,4 +1,4 @@
-#include "analysis/compare.h"
+#include "analysis/verdicts/compare.h"
 #include "model/gate.h"
 #include "model/runs.h"
 

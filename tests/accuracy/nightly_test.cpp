@@ -1,5 +1,5 @@
-#include "analysis/detect.h"
-#include "analysis/nightly.h"
+#include "analysis/levels/detect.h"
+#include "analysis/nightly/nightly.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>

@@ -1,4 +1,4 @@
-#include "analysis/chart.h"
+#include "analysis/levels/chart.h"
 
 #include <doctest/doctest.h>
 

@@ -1,6 +1,6 @@
-#include "analysis/compare.h"
+#include "analysis/verdicts/compare.h"
 
-#include "analysis/noise.h"
+#include "analysis/levels/noise.h"
 #include "ingest/read_bytes.h"
 #include "ingest/runs.h"
 #include "report/export.h"

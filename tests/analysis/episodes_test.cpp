@@ -1,7 +1,7 @@
-#include "analysis/episodes.h"
+#include "analysis/nightly/episodes.h"
 
-#include "analysis/history.h"
-#include "analysis/versions.h"
+#include "analysis/history/history.h"
+#include "analysis/history/versions.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>

@@ -1,6 +1,6 @@
-#include "analysis/nightly.h"
+#include "analysis/nightly/nightly.h"
 
-#include "analysis/detect.h"
+#include "analysis/levels/detect.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>

@@ -1,8 +1,8 @@
 // Properties of `nightly`, `detect` and `backtest` on drawn histories that are as untidy as real ones.
-#include "analysis/backtest.h"
-#include "analysis/causes.h"
-#include "analysis/detect.h"
-#include "analysis/nightly.h"
+#include "analysis/levels/causes.h"
+#include "analysis/levels/detect.h"
+#include "analysis/nightly/backtest.h"
+#include "analysis/nightly/nightly.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analysis/nightly/episodes.h"
+#include "analysis/nightly/monitor.h"
+#include "signals/life_cycle.h"
+
+namespace regress::analysis {
+
+/// A history as the signals read it.
+struct Evidence {
+    const signals::Context& context;
+    const config::Settings& settings;
+    Results results;
+    std::span<const Succession> successions;
+};
+
+/// One run's part in the signals. The monitor takes it in and says where series changed, the results say by how much,
+/// the new episodes are grouped by cause, and those that stand are held against the run.
+void judge_run(std::vector<Signal>& signals, Monitor& monitor, std::size_t run, std::span<const Result> results,
+               const Evidence& evidence);
+
+} // namespace regress::analysis

@@ -1,0 +1,206 @@
+#include "analysis/nightly/monitor.h"
+
+#include <cmath>
+
+namespace regress::analysis {
+namespace {
+
+// More than any change spans, even in a benchmark that misses most runs.
+constexpr std::size_t runs_kept = 8 * stats::result_memory;
+
+/// Puts a benchmark's past on its new scale, after a value at or below 0 has ended the logarithms.
+void rescale(stats::State& state, std::size_t benchmark, const Scale& old, const Scale& next) {
+    auto& one = state.benchmarks[benchmark];
+    const double origin = next.to(old.from(one.origin));
+    one.tracker.amend(
+        [&](std::size_t /*run*/, stats::Tracker::Point& point) {
+            point.value = static_cast<float>(next.to(old.from(state.absolute(benchmark, point.value))) - origin);
+        },
+        state.prior);
+    one.origin = origin;
+    one.shifts.clear();
+    one.untold = {};
+    one.feels_machine = false;
+}
+
+} // namespace
+
+Monitor::Place& Monitor::place_of(Key key) {
+    if (key->serial >= places_.size()) {
+        places_.resize(2 * key->serial + 1);
+    }
+    return places_[key->serial];
+}
+
+void Monitor::meet(std::span<const Result> results) {
+    std::vector<const Result*> strangers;
+    for (const auto& result : results) {
+        if (place_of(result.key).machine == Place::unknown && result.point.status == Status::ok) {
+            strangers.push_back(&result);
+        }
+    }
+    // In the order of their names, so that the order within files changes nothing.
+    std::ranges::sort(strangers, key_less, [](const Result* result) { return result->key; });
+    for (const auto* result : strangers) {
+        const auto& key = *result->key;
+        const auto policy = settings_->policy(key);
+        auto& place = place_of(&key);
+        if (place.machine != Place::unknown || policy.ignore || !shard_.holds(key)) {
+            place.machine = place.machine == Place::unknown ? Place::ignored : place.machine;
+            continue;
+        }
+        const auto name = hardware_of(key);
+        auto machine = std::ranges::find(machines_, name, &WatchedMachine::name);
+        if (machine == machines_.end()) {
+            machine = machines_.insert(machine, {name});
+        }
+        place = {static_cast<std::uint32_t>(machine - machines_.begin()),
+                 static_cast<std::uint32_t>(machine->benchmarks.size())};
+        machine->benchmarks.push_back({&key, {Scale({}, policy.better), Rounding(key)}, policy.better, policy.budget});
+        stats::add_benchmark(machine->state, traits_of(key, policy, result->point.value));
+    }
+}
+
+stats::Reading Monitor::reading_of(WatchedMachine& machine, std::uint32_t benchmark, const Point& point) {
+    auto& watched = machine.benchmarks[benchmark];
+    if (point.status != Status::ok) {
+        watched.lapse = watched.lapse == Status::ok ? point.status : watched.lapse;
+        return {.benchmark = benchmark,
+                .health = point.status == Status::skipped ? stats::Health::skipped : stats::Health::failed};
+    }
+    watched.lapse = Status::ok;
+    const auto old = watched.gauge.scale;
+    watched.gauge.scale.see(point.value);
+    if (old.is_logarithmic() != watched.gauge.scale.is_logarithmic()) {
+        rescale(machine.state, benchmark, old, watched.gauge.scale);
+    }
+    auto reading = watched.gauge.read(point);
+    reading.benchmark = benchmark;
+    if (watched.budget &&
+        (watched.better == Better::lower ? point.value > *watched.budget : point.value < *watched.budget)) {
+        reading.health = stats::Health::over_budget;
+    }
+    return reading;
+}
+
+const Monitor::WatchedMachine* Monitor::machine_for(Key key) const {
+    const auto machine = key->serial < places_.size() ? places_[key->serial].machine : Place::unknown;
+    return machine < machines_.size() ? &machines_[machine] : nullptr;
+}
+
+std::vector<std::size_t> Monitor::runs_of(Key key, const Timeline& timeline) const {
+    const auto& numbers = machine_for(key)->runs;
+    std::vector<std::size_t> runs;
+    for (const auto number : std::span(numbers).last(std::min(numbers.size(), stats::result_memory))) {
+        runs.push_back(timeline.at_or_after(number));
+    }
+    std::ranges::sort(runs);
+    return runs;
+}
+
+KindOf Monitor::kinds_of(Key key, const Timeline& timeline) const {
+    const auto* machine = machine_for(key);
+    if (machine == nullptr || machine->state.kinds.size() == 1) {
+        return {};
+    }
+    return [machine, &timeline](std::size_t run) {
+        const auto found = std::find(machine->runs.rbegin(), machine->runs.rend(), timeline.number(run));
+        return found == machine->runs.rend() ? UINT32_MAX : machine->kinds.rbegin()[found - machine->runs.rbegin()];
+    };
+}
+
+Sighting Monitor::sighting_of(const WatchedMachine& machine, const stats::Onset& onset, const Timeline& timeline) {
+    const auto at = [&](std::size_t own_run) {
+        const auto age = std::min(machine.state.runs - 1 - own_run, machine.runs.size() - 1);
+        return timeline.at_or_after(machine.runs[machine.runs.size() - 1 - age]);
+    };
+    const auto& watched = machine.benchmarks[onset.benchmark];
+    const auto kind = static_cast<Kind>(onset.kind);
+    return {{.episode = {.key = watched.key,
+                         .kind = kind,
+                         .start_run = at(onset.place.start),
+                         .onset_run = at(onset.place.onset),
+                         .end_run = at(onset.place.end),
+                         .probability = onset.probability,
+                         .status = kind == Kind::failure ? watched.lapse
+                                                         : (kind == Kind::missing ? Status::skipped : Status::ok)},
+             .certain = onset.certain,
+             .only_joins = onset.only_joins,
+             .suite_wide = onset.suite_wide,
+             .is_return = onset.is_return,
+             .baseline_run = at(onset.place.baseline),
+             .suite_size = machine.state.active,
+             .is_pool = machine.state.kinds.size() > 1},
+            onset.size};
+}
+
+/// Whether the other machines have gone on for several times as long as this one has lately paused: in runs, and in
+/// time if they have one.
+bool Monitor::is_silent(const WatchedMachine& machine, std::size_t place, const Timeline& timeline) {
+    constexpr double gaps_allowed = 4;
+    constexpr std::size_t gaps_seen = 8;
+    const auto recent = std::span(machine.runs).last(std::min(machine.runs.size(), gaps_seen + 1));
+    const auto is_overdue = [&](const auto& clock) {
+        double longest = 0;
+        for (std::size_t i = 1; i < recent.size(); ++i) {
+            longest =
+                std::max(longest, clock(timeline.at_or_after(recent[i])) - clock(timeline.at_or_after(recent[i - 1])));
+        }
+        return clock(place) - clock(timeline.at_or_after(recent.back())) >= gaps_allowed * longest;
+    };
+    return recent.size() > 2 && is_overdue(stats::real) &&
+           is_overdue([&](std::size_t run) { return timeline.runs()[run].time.value_or(0); });
+}
+
+std::vector<Sighting> Monitor::advance(const Timeline& timeline, std::size_t place, std::span<const Result> results) {
+    meet(results);
+    std::vector<std::vector<stats::Reading>> readings(machines_.size());
+    for (const auto& [key, point] : results) {
+        if (const auto at = place_of(key); at.machine < machines_.size()) {
+            readings[at.machine].push_back(reading_of(machines_[at.machine], at.benchmark, point));
+        }
+    }
+    std::vector<Sighting> sightings;
+    for (std::size_t m = 0; m < machines_.size(); ++m) {
+        auto& machine = machines_[m];
+        auto& own = readings[m];
+        if (own.empty()) {
+            for (const auto& onset : is_silent(machine, place, timeline) ? stats::fall_silent(machine.state)
+                                                                         : std::vector<stats::Onset>{}) {
+                auto& episode = sightings.emplace_back(sighting_of(machine, onset, timeline)).finding.episode;
+                episode.onset_run = episode.end_run = std::min(place, episode.end_run + 1);
+            }
+            continue;
+        }
+        if (!std::ranges::is_sorted(own, {}, &stats::Reading::benchmark)) {
+            std::ranges::stable_sort(own, {}, &stats::Reading::benchmark);
+        }
+        // A rename may have joined two series that this run both has.
+        own.erase(std::unique(own.begin(), own.end(),
+                              [](const auto& a, const auto& b) { return a.benchmark == b.benchmark; }),
+                  own.end());
+        if (machine.runs.size() == runs_kept) {
+            machine.runs.erase(machine.runs.begin());
+            machine.kinds.erase(machine.kinds.begin());
+        }
+        machine.runs.push_back(timeline.number(place));
+        machine.kinds.emplace_back();
+        for (const auto& onset : stats::advance(machine.state, own, cpu_number(timeline.runs()[place]))) {
+            sightings.push_back(sighting_of(machine, onset, timeline));
+        }
+        // What is known of a run's kind improves while it is recent.
+        const auto& recent = machine.state.recent_runs;
+        std::ranges::transform(recent, machine.kinds.end() - std::ssize(recent), &stats::MachineRun::kind);
+    }
+    return sightings;
+}
+
+std::vector<Key> Monitor::keys() const {
+    std::vector<Key> keys;
+    for (const auto& machine : machines_) {
+        std::ranges::transform(machine.benchmarks, std::back_inserter(keys), &Watched::key);
+    }
+    return keys;
+}
+
+} // namespace regress::analysis

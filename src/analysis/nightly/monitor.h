@@ -1,0 +1,82 @@
+#pragma once
+
+#include "analysis/history/machine.h"
+#include "analysis/nightly/episodes.h"
+#include "model/signal.h"
+#include "stats/detect/advance.h"
+
+#include <iosfwd>
+
+namespace regress::analysis {
+
+/// Where the detector saw a series change. The finding has its runs, but no figures yet.
+struct Sighting {
+    Finding finding;
+    double expected = 0; ///< the size that the model expects its results to show
+};
+
+/// The detector for a fleet: one state for each machine, and what turns results into its readings.
+class Monitor {
+public:
+    Monitor(const config::Settings& settings, Shard shard) : settings_(&settings), shard_(shard) {}
+
+    /// Takes in the run at `place`.
+    [[nodiscard]] std::vector<Sighting> advance(const Timeline& timeline, std::size_t place,
+                                                std::span<const Result> results);
+
+    [[nodiscard]] bool watches(Key key) const { return machine_for(key) != nullptr; }
+
+    /// The recent runs of a series' machine, and the kind of machine that each had.
+    [[nodiscard]] std::vector<std::size_t> runs_of(Key key, const Timeline& timeline) const;
+    [[nodiscard]] KindOf kinds_of(Key key, const Timeline& timeline) const;
+
+    /// Of every series that has been judged.
+    [[nodiscard]] std::vector<Key> keys() const;
+
+    /// The bytes are as this build lays them out: for caches, never for what users keep. False if they end early.
+    void save(std::ostream& stream, const std::function<std::uint32_t(Key)>& id_of) const;
+    [[nodiscard]] bool load(std::istream& stream, const std::function<Key(std::uint32_t)>& key_of);
+
+private:
+    struct Watched {
+        Key key = nullptr;
+        Gauge gauge;
+        Better better = Better::lower;
+        std::optional<double> budget;
+        Status lapse = Status::ok; ///< how its latest lapse began
+    };
+    struct WatchedMachine {
+        std::string name;
+        std::vector<Watched> benchmarks;
+        std::vector<RunNumber> runs;      ///< the latest of those that it took part in
+        std::vector<std::uint32_t> kinds; ///< of those runs
+        stats::State state;
+
+        template <typename Archive>
+        void serialize(Archive& archive) {
+            archive(name, benchmarks, runs, kinds, state);
+        }
+    };
+    struct Place {
+        static constexpr std::uint32_t unknown = UINT32_MAX;
+        static constexpr std::uint32_t ignored = UINT32_MAX - 1;
+        std::uint32_t machine = unknown;
+        std::uint32_t benchmark = 0;
+    };
+
+    [[nodiscard]] Place& place_of(Key key);
+    [[nodiscard]] const WatchedMachine* machine_for(Key key) const;
+    void meet(std::span<const Result> results);
+    [[nodiscard]] static stats::Reading reading_of(WatchedMachine& machine, std::uint32_t benchmark,
+                                                   const Point& point);
+    [[nodiscard]] static Sighting sighting_of(const WatchedMachine& machine, const stats::Onset& onset,
+                                              const Timeline& timeline);
+    [[nodiscard]] static bool is_silent(const WatchedMachine& machine, std::size_t place, const Timeline& timeline);
+
+    const config::Settings* settings_;
+    Shard shard_;
+    std::vector<WatchedMachine> machines_;
+    std::vector<Place> places_; ///< by a key's serial
+};
+
+} // namespace regress::analysis

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analysis/history/history.h"
+#include "analysis/verdicts/verdicts.h"
+
+namespace regress::analysis {
+
+/// Whether the base's trials are repeats within one run, or separate runs of the history, as with `both_runs` the
+/// new side's are too.
+enum class BaseTrials { repeats, runs, both_runs };
+
+// `unchanged` needs the whole 95% interval inside this, or inside the smallest effect if that is larger.
+constexpr double small_move = 0.05;
+
+// A change is called when it is over twice as likely as not, and its own interval excludes 0.
+constexpr double usual_certainty = 0.7;
+
+/// Judges each series of two runs, with the trial as the unit of evidence. Noise comes from the repeats on either
+/// side; without repeats, from `history`; without that, from how the other benchmarks moved.
+[[nodiscard]] ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings,
+                                       const History& history = {}, double certainty = usual_certainty,
+                                       BaseTrials base_trials = BaseTrials::repeats);
+
+} // namespace regress::analysis

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analysis/nightly/episodes.h"
+
+/// A ratio such as Inductor's speedup is a reference over what is being measured: eager time over compiled. It rises
+/// as well when the reference gets worse, and that is no improvement.
+namespace regress::analysis {
+
+struct Term {
+    Key key = nullptr;
+    bool is_reference = false;
+};
+
+/// The series that a ratio may be made of, of which any one says why it moved; none for a series that is no such ratio.
+[[nodiscard]] std::vector<Term> terms_of(const SeriesKey& ratio);
+
+/// Whether the reference accounts for over half of a ratio's move, going by the move of one term.
+[[nodiscard]] bool is_from_reference(const Move& ratio, const Term& term, const Move& move);
+
+/// Whether a ratio in a history got better for that reason. Its new level has held from the run `onset` to `last`.
+[[nodiscard]] bool is_hollow_gain(const SeriesKey& ratio, const Move& move, const Results& results, std::size_t onset,
+                                  std::size_t last);
+
+} // namespace regress::analysis
