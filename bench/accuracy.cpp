@@ -35,7 +35,7 @@ void measure_nightly(Random& random) {
         const double factor = std::exp(uniform(random, 4, 10) * noise_of(moved));
         plant_step(history.series[moved], 60, factor);
         const auto signals = told_signals(history);
-        const auto is_true = [&](const ListedSignal& signal) {
+        const auto is_true = [&](const SignalView& signal) {
             return signal.events.back().run >= 60 && signal.episodes[0].key == key(moved);
         };
         const auto found = std::ranges::find_if(signals, is_true);
@@ -45,7 +45,7 @@ void measure_nightly(Random& random) {
             note(covered, covers(found->episodes[0].move, factor));
         }
         for (std::size_t run = 0; run < history.runs.size(); ++run) {
-            note(false_runs, std::ranges::any_of(signals, [&](const ListedSignal& signal) {
+            note(false_runs, std::ranges::any_of(signals, [&](const SignalView& signal) {
                      return signal.events.back().run == run && !is_true(signal);
                  }));
         }
@@ -70,7 +70,7 @@ void measure_calibration(Random& random) {
                 plant_step(history.series[b], run, std::exp(std::max(0.012, uniform(random, 2, 10) * noise_of(b))));
             }
         }
-        static_cast<void>(analysis::judge(history, {}, [&](std::size_t run, const std::vector<ListedSignal>& signals) {
+        static_cast<void>(analysis::judge(history, {}, [&](std::size_t run, const std::vector<SignalView>& signals) {
             for (const auto& signal : signals) {
                 if (signal.kind == Kind::step && signal.state <= SignalState::fresh) {
                     const auto bin = static_cast<std::size_t>(std::ranges::lower_bound(bounds.begin() + 1, bounds.end(),

@@ -64,12 +64,12 @@ History first_nights(History history, std::size_t nights) {
     return history;
 }
 
-std::vector<ListedSignal> told_signals(const History& history, const config::Settings& settings) {
-    std::vector<ListedSignal> all;
+std::vector<SignalView> told_signals(const History& history, const config::Settings& settings) {
+    std::vector<SignalView> all;
     static_cast<void>(
-        analysis::judge(history, settings, [&](std::size_t /*run*/, const std::vector<ListedSignal>& signals) {
+        analysis::judge(history, settings, [&](std::size_t /*run*/, const std::vector<SignalView>& signals) {
             std::ranges::copy_if(signals, std::back_inserter(all),
-                                 [](const ListedSignal& signal) { return signal.state == SignalState::fresh; });
+                                 [](const SignalView& signal) { return signal.state == SignalState::fresh; });
         }));
     return all;
 }

@@ -2,7 +2,7 @@
 
 #include "config/settings.h"
 #include "model/history.h"
-#include "model/listing.h"
+#include "model/view.h"
 
 #include <random>
 #include <span>
@@ -28,7 +28,7 @@ void plant_step(Series& series, std::size_t night, double factor);
 [[nodiscard]] History first_nights(History history, std::size_t nights);
 
 /// Every signal, as it was on the run at which it was new.
-[[nodiscard]] std::vector<ListedSignal> told_signals(const History& history, const config::Settings& settings = {});
+[[nodiscard]] std::vector<SignalView> told_signals(const History& history, const config::Settings& settings = {});
 
 /// One side of a comparison. Benchmark b's level is `factors[b]`.
 [[nodiscard]] Run side(Random& random, std::span<const double> factors, std::size_t trials);

@@ -49,7 +49,7 @@ regress_layer(github USES config LIBRARIES CURL::libcurl nlohmann_json::nlohmann
 regress_layer(app USES stats signals ingest config git store runner analysis bisect workspace report github)
 
 # A saved detector state is only good for the code that made it, so it is stamped with a digest of that code.
-file(GLOB_RECURSE method_sources CONFIGURE_DEPENDS stats/detect/* stats/noise/* stats/robust.* support/quantile.* analysis/nightly/monitor* analysis/history/machine.*
+file(GLOB_RECURSE method_sources CONFIGURE_DEPENDS stats/detect/* stats/levels/* stats/noise/* stats/robust.* support/quantile.* analysis/nightly/monitor* analysis/history/machine.*
      analysis/history/scale.* model/key.*)
 add_custom_command(OUTPUT method.h DEPENDS ${method_sources} VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${method_sources}" "-DTARGET=${CMAKE_SYSTEM_PROCESSOR}" -P "${PROJECT_SOURCE_DIR}/cmake/Method.cmake")

@@ -75,7 +75,7 @@ void measure(workspace::Workbench& bench, std::span<const Sides> tests, const Ab
 
 } // namespace
 
-ListedSignal signal_to_fix(const HistorySource& source, const config::Settings& settings, const std::string& id) {
+SignalView signal_to_fix(const HistorySource& source, const config::Settings& settings, const std::string& id) {
     const auto signals = list_triage(source, settings).listing.signals;
     std::vector<std::string> ids;
     for (const auto& signal : signals) {

@@ -13,13 +13,13 @@ struct AbRequest {
     bisect::AbOptions options;
     config::Settings settings;
     Explain explain = Explain::no;
-    std::optional<double> stop_after;   ///< seconds
-    std::optional<ListedSignal> signal; ///< that the config's end is to fix
+    std::optional<double> stop_after; ///< seconds
+    std::optional<SignalView> signal; ///< that the config's end is to fix
 };
 
 /// The stored signal that goes by an id, if it is of a kind that a revision can fix.
-[[nodiscard]] ListedSignal signal_to_fix(const HistorySource& source, const config::Settings& settings,
-                                         const std::string& id);
+[[nodiscard]] SignalView signal_to_fix(const HistorySource& source, const config::Settings& settings,
+                                       const std::string& id);
 
 /// Throws if the two sides cannot be measured alike.
 void check(const AbRequest& request);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/comparison.h"
 #include "report/document.h"
 
 namespace regress::app {

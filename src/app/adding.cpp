@@ -30,15 +30,15 @@ void identify(store::Database& database, Run& run) {
     // A folder's own name, such as `results`, may be the same every night; a run number or `--run` is not.
     auto& info = run.info;
     const auto folder = (fs::current_path() / info.source / "").lexically_normal().parent_path();
-    if (!run_number(info.id) && info.id == folder.filename()) {
+    if (!workflow_run(info.id) && info.id == folder.filename()) {
         info.id.clear();
     }
     const auto plain = store::identity_on(identity_off_branch(run), "");
     info.identity = store::identity_on(plain, info.branch);
-    if (store::number_of(database, info.identity) == 0) {
-        info.identity = store::number_of(database, plain) != 0 ? plain
-                        : info.branch.empty()                  ? store::on_any_branch(database, plain).value_or(plain)
-                                                               : info.identity;
+    if (store::number_of(database, info.identity) == RunNumber::none) {
+        info.identity = store::number_of(database, plain) != RunNumber::none ? plain
+                        : info.branch.empty() ? store::on_any_branch(database, plain).value_or(plain)
+                                              : info.identity;
     }
 }
 
@@ -134,7 +134,7 @@ Added RunAdder::add(Run run, Stamp stamp, std::span<const store::RunProfile> pro
     }
     const auto number = store::number_of(database_, run.info.identity);
     auto links = may_continue(run) ? continue_series(run, number) : Links{};
-    if (number != 0) {
+    if (number != RunNumber::none) {
         drop_known(run.measurements, store::measurements(database_, number));
     }
     // A series goes on under its newest key.
@@ -142,7 +142,7 @@ Added RunAdder::add(Run run, Stamp stamp, std::span<const store::RunProfile> pro
     for (auto& result : run.measurements) {
         result.key = newest.contains(result.key) ? newest.at(result.key) : result.key;
     }
-    if (number != 0 && !run.measurements.empty()) {
+    if (number != RunNumber::none && !run.measurements.empty()) {
         drop_known(run.measurements, store::measurements(database_, number, store::Naming::as_recorded));
     }
     if (!links.empty() && !run.measurements.empty()) {
@@ -164,7 +164,7 @@ Added RunAdder::add(Run run, Stamp stamp, std::span<const store::RunProfile> pro
 std::string unused_identity(store::Database& database, const Run& run) {
     const auto first = identity_off_branch(run);
     auto identity = store::identity_on(first, run.info.branch);
-    for (int attempt = 2; store::number_of(database, identity) != 0; ++attempt) {
+    for (int attempt = 2; store::number_of(database, identity) != RunNumber::none; ++attempt) {
         identity = store::identity_on(fmt::format("{}#{}", first, attempt), run.info.branch);
     }
     return identity;

@@ -8,7 +8,7 @@
 namespace regress::app {
 
 struct Added {
-    RunNumber number = 0;
+    RunNumber number = RunNumber::none;
     bool changed = false;
 };
 

@@ -9,28 +9,6 @@
 namespace regress::app {
 namespace {
 
-/// Visits every run that a signal names, with the side on which to look once it is gone.
-template <typename Visit>
-void for_each_run(Signal& signal, const Visit& visit) {
-    const auto visit_range = [&](auto& change) {
-        visit(change.start_run, BranchSignals::Side::before);
-        visit(change.onset_run, BranchSignals::Side::after);
-        visit(change.end_run, BranchSignals::Side::after);
-    };
-    visit_range(signal);
-    visit(signal.seen_run, BranchSignals::Side::after);
-    for (auto& episode : signal.episodes) {
-        visit_range(episode);
-        visit(episode.base_run, BranchSignals::Side::before);
-        if (episode.back_run) {
-            visit(*episode.back_run, BranchSignals::Side::after);
-        }
-    }
-    for (auto& event : signal.events) {
-        visit(event.run, BranchSignals::Side::after);
-    }
-}
-
 /// The other confirmed signals that a loss of runs could make look like this one.
 std::vector<std::string> neighbours_of(const Signal& signal, std::span<const Signal> all) {
     constexpr std::size_t reach = 30; // a month of nights lost at once
@@ -100,8 +78,9 @@ void BranchSignals::choose_sources() {
             }
             continue;
         }
-        const bool counts = is_judged ? signal.was_confirmed() || !dropped.contains(signal.id)
-                                      : signals::decision_on(signal, facts_).has_value();
+        const bool counts =
+            is_judged ? signal.was_confirmed() || !dropped.contains(signal.id)
+                      : signals::decision_on({.id = signal.id, .former_ids = signal.former_ids}, facts_).has_value();
         const auto id = signal.id = id_of_today(merged_ids_, signal.id);
         if (!counts || sources_.contains(id)) {
             continue;
@@ -124,18 +103,19 @@ void BranchSignals::choose_sources() {
 /// Leaves of another branch's signal what happened on the runs that this one has too. False if that is nothing.
 bool BranchSignals::keep_shared(store::StoredSignal& stored) const {
     auto& signal = stored.signal;
-    const auto is_shared = [&](std::size_t run) { return has(stored.runs.at(run)); };
-    std::erase_if(signal.episodes, [&](const Episode& episode) { return !is_shared(episode.onset_run); });
+    const auto is_shared = [&](store::RefIndex run) { return has(stored.runs.at(run)); };
+    std::erase_if(signal.episodes, [&](const auto& episode) { return !is_shared(episode.onset_run); });
     if (signal.episodes.empty() || !is_shared(signal.onset_run)) {
         return false;
     }
     for (auto& episode : signal.episodes) {
         episode.back_run = episode.back_run && is_shared(*episode.back_run) ? episode.back_run : std::nullopt;
     }
-    signal.events.erase(std::ranges::find_if_not(signal.events, is_shared, &Event::run), signal.events.end());
+    signal.events.erase(std::ranges::find_if_not(signal.events, is_shared, &BasicEvent<store::RefIndex>::run),
+                        signal.events.end());
     if (signal.events.empty()) {
         const auto& onset = timeline_.runs()[places_.at(stored.runs[signal.onset_run].identity)];
-        signal.events.push_back({Stage::suspected, signal.onset_run, 0, onset.time, onset.commit});
+        signal.events.push_back({Stage::suspected, signal.onset_run, RunNumber::none, onset.time, onset.commit});
     }
     signal.certain = signal.stage() >= Stage::confirmed;
     return true;
@@ -170,20 +150,20 @@ bool BranchSignals::are_distinct(const Signal& one, const Signal& other) const {
     return knows(one, other) || knows(other, one);
 }
 
-std::size_t BranchSignals::place_of(const store::RunRef& run, Side side) const {
+RunIndex BranchSignals::place_of(const store::RunRef& run, Side side) const {
     if (const auto own = places_.find(run.identity); own != places_.end()) {
         return own->second;
     }
     const auto is_later = [&](const store::StoredRun& other) {
         return std::pair(store::time_of(other), other.added) > std::pair(run.time, run.added);
     };
-    const auto next = static_cast<std::size_t>(std::ranges::find_if(branch_.runs, is_later) - branch_.runs.begin());
-    return side == Side::before ? std::max<std::size_t>(1, next) - 1 : std::min(next, branch_.runs.size() - 1);
+    const auto next = RunIndex(std::ranges::find_if(branch_.runs, is_later) - branch_.runs.begin());
+    return side == Side::before ? next.back(1) : std::min(next, RunIndex(branch_.runs.size()) - 1);
 }
 
 Event BranchSignals::event_of(const store::Announcement& told) const {
     const auto place = place_of(told.run, Side::after);
-    return {Stage::told, place, has(told.run) ? timeline_.number(place) : 0, told.time, told.commit};
+    return {Stage::told, place, has(told.run) ? timeline_.number(place) : RunNumber::none, told.time, told.commit};
 }
 
 void BranchSignals::add_announcements(Signal& signal) const {
@@ -220,15 +200,17 @@ void BranchSignals::add_earlier_telling(Signal& signal, std::span<const Signal> 
 
 Signal BranchSignals::placed(const Source& source) const {
     const auto& runs = source.stored.runs;
-    auto signal = source.stored.signal;
-    for (auto& event : signal.events) {
-        event.number = has(runs.at(event.run)) ? timeline_.number(place_of(runs[event.run], Side::after)) : 0;
-    }
-    std::vector<std::array<std::size_t, 2>> neighbours(runs.size());
+    std::vector<std::array<RunIndex, 2>> neighbours(runs.size());
     std::ranges::transform(runs, neighbours.begin(), [&](const store::RunRef& run) {
         return std::array{place_of(run, Side::before), place_of(run, Side::after)};
     });
-    for_each_run(signal, [&](std::size_t& run, Side side) { run = neighbours.at(run)[side == Side::before ? 0 : 1]; });
+    auto signal = with_runs<RunIndex>(source.stored.signal, [&](store::RefIndex run, Side side) {
+        return neighbours.at(run)[side == Side::before ? 0 : 1];
+    });
+    for (std::size_t i = 0; i < signal.events.size(); ++i) {
+        const bool is_there = has(runs.at(source.stored.signal.events[i].run));
+        signal.events[i].number = is_there ? timeline_.number(signal.events[i].run) : RunNumber::none;
+    }
     // Runs may have changed their order, as when a repository is first given.
     const auto put_in_order = [](auto& change) {
         change.end_run = std::max(change.start_run, change.end_run);
@@ -245,14 +227,14 @@ store::StoredSignal BranchSignals::stored_form(Signal signal, Stamp created) con
     std::erase_if(signal.events, [](const Event& event) { return event.stage == Stage::told; });
     std::erase_if(signal.former_ids,
                   [&](const std::string& id) { return merged_ids_.contains(id) || sources_.contains(id); });
-    store::StoredSignal stored{std::move(signal), {}, branch_.name, created};
-    std::map<std::size_t, std::size_t> places;
-    for_each_run(stored.signal, [&](std::size_t& run, Side /*side*/) {
-        const auto [place, is_new] = places.try_emplace(run, stored.runs.size());
+    store::StoredSignal stored{.branch = branch_.name, .created = created};
+    std::map<RunIndex, store::RefIndex> refs;
+    stored.signal = with_runs<store::RefIndex>(std::move(signal), [&](RunIndex run, Side /*side*/) {
+        const auto [ref, is_new] = refs.try_emplace(run, stored.runs.size());
         if (is_new) {
             stored.runs.push_back(store::ref_to(branch_.runs.at(run)));
         }
-        run = place->second;
+        return ref->second;
     });
     return stored;
 }
@@ -260,7 +242,7 @@ store::StoredSignal BranchSignals::stored_form(Signal signal, Stamp created) con
 void BranchSignals::save_announcements(const Signal& signal, Stamp stamp) const {
     for (const auto& event : signal.events) {
         const auto& run = branch_.runs.at(event.run);
-        if (event.stage == Stage::told && event.number != 0 &&
+        if (event.stage == Stage::told && event.number != RunNumber::none &&
             std::ranges::none_of(announcements_, [&](const auto& entry) {
                 return entry.second.run.identity == run.info.identity && signal.goes_by(entry.first);
             })) {
@@ -278,7 +260,9 @@ store::StoredSignal BranchSignals::withdrawn_form(const Source& source, const Si
     auto stored = source.stored;
     stored.branch = branch_.name;
     if (stored.signal.stage() != Stage::withdrawn) {
-        stored.signal.events.emplace_back(signal.events.back()).run = stored.runs.size();
+        const auto& last = signal.events.back();
+        stored.signal.events.push_back(
+            {last.stage, store::RefIndex(stored.runs.size()), last.number, last.time, last.commit});
         stored.runs.push_back(store::ref_to(branch_.runs.at(signal.events.back().run)));
     }
     return stored;

@@ -34,8 +34,7 @@ public:
     void add_earlier_telling(Signal& signal, std::span<const Signal> all) const;
 
     /// The place of a run. For one that is gone, that of its neighbour on one side.
-    enum class Side { before, after };
-    [[nodiscard]] std::size_t place_of(const store::RunRef& run, Side side) const;
+    [[nodiscard]] RunIndex place_of(const store::RunRef& run, Side side) const;
 
     /// Makes these the branch's signals. Only a migration gives a stamp.
     void save(std::span<const Signal> signals, Stamp stamp = 0) const;
@@ -62,7 +61,7 @@ private:
     store::Database& database_;
     const Branch& branch_;
     const Timeline& timeline_;
-    std::unordered_map<std::string_view, std::size_t> places_; ///< by identity
+    std::unordered_map<std::string_view, RunIndex> places_; ///< by identity
     Labels merged_ids_;
     std::vector<Fact> facts_;
     std::multimap<std::string, store::Announcement> announcements_; ///< by the id of today

@@ -156,7 +156,7 @@ ComparisonReport compare(const std::string& base, const std::string& next, const
     warn_of_idle_rules(settings, keys_of(sides));
     continue_history(sides[0], history);
     const auto mismatches = match_series(sides);
-    auto findings = analysis::compare(sides[0], sides[1], settings, history);
+    auto findings = analysis::compare(sides[0], sides[1], settings, analysis::past_noises_in(history, settings));
     weigh_pairing(findings, mismatches, after, settings);
     return findings;
 }
@@ -179,9 +179,10 @@ ComparisonReport compare_with_history(const std::string& next, const ingest::Opt
     const auto mismatches = continue_history(after, history);
     auto base = analysis::baseline_for(history, after, settings);
     base.run.info.source = report::run_name(base.run.info);
-    auto findings = analysis::compare(base.run, after, settings, base.history, analysis::usual_certainty,
+    auto findings = analysis::compare(base.run, after, settings, base.noises, analysis::usual_certainty,
                                       analysis::BaseTrials::runs);
     findings.notes.insert(findings.notes.begin(), base.note);
+    analysis::allow_for_strays(findings.rows, base);
     analysis::allow_for(unmeasured, findings, settings);
     for (auto& row : findings.rows) {
         row.note = row.base_trials == 1 && row.basis != Basis::exact && row.note.empty() ? "the base rests on one run"

@@ -99,7 +99,7 @@ ComparisonReport compare_stored(const std::string& base, const std::string& next
     History history;
     Runs runs;
     const auto place_of = [&](const StoredRun& run) {
-        return static_cast<std::size_t>(std::ranges::find(runs, run.number, &StoredRun::number) - runs.begin());
+        return RunIndex(std::ranges::find(runs, run.number, &StoredRun::number) - runs.begin());
     };
     auto database = open_history(source.db, store::Access::read, settings);
     database.read([&] {

@@ -18,7 +18,7 @@ namespace {
 constexpr double alpha = 0.01;
 
 /// The rows for the signal's own series, or the one that says that both ends build the same artifacts.
-std::vector<Comparison> test_ends(const ListedSignal& signal, const config::Settings& settings) {
+std::vector<Comparison> test_ends(const SignalView& signal, const config::Settings& settings) {
     const auto config = workspace::resolved(config::bisection_for(signal, settings.recipe), 1);
     const auto folder = workspace::home_in({}) / fmt::format("confirm-{}-{}-{}", signal.id, config.end.substr(0, 8),
                                                              text::digest(text::join(config.tests, " ")).substr(0, 4));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/history_source.h"
-#include "model/listing.h"
+#include "model/view.h"
 
 namespace regress::app {
 

@@ -2,7 +2,6 @@
 
 #include "analysis/history/versions.h"
 #include "analysis/levels/detect.h"
-#include "analysis/views/harm.h"
 #include "app/findings.h"
 #include "app/history.h"
 #include "app/run_profiles.h"
@@ -55,28 +54,6 @@ void add_remarks(report::Dashboard& page, store::Database& database) {
     }
 }
 
-/// A signal does not speak of what its charts do not show: a gain that only ends a bad spell, or a remainder that is
-/// within today's noise.
-void discount_episodes(Listing& listing, const History& history, std::span<const SeriesFindings> findings) {
-    const auto results = analysis::results_in(history);
-    std::map<Key, double> noises;
-    for (const auto& series : findings) {
-        noises[series.key] = series.chart.noise;
-    }
-    for (auto& signal : listing.signals) {
-        std::set<Key> shown;
-        for (const auto& one : std::span(signal.episodes).first(signal.current)) {
-            const bool is_lost_in_noise =
-                one.has_shrunk() && std::abs(distance(one.move.before, one.now.value_or(0))) < 2 * noises[one.key];
-            if (!is_lost_in_noise && !analysis::is_return(one, results)) {
-                shown.insert(one.key);
-            }
-        }
-        analysis::rank_episodes(signal, [&](const Episode& one) { return !shown.contains(one.key); });
-        signal.harm = analysis::harm_of(signal, history.runs.back(), history.runs.size() - 1);
-    }
-}
-
 } // namespace
 
 std::string dashboard(const DashboardRequest& request, config::Settings settings) {
@@ -104,10 +81,10 @@ std::string dashboard(const DashboardRequest& request, config::Settings settings
     listing = database ? std::move(listing) : analysis::judge(history, settings, {}, analysis::Reach::all);
     database ? database->read([&] { explain_signals(listing, *database, Explained::all); })
              : explain_signals(listing, source.reading.mappings.profiles, Explained::all);
-    const auto findings = analysis::detect(
-        history, settings, analysis::Detail::chart, listing.signals,
-        [](std::size_t done, std::size_t total) { console::progress("Finding changes", done, total); });
-    discount_episodes(listing, history, findings);
+    const auto findings =
+        analysis::detect(history, settings, analysis::Detail::chart, [](std::size_t done, std::size_t total) {
+            console::progress("Finding changes", done, total);
+        });
     warn_if_filtered_away(settings, findings.empty());
     const auto repository = repository_for(source, settings.recipe);
     report::Dashboard page{

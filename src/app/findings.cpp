@@ -1,10 +1,10 @@
 #include "app/findings.h"
 
 #include "analysis/history/versions.h"
-#include "analysis/levels/causes.h"
 #include "analysis/levels/detect.h"
 #include "analysis/nightly/backtest.h"
 #include "analysis/verdicts/validate.h"
+#include "analysis/views/causes.h"
 #include "app/ring.h"
 #include "app/sides.h"
 #include "ingest/lineage.h"
@@ -56,7 +56,7 @@ std::vector<Run> show(std::span<const fs::path> paths, const ingest::Options& re
 
 Detected detect(const HistorySource& source, const config::Settings& settings) {
     Detected found{analysis::join_versions(source.history())};
-    found.findings = analysis::detect(found.history, settings, analysis::Detail::changes, {}, show_progress);
+    found.findings = analysis::detect(found.history, settings, analysis::Detail::changes, show_progress);
     warn_if_filtered_away(settings, found.findings.empty());
     std::vector<Key> keys;
     std::ranges::transform(found.history.series, std::back_inserter(keys), &Series::key);

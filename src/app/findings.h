@@ -4,6 +4,8 @@
 #include "analysis/verdicts/score.h"
 #include "app/history_source.h"
 #include "model/backtest.h"
+#include "model/comparison.h"
+#include "model/levels.h"
 
 /// The commands that read results and judge them, and store nothing.
 namespace regress::app {
@@ -32,7 +34,7 @@ void warn_of_idle_rules(const config::Settings& settings, std::span<const Key> k
 struct Detected {
     History history;
     std::vector<SeriesFindings> findings;
-    std::vector<ListedSignal> causes;
+    std::vector<SignalView> causes;
 };
 [[nodiscard]] Detected detect(const HistorySource& source, const config::Settings& settings);
 

@@ -35,7 +35,7 @@ std::map<std::string, std::set<RunNumber>> readings_of(std::span<const StoredRun
             (run.info.commit.size() >= shortest_commit && tagged.starts_with(run.info.commit))) {
             readings["tag:" + tag].insert(run.number);
         }
-        if (std::to_string(run.number) == number) {
+        if (to_string(run.number) == number) {
             readings["number:" + number].insert(run.number);
         }
         if (!id.empty() && run.info.id == id) {
@@ -75,8 +75,9 @@ std::set<RunNumber> runs_named(std::span<const StoredRun> runs, const std::strin
                           fmt::format("Write {}.", fmt::join(choices, " or ")));
     }
     if (breadth == Breadth::one && numbers.size() > 1) {
-        throw input_error(fmt::format("'{}' fits {} runs, so nothing was changed", name, numbers.size()),
-                          fmt::format("Name one, such as number:{}, or pass --all. {}", *numbers.rbegin(), list_hint));
+        throw input_error(
+            fmt::format("'{}' fits {} runs, so nothing was changed", name, numbers.size()),
+            fmt::format("Name one, such as number:{}, or pass --all. {}", to_string(*numbers.rbegin()), list_hint));
     }
     return numbers;
 }
@@ -172,7 +173,7 @@ std::size_t check_rename(Database& database, const std::string& from, const std:
             both.at(to).first <= both.at(from).second) {
             throw input_error(
                 fmt::format("'{}' and '{}' were measured side by side, from run {} on, so they are two benchmarks",
-                            from, to, runs[std::max(both.at(from).first, both.at(to).first)].number),
+                            from, to, to_string(runs[std::max(both.at(from).first, both.at(to).first)].number)),
                 "Nothing was changed. Choose a name that is free.");
         }
     }

@@ -217,7 +217,7 @@ void name_tonight(std::vector<Run>& runs, const std::string& name) {
     if (!name.empty()) {
         info.id = name;
         info.identity.clear();
-    } else if (runs.size() == 1 && info.identity.empty() && !number.empty() && !run_number(info.id)) {
+    } else if (runs.size() == 1 && info.identity.empty() && !number.empty() && !workflow_run(info.id)) {
         info.id = "gh" + number;
         info.time = info.time.value_or(now());
     }

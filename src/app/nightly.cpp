@@ -15,7 +15,7 @@
 namespace regress::app {
 namespace {
 
-using Signals = std::span<const ListedSignal>;
+using Signals = std::span<const SignalView>;
 
 /// Tonight's branch, unless the results are a table that has the wanted one too.
 std::string branch_to_judge(std::span<const Run> runs, const std::string& wanted) {
@@ -66,7 +66,7 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
     if (only_looks) {
         database.read([&] { listing = list_stored(database, source, settings); });
     } else {
-        RunNumber tonight = 0;
+        auto tonight = RunNumber::none;
         database.write([&] {
             if (!fresh.empty()) {
                 name_tonight(fresh, request.run_name);
@@ -93,7 +93,7 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
 }
 
 /// What the config describes when there is nothing to bisect: the step from the last run at another commit.
-std::optional<ListedSignal> quiet_range(const std::vector<RunInfo>& runs) {
+std::optional<SignalView> quiet_range(const std::vector<RunInfo>& runs) {
     const auto& tonight = runs.back();
     const auto earlier = std::find_if(runs.rbegin() + 1, runs.rend(), [&](const RunInfo& run) {
         return run.commit != tonight.commit || run.commit.empty();
@@ -101,7 +101,7 @@ std::optional<ListedSignal> quiet_range(const std::vector<RunInfo>& runs) {
     if (earlier == runs.rend()) {
         return std::nullopt;
     }
-    ListedSignal range{.start_commit = earlier->commit, .end_commit = tonight.commit};
+    SignalView range{.start_commit = earlier->commit, .end_commit = tonight.commit};
     range.start = *earlier;
     range.end = tonight;
     return range;
@@ -111,13 +111,13 @@ void tell_actions(Signals fresh, const report::SignalContext& context) {
     const auto& signals = context.listing.signals;
     for (const auto& signal : fresh) {
         github::annotate(signal.episodes[0].move.worse ? github::Severity::warning : github::Severity::notice,
-                         "Signal " + signal.id, report::signal_title(signal));
+                         "Signal " + signal.id, signal.title);
     }
     if (!fresh.empty()) {
         github::set_quoted_variable("TORCHBENCH_PERF_SIGNAL",
                                     fresh[0].end.version.empty() ? fresh[0].end_commit : fresh[0].end.version);
     }
-    const auto suspected = std::ranges::find(signals, SignalState::suspected, &ListedSignal::state);
+    const auto suspected = std::ranges::find(signals, SignalState::suspected, &SignalView::state);
     github::set_outputs({{"new", std::to_string(fresh.size())},
                          {"signal", fresh.empty() ? "" : fresh[0].id},
                          {"suspected", suspected == signals.end() ? "" : suspected->id}});
@@ -139,7 +139,7 @@ Listing nightly(NightlyRequest request, config::Settings settings) {
     }
     auto& signals = listing.signals;
     const auto fresh = std::span(signals).first(
-        static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &ListedSignal::state)));
+        static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &SignalView::state)));
     const bool has_bisection = !fresh.empty() && (fresh[0].cause != Cause::environment || fresh[0].can_be_bisected());
     auto quiet = has_bisection ? std::nullopt : quiet_range(listing.runs);
     if (repository) {
@@ -164,7 +164,7 @@ Listing nightly(NightlyRequest request, config::Settings settings) {
         write_file(request.regression_out, config::regression_yaml(fresh[0]));
     }
     if (!request.save.empty()) {
-        write_file(request.save, report::signals_json(signals, context, [&](const ListedSignal& signal) {
+        write_file(request.save, report::signals_json(signals, context, [&](const SignalView& signal) {
                        return std::array{config::bisection_yaml(signal, settings.recipe),
                                          config::portable_bisection_yaml(signal, settings.recipe)};
                    }));

@@ -2,7 +2,7 @@
 
 #include "config/settings.h"
 #include "ingest/reader.h"
-#include "model/listing.h"
+#include "model/view.h"
 #include "store/profiles.h"
 
 /// The profiles that runs bring with them: kept with each run, and compared across a signal.

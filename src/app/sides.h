@@ -1,7 +1,8 @@
 #pragma once
 
 #include "ingest/load.h"
-#include "model/findings.h"
+#include "model/comparison.h"
+#include "model/run.h"
 
 #include <set>
 

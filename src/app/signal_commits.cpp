@@ -22,7 +22,7 @@ void warn_of(const Error& error) {
 
 /// `touches` have their files. Reading a diff takes far longer than listing those, and in a partial clone a download,
 /// so it is done only for the likeliest commits of an open signal.
-void rank_by_profile(ListedSignal& signal, std::vector<analysis::Touches> touches, const git::Repository& repository) {
+void rank_by_profile(SignalView& signal, std::vector<analysis::Touches> touches, const git::Repository& repository) {
     constexpr std::size_t diffs_read = 200;
     auto first_look = signal.suspects;
     analysis::score_by_profile(first_look, touches, *signal.profile);
@@ -41,7 +41,7 @@ void rank_by_profile(ListedSignal& signal, std::vector<analysis::Touches> touche
 
 } // namespace
 
-bool has_ends(const git::Repository& repository, const ListedSignal& signal) {
+bool has_ends(const git::Repository& repository, const SignalView& signal) {
     return !signal.start_commit.empty() && !signal.end_commit.empty() && repository.find(signal.start_commit) &&
            repository.find(signal.end_commit);
 }
@@ -57,7 +57,7 @@ std::optional<git::Repository> repository_for(const HistorySource& source, confi
     return is_here ? std::optional(git::Repository(recipe.repo)) : std::nullopt;
 }
 
-void add_commits(ListedSignal& signal, const git::Repository& repository) {
+void add_commits(SignalView& signal, const git::Repository& repository) {
     if (signal.start.commit.empty() || signal.end.commit.empty()) {
         return;
     }
@@ -70,7 +70,7 @@ void add_commits(ListedSignal& signal, const git::Repository& repository) {
     }
 }
 
-void add_suspects(ListedSignal& signal, const git::Repository& repository, std::span<const Key> keys,
+void add_suspects(SignalView& signal, const git::Repository& repository, std::span<const Key> keys,
                   const config::Settings& settings) {
     if (!has_ends(repository, signal)) {
         return;

@@ -18,7 +18,7 @@ StoredResults::StoredResults(store::Database& database, const Timeline& timeline
         places.try_emplace(key);
     }
     std::vector<analysis::Lifetime> lifetimes;
-    for (std::size_t run = 0; run < timeline.runs().size() && !places.empty(); ++run) {
+    for (RunIndex run; run < timeline.runs().size() && !places.empty(); ++run) {
         for (const auto& result : store::results(database, timeline.number(run))) {
             if (const auto found = places.find(result.key); found != places.end()) {
                 auto& place = found->second;
@@ -41,13 +41,13 @@ Key StoredResults::newest(Key key) const {
     return found == newest_.end() ? key : found->second;
 }
 
-const std::vector<Result>& StoredResults::read(std::size_t run) {
+const std::vector<Result>& StoredResults::read(RunIndex run) {
     const auto [place, is_new] = runs_.try_emplace(run);
     if (auto& results = place->second; is_new) {
         results = store::results(database_, timeline_.number(run));
         for (auto& result : results) {
             result = {newest(result.key), result.point};
-            result.point.run = static_cast<std::uint32_t>(run);
+            result.point.run = run;
         }
         if (!std::ranges::is_sorted(results, {}, serial_of)) {
             std::ranges::stable_sort(results, {}, serial_of);
@@ -56,7 +56,7 @@ const std::vector<Result>& StoredResults::read(std::size_t run) {
     return place->second;
 }
 
-std::span<const Result> StoredResults::of_run(std::size_t run) {
+std::span<const Result> StoredResults::of_run(RunIndex run) {
     // Most questions are about the newest few dozen runs. This many results are 80 MB.
     constexpr std::size_t most_results = 2'500'000;
     while (!runs_.empty() && runs_.size() * runs_.rbegin()->second.size() > most_results) {
@@ -66,10 +66,10 @@ std::span<const Result> StoredResults::of_run(std::size_t run) {
 }
 
 analysis::Results StoredResults::of_series() {
-    return [this](Key key, std::size_t first, std::size_t last, std::size_t most) {
+    return [this](Key key, RunIndex first, RunIndex last, std::size_t most) {
         std::vector<Point> points;
-        for (auto run = std::min(last, timeline_.runs().size() - 1) + 1; run-- > first && points.size() < most;) {
-            const auto& results = read(run);
+        for (auto run = std::min(last + 1, RunIndex(timeline_.runs().size())); run > first && points.size() < most;) {
+            const auto& results = read(--run);
             const auto found = std::ranges::lower_bound(results, key->serial, {}, serial_of);
             if (found != results.end() && found->key == key && found->point.status == Status::ok) {
                 points.push_back(found->point);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/nightly/episodes.h"
+#include "analysis/history/results.h"
 #include "model/timeline.h"
 #include "store/runs.h"
 
@@ -17,18 +17,18 @@ public:
     [[nodiscard]] Key newest(Key key) const;
 
     /// All of a run's results. They stay valid until this is called again.
-    [[nodiscard]] std::span<const Result> of_run(std::size_t run);
+    [[nodiscard]] std::span<const Result> of_run(RunIndex run);
 
     [[nodiscard]] analysis::Results of_series();
 
 private:
-    const std::vector<Result>& read(std::size_t run);
+    const std::vector<Result>& read(RunIndex run);
 
     store::Database& database_;
     const Timeline& timeline_;
     std::vector<Succession> successions_;
     std::unordered_map<Key, Key> newest_;
-    std::map<std::size_t, std::vector<Result>> runs_; ///< each in the order of its keys' serials
+    std::map<RunIndex, std::vector<Result>> runs_; ///< each in the order of its keys' serials
 };
 
 } // namespace regress::app

@@ -89,7 +89,7 @@ public:
           progress_{method_of(settings, results_.successions(), store::renames_digest(database)),
                     fingerprints_of(branch.runs)} {
         const auto earlier = store::progress(database, branch.name);
-        set_occasion(tonight.value_or(0), earlier);
+        set_occasion(tonight.value_or(RunNumber::none), earlier);
         const auto own = earlier.find(scope_);
         judge(own == earlier.end() || own->second.method != progress_.method
                   ? 0
@@ -119,21 +119,21 @@ public:
 private:
     /// A run that comes late is judged with the later runs that have been judged already, and with no others.
     void set_occasion(RunNumber tonight, const std::map<std::string, store::Progress>& earlier) {
-        std::optional<std::size_t> judged;
+        std::optional<RunIndex> judged;
         for (const auto& entry : earlier) {
-            judged = std::max(judged.value_or(0), stored_.place_of(entry.second.newest, BranchSignals::Side::before));
+            judged = std::max(judged.value_or(RunIndex()), stored_.place_of(entry.second.newest, Side::before));
         }
         const auto own = std::ranges::find(branch_.runs, tonight, &store::StoredRun::number);
-        occasion_.tonight =
-            own == branch_.runs.end() ? branch_.runs.size() - 1 : static_cast<std::size_t>(own - branch_.runs.begin());
-        occasion_.newest = std::max(occasion_.tonight, judged.value_or(0));
-        const double time = tonight == 0 ? now() : timeline_.runs()[occasion_.tonight].time.value_or(now());
+        occasion_.tonight = std::min(RunIndex(own - branch_.runs.begin()), RunIndex(branch_.runs.size()) - 1);
+        occasion_.newest = std::max(occasion_.tonight, judged.value_or(RunIndex()));
+        const double time =
+            tonight == RunNumber::none ? now() : timeline_.runs()[occasion_.tonight].time.value_or(now());
         for (const auto& mute : store::mutes(database_, time)) {
             occasion_.muted.push_back(mute.pattern);
         }
         // All that came since the last `nightly` is news. Before the first, only the newest runs are.
         const auto heard = judged ? std::min(occasion_.tonight, *judged) : occasion_.newest;
-        context_.first_news = heard - std::min(heard, signals::runs_of_news);
+        context_.first_news = heard.back(signals::runs_of_news);
     }
 
     /// The signals have `heard` of this many runs.
@@ -152,7 +152,7 @@ private:
                 std::ranges::any_of(signal.episodes, [&](const Episode& episode) {
                     return occasion_.shard.holds(*episode.key) && !settings_.policy(*episode.key).ignore;
                 })) {
-                heard = std::min(heard, signal.start_run);
+                heard = std::min(heard, signal.start_run.value());
                 // What the results do not plainly show, the detector may yet find again.
                 if (!analysis::keep_borne_out(signal, occasion_.newest, evidence_)) {
                     doubted[signal.id] = signal.events;
@@ -191,7 +191,7 @@ private:
         for (const auto& run : branch_.runs) {
             next.runs.push_back({run.number, run.revision});
         }
-        const auto first = load_state(next.runs, std::min(heard, count));
+        const RunIndex first(load_state(next.runs, std::min(heard, count)));
         next.runs.resize(count - std::min(count, runs_behind(branch_.runs[count - 1].measurements)));
         for (auto run = first; run < count; ++run) {
             if (keeps_ && run == next.runs.size() && run > first) {
@@ -200,7 +200,7 @@ private:
             }
             console::progress("Judging runs", run, count);
             if (run < heard) {
-                static_cast<void>(monitor_.advance(timeline_, run, results_.of_run(run)));
+                analysis::watch_run(monitor_, run, results_.of_run(run), evidence_);
             } else {
                 analysis::judge_run(signals_, monitor_, run, results_.of_run(run), evidence_);
             }

@@ -8,7 +8,7 @@ namespace regress::app {
 
 /// Brings a branch's stored signals up to date with its runs, tells those that are news, and lists them. Only the
 /// runs since the detector's checkpoint are read, unless an earlier run, the settings or the release has changed.
-/// `tonight` is the run to judge; 0 for the newest.
+/// `tonight` is the run to judge; none for the newest.
 [[nodiscard]] Listing judge_stored(store::Database& database, const HistorySource& source,
                                    const config::Settings& settings, RunNumber tonight);
 

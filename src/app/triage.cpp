@@ -89,7 +89,7 @@ void warn_unless_fixed(const HistorySource& source, const config::Settings& sett
     constexpr double stray = 2;
     constexpr double good_part = 0.25;
     const auto listing = list_triage(source, settings).listing;
-    const auto signal = std::ranges::find_if(listing.signals, [&](const ListedSignal& one) { return one.goes_by(id); });
+    const auto signal = std::ranges::find_if(listing.signals, [&](const SignalView& one) { return one.goes_by(id); });
     for (const auto& episode : signal == listing.signals.end() ? std::span<const Episode>() : signal->episodes) {
         const auto recent = signal->recent.find(episode.key);
         const double newest = recent != signal->recent.end() && !recent->second.empty()
@@ -104,8 +104,8 @@ void warn_unless_fixed(const HistorySource& source, const config::Settings& sett
                                       report::run_name(listing.runs.back()), text::printable(label(*episode.key)),
                                       has_stopped || signal->kind == Kind::variance
                                           ? (has_stopped ? "has no result" : "is still noisier")
-                                          : fmt::format("is {}, against {} before", report::human(newest, episode.key),
-                                                        report::human(episode.move.before, episode.key)),
+                                          : fmt::format("is {}, against {} before", human(newest, episode.key),
+                                                        human(episode.move.before, episode.key)),
                                       signal->id));
             return;
         }

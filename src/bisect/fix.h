@@ -1,7 +1,8 @@
 #pragma once
 
 #include "config/settings.h"
-#include "model/listing.h"
+#include "model/comparison.h"
+#include "model/view.h"
 
 /// Whether a revision fixes a signal. It is tested against the signal's start, for what remains, and against its end,
 /// for what was mended. Without the second test, a machine that never showed the change would call everything fixed.

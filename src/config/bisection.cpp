@@ -55,7 +55,7 @@ double threshold_for(const std::map<std::string, double>& details) {
     return threshold;
 }
 
-Bisection bisection_for(const ListedSignal& signal, Recipe recipe) {
+Bisection bisection_for(const SignalView& signal, Recipe recipe) {
     Bisection config{.start = signal.start_commit,
                      .end = signal.end_commit,
                      .timeout = nightly_timeout,

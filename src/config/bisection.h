@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/settings.h"
-#include "model/listing.h"
+#include "model/view.h"
 
 namespace regress::config {
 
@@ -28,18 +28,18 @@ struct Bisection {
 [[nodiscard]] double threshold_for(const std::map<std::string, double>& details);
 
 /// The config that bisects a signal. One with no episodes gives only the range.
-[[nodiscard]] Bisection bisection_for(const ListedSignal& signal, Recipe recipe);
+[[nodiscard]] Bisection bisection_for(const SignalView& signal, Recipe recipe);
 
 /// The same as a file, with TorchBench's keys.
-[[nodiscard]] std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe);
+[[nodiscard]] std::string bisection_yaml(const SignalView& signal, const Recipe& recipe);
 
 /// The same for another machine, which has the recipe in its own regress.yaml. It fits a workflow's input.
-[[nodiscard]] std::string portable_bisection_yaml(ListedSignal signal, const Recipe& recipe);
+[[nodiscard]] std::string portable_bisection_yaml(SignalView signal, const Recipe& recipe);
 
 /// Only the recipe's keys, as far as they differ from the defaults.
 [[nodiscard]] std::string recipe_yaml(const Recipe& recipe);
 
 /// A signal as TorchBench's `regression-*.yaml`.
-[[nodiscard]] std::string regression_yaml(const ListedSignal& signal);
+[[nodiscard]] std::string regression_yaml(const SignalView& signal);
 
 } // namespace regress::config

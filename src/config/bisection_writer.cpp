@@ -162,7 +162,7 @@ void write_repositories(Writer& out, const Recipe& recipe) {
 
 } // namespace
 
-std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe) {
+std::string bisection_yaml(const SignalView& signal, const Recipe& recipe) {
     const auto config = bisection_for(signal, recipe);
     Writer out;
     out.text("start", config.start);
@@ -201,7 +201,7 @@ std::string bisection_yaml(const ListedSignal& signal, const Recipe& recipe) {
     return out.finish();
 }
 
-std::string portable_bisection_yaml(ListedSignal signal, const Recipe& recipe) {
+std::string portable_bisection_yaml(SignalView signal, const Recipe& recipe) {
     // The benchmarks that moved most find the commit as well as all do, and GitHub takes 65,535 characters of inputs.
     constexpr std::size_t most_episodes = 50;
     constexpr std::size_t most_bytes = 30'000;
@@ -226,7 +226,7 @@ std::string recipe_yaml(const Recipe& recipe) {
     return out.finish();
 }
 
-std::string regression_yaml(const ListedSignal& signal) {
+std::string regression_yaml(const SignalView& signal) {
     Writer out;
     const auto& environment = signal.end.environment;
     out.text("name", environment.contains("userbenchmark") ? environment.at("userbenchmark") : "regress");

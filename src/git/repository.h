@@ -1,6 +1,7 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/commit.h"
+#include "model/key.h"
 #include "support/files.h"
 
 #include <span>

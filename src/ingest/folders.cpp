@@ -64,7 +64,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 std::vector<fs::path> nights_in(const fs::path& folder) {
     auto entries = entries_of(folder);
     // Beside numbered runs lie things that are no runs, such as `bisection-gh12`.
-    const auto numbered = [](const fs::path& path) { return run_number(path.stem().string()).has_value(); };
+    const auto numbered = [](const fs::path& path) { return workflow_run(path.stem().string()).has_value(); };
     if (std::ranges::any_of(entries, numbered)) {
         std::erase_if(entries, std::not_fn(numbered));
     }
@@ -73,7 +73,7 @@ std::vector<fs::path> nights_in(const fs::path& folder) {
 
 bool is_report(const fs::path& folder) {
     const auto entries = entries_of(folder);
-    return run_number(name_of(folder)) || fs::exists(folder / ".env") ||
+    return workflow_run(name_of(folder)) || fs::exists(folder / ".env") ||
            std::ranges::any_of(entries, [](const fs::path& entry) {
                return is_folder(entry) &&
                       (fs::exists(entry / "ab_report.csv") || fs::exists(entry / "new" / "estimates.json"));

@@ -82,7 +82,7 @@ Loaded read_night(const fs::path& path, const Options& options, Origin origin) {
     const auto name = name_of(path);
     const bool several_files = !loaded.runs.empty() && loaded.runs.front().info.source != path.string();
     // A table such as `gh8812.csv` may be the whole history, as that job left it.
-    const bool numbered = run_number(name.substr(0, name.find('.'))) &&
+    const bool numbered = workflow_run(name.substr(0, name.find('.'))) &&
                           (several_files || (!spans_commits(loaded.runs) && !spans_days(loaded.runs)));
     if (!loaded.runs.empty() &&
         (numbered || (several_files && is_one_run(loaded.runs) && loaded.runs[0].info.format != "asv"))) {
@@ -176,7 +176,7 @@ Results load_tonight(const fs::path& tonight, const Options& options) {
 
 Results load_nights(const fs::path& tonight, const Options& options) {
     const auto name = name_of(tonight);
-    const auto number = run_number(name.substr(0, name.find('.')));
+    const auto number = workflow_run(name.substr(0, name.find('.')));
     Results results;
     if (!number || !is_folder(tonight)) {
         results = load_tonight(tonight, options);
@@ -187,7 +187,7 @@ Results load_nights(const fs::path& tonight, const Options& options) {
     const auto parent = (tonight / "..").lexically_normal();
     auto nights = number ? nights_in(parent) : entries_of(parent);
     std::erase_if(nights, [&](const fs::path& path) {
-        return is_folder(path) != is_folder(tonight) || (number && run_number(path.stem().string()) > number);
+        return is_folder(path) != is_folder(tonight) || (number && workflow_run(path.stem().string()) > number);
     });
     const auto own = std::ranges::find(nights, name, name_of);
     const auto own_path = own == nights.end() ? *nights.insert(own, tonight) : *own;

@@ -156,7 +156,7 @@ void read_archive(const fs::path& path, std::string_view bytes, std::size_t dept
         read_any(path / name, files.at(name), inside, Origin::found, depth + 1, context);
         for (const auto& folder : fs::path(name).parent_path()) {
             for (auto& run :
-                 run_number(folder.string()) ? std::span(context.loaded.runs).subspan(first) : std::span<Run>()) {
+                 workflow_run(folder.string()) ? std::span(context.loaded.runs).subspan(first) : std::span<Run>()) {
                 run.info.id = folder.string();
             }
         }

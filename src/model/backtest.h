@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/listing.h"
+#include "model/view.h"
 
 namespace regress {
 
@@ -8,19 +8,19 @@ namespace regress {
 enum class Fate { held, faded, too_recent };
 
 struct ToldSignal {
-    ListedSignal signal; ///< as it was when it was new
-    std::size_t run = 0;
-    std::optional<std::size_t> recovered_run;
+    SignalView signal; ///< as it was when it was new
+    RunIndex run;
+    std::optional<RunIndex> recovered_run;
     Fate fate = Fate::held;
 };
 
 /// A step that anybody would see in the chart.
 struct PlainStep {
     Key key = nullptr;
-    std::size_t previous_run = 0;
-    std::size_t run = 0;
+    RunIndex previous_run;
+    RunIndex run;
     Move move;
-    std::optional<std::size_t> told_run; ///< absent if it was lost
+    std::optional<RunIndex> told_run; ///< absent if it was lost
     bool is_in_time = false;
 };
 

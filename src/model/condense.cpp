@@ -16,8 +16,8 @@ std::vector<double> trial_centres(const Measurement& measurement) {
     return centres.empty() ? std::vector{measurement.value} : centres;
 }
 
-Point condense(const Measurement& measurement, std::size_t run) {
-    Point point{.value = measurement.value, .run = static_cast<std::uint32_t>(run), .status = measurement.status};
+Point condense(const Measurement& measurement, RunIndex run) {
+    Point point{.value = measurement.value, .run = run, .status = measurement.status};
     if (measurement.trials.empty()) {
         return point;
     }
@@ -37,7 +37,7 @@ Point condense(const Measurement& measurement, std::size_t run) {
     point.value = median(centres);
     point.error = static_cast<float>(std::sqrt(squares) / count);
     point.trial_spread = static_cast<float>(std::sqrt(deviations / std::max(1.0, count - 1)));
-    point.trials = static_cast<std::uint16_t>(std::min<std::size_t>(centres.size(), UINT16_MAX));
+    point.trials = static_cast<std::uint8_t>(std::min<std::size_t>(centres.size(), UINT8_MAX));
     return point;
 }
 

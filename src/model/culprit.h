@@ -1,6 +1,8 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/commit.h"
+#include "model/comparison.h"
+#include "model/difference.h"
 
 namespace regress {
 

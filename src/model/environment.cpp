@@ -1,5 +1,6 @@
 #include "model/environment.h"
 
+#include "model/conditions.h"
 #include "model/packages.h"
 #include "support/text.h"
 
@@ -9,7 +10,7 @@ std::vector<Difference> environment_changes(const RunInfo& before, const RunInfo
     std::vector<Difference> changes;
     for (const auto& [name, value] : after.environment) {
         if (const auto old = before.environment.find(name);
-            name != packages_fact && old != before.environment.end() && old->second != value) {
+            name != packages_fact && !is_condition(name) && old != before.environment.end() && old->second != value) {
             changes.push_back({name, old->second, value});
         }
     }

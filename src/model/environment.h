@@ -1,10 +1,11 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/difference.h"
+#include "model/run.h"
 
 namespace regress {
 
-/// What changed in the environment between two runs, less the list of packages.
+/// What changed in the environment between two runs, less the list of packages and the conditions.
 [[nodiscard]] std::vector<Difference> environment_changes(const RunInfo& before, const RunInfo& after);
 
 /// The other repositories that moved between two runs.

@@ -1,17 +1,27 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/difference.h"
+#include "model/indexes.h"
+#include "model/run.h"
 
 namespace regress {
 
-/// What one run says about one series, condensed.
+/// What one run says about one series, condensed. It is kept to 24 bytes, since a fleet has tens of millions.
 struct Point {
     double value = 0; ///< the median of the trials' centres
-    std::uint32_t run = 0;
+    RunIndex run;
     float error = 0;        ///< the standard error that the iterations alone imply
     float trial_spread = 0; ///< the standard deviation between trials
-    std::uint16_t trials = 1;
+    std::uint8_t trials = 1;
     Status status = Status::ok;
+    std::int16_t skew_steps = 0; ///< see `skew`
+
+    static constexpr double skew_step = 1.0 / 8192;
+    static constexpr std::int16_t unknown_skew = INT16_MIN;
+
+    /// The logarithm of the iterations' mean over `value`.
+    [[nodiscard]] double skew() const { return skew_steps * skew_step; }
+    [[nodiscard]] bool has_mean() const { return status == Status::ok && skew_steps != unknown_skew; }
 };
 
 /// One series' point in a run.
@@ -28,8 +38,8 @@ struct Series {
 /// A series that goes on under another version of its system or source.
 struct Succession {
     Key former = nullptr;
-    Key key = nullptr;   ///< of its newest version
-    std::size_t run = 0; ///< the first after `former`
+    Key key = nullptr; ///< of its newest version
+    RunIndex run;      ///< the first after `former`
     Difference difference;
 };
 
@@ -38,6 +48,9 @@ struct History {
     std::vector<RunInfo> runs;
     std::vector<Series> series;
     std::vector<Succession> successions; ///< where versions have been joined
+
+    /// It has runs.
+    [[nodiscard]] RunIndex newest() const { return RunIndex(runs.size()) - 1; }
 };
 
 } // namespace regress

@@ -40,7 +40,7 @@ template <typename Enum, std::size_t size>
     return name_from(std::array{"commit", "value", "package"}, value);
 }
 [[nodiscard]] constexpr std::string_view name(Kind value) {
-    return name_from(std::array{"step", "drift", "variance", "failure", "missing", "budget"}, value);
+    return name_from(std::array{"step", "drift", "variance", "failure", "missing", "budget", "unstable"}, value);
 }
 [[nodiscard]] constexpr std::string_view name(SignalState value) {
     return name_from(std::array{"suspected", "new", "ongoing", "recovered"}, value);

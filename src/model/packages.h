@@ -1,6 +1,7 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/difference.h"
+#include "model/run.h"
 
 /// What was installed for a run. A version that starts with `@` is an address, as in `pip freeze`.
 namespace regress {

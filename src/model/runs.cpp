@@ -111,7 +111,7 @@ std::string branch_or_none(const std::string& branch) {
     return branch == "HEAD" || (branch.starts_with('(') && branch.ends_with(')')) ? "" : branch;
 }
 
-std::optional<std::uint64_t> run_number(std::string_view name) {
+std::optional<std::uint64_t> workflow_run(std::string_view name) {
     return name.starts_with("gh") ? text::whole_number(name.substr(2)) : std::nullopt;
 }
 

@@ -29,7 +29,7 @@ void drop_known(std::vector<Measurement>& fresh, std::span<const Measurement> kn
 [[nodiscard]] std::string branch_or_none(const std::string& branch);
 
 /// The number in `gh<number>`.
-[[nodiscard]] std::optional<std::uint64_t> run_number(std::string_view name);
+[[nodiscard]] std::optional<std::uint64_t> workflow_run(std::string_view name);
 
 /// Orders anything with an `info`: by run number if all have one, else by time if all have one, else as it came.
 template <typename Item>
@@ -41,7 +41,7 @@ void put_in_order(std::vector<Item>& runs) {
         }
         return all;
     };
-    if (!sort_by([](const Item& run) { return run_number(run.info.id); })) {
+    if (!sort_by([](const Item& run) { return workflow_run(run.info.id); })) {
         sort_by([](const Item& run) { return run.info.time; });
     }
 }

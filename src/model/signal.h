@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/decision.h"
+#include "model/difference.h"
 #include "model/episode.h"
 #include "model/timeline.h"
 
@@ -8,69 +9,117 @@
 
 namespace regress {
 
-/// The numbers of these two are stored in history databases, as are those of `Kind`.
+/// The numbers of these two are stored in history databases.
 enum class Cause { code = 0, environment = 1, unknown = 2 };
 enum class Stage { suspected = 0, withdrawn = 1, confirmed = 2, told = 3, recovered = 4 };
 
 /// An episode as one run shows it, with what is needed to find its signal.
 struct Finding {
     Episode episode;
-    bool certain = false;         ///< worth telling; else only suspected
-    bool only_joins = false;      ///< worth telling only as part of a signal that there is anyway
-    bool suite_wide = false;      ///< found as part of a move of the whole suite
-    bool is_return = false;       ///< to the level before a shift that the detector did not tell
-    std::size_t previous_run = 0; ///< of the series' last result before the onset
-    std::size_t baseline_run = 0; ///< where the level before it began
-    Cause cause = Cause::unknown;
+    bool certain = false;      ///< worth telling; else only suspected
+    bool only_joins = false;   ///< worth telling only as part of a signal that there is anyway
+    bool suite_wide = false;   ///< found as part of a move of the whole suite
+    bool only_returns = false; ///< to the level before a short one
+    RunIndex previous_run;     ///< of the series' last result before the onset
+    RunIndex baseline_run;     ///< where the level before it began
+    Cause recorded_cause = Cause::unknown;
     std::optional<Difference> version; ///< of the series' system or source, if that changed with it
-    std::size_t suite_size = SIZE_MAX; ///< the benchmarks of its machine
-    bool is_pool = false;              ///< whether that machine comes in several kinds
 };
 
 /// A signal's step from one stage to the next.
-struct Event {
+template <typename Run>
+struct BasicEvent {
     Stage stage = Stage::suspected;
-    std::size_t run = 0;
-    RunNumber number = 0; ///< 0 once the run is gone
+    Run run{};
+    RunNumber number = RunNumber::none; ///< none once the run is gone
     std::optional<double> time;
     std::string commit;
-    bool operator==(const Event&) const = default;
+    bool operator==(const BasicEvent&) const = default;
 };
+using Event = BasicEvent<RunIndex>;
 
 /// The episodes of one cause, followed from the first suspicion to the recovery. Its range is where theirs overlap.
-struct Signal {
+template <typename Run>
+struct BasicSignal {
     Kind kind = Kind::step;
     bool certain = false;
     bool suite_wide = false;
-    std::size_t start_run = 0;
-    std::size_t onset_run = 0;
-    std::size_t end_run = 0;
-    std::vector<Episode> episodes; ///< never empty; all go the same way
+    Run start_run{};
+    Run onset_run{};
+    Run end_run{};
+    std::vector<BasicEpisode<Run>> episodes; ///< never empty; all go the same way
     std::string id;
-    std::vector<std::string> former_ids; ///< that lead to it too
-    Cause cause = Cause::unknown;
-    std::vector<Event> events;
-    std::size_t seen_run = 0; ///< when it was last observed
+    std::vector<std::string> former_ids;   ///< that lead to it too
+    Cause recorded_cause = Cause::unknown; ///< going by what the runs record; `signals::cause_of` has the last word
+    std::vector<BasicEvent<Run>> events;
+    Run seen_run{}; ///< when it was last observed
     RunInfo start;
     RunInfo end;
     std::optional<Decision> decision;
     bool is_due = false; ///< whether it was confirmed while people were listening, and not in an imported past
 
-    bool operator==(const Signal&) const = default;
+    bool operator==(const BasicSignal&) const = default;
 
     /// That the surest of its episodes is real.
     [[nodiscard]] double probability() const {
-        return std::ranges::max_element(episodes, {}, &Episode::probability)->probability;
+        return std::ranges::max_element(episodes, {}, &BasicEpisode<Run>::probability)->probability;
     }
     [[nodiscard]] bool goes_by(const std::string& name) const {
         return name == id || std::ranges::find(former_ids, name) != former_ids.end();
     }
     [[nodiscard]] bool was_confirmed() const { return event(Stage::confirmed) != nullptr; }
     [[nodiscard]] Stage stage() const { return events.back().stage; }
-    [[nodiscard]] const Event* event(Stage which) const {
-        const auto found = std::ranges::find(events, which, &Event::stage);
+    [[nodiscard]] const BasicEvent<Run>* event(Stage which) const {
+        const auto found = std::ranges::find(events, which, &BasicEvent<Run>::stage);
         return found == events.end() ? nullptr : &*found;
     }
 };
+using Signal = BasicSignal<RunIndex>;
+
+/// Where to look for a run that is gone.
+enum class Side { before, after };
+
+/// The same signal with its runs named in another way. `rename(run, side)` gives each its new name.
+template <typename To, typename From, typename Rename>
+[[nodiscard]] BasicSignal<To> with_runs(BasicSignal<From> from, const Rename& rename) {
+    BasicSignal<To> to{.kind = from.kind,
+                       .certain = from.certain,
+                       .suite_wide = from.suite_wide,
+                       .start_run = rename(from.start_run, Side::before),
+                       .onset_run = rename(from.onset_run, Side::after),
+                       .end_run = rename(from.end_run, Side::after),
+                       .id = std::move(from.id),
+                       .former_ids = std::move(from.former_ids),
+                       .recorded_cause = from.recorded_cause,
+                       .seen_run = rename(from.seen_run, Side::after),
+                       .start = std::move(from.start),
+                       .end = std::move(from.end),
+                       .decision = std::move(from.decision),
+                       .is_due = from.is_due};
+    for (const auto& episode : from.episodes) {
+        to.episodes.push_back({.key = episode.key,
+                               .kind = episode.kind,
+                               .start_run = rename(episode.start_run, Side::before),
+                               .onset_run = rename(episode.onset_run, Side::after),
+                               .end_run = rename(episode.end_run, Side::after),
+                               .base_run = rename(episode.base_run, Side::before),
+                               .move = episode.move,
+                               .now = episode.now,
+                               .noise = episode.noise,
+                               .error = episode.error,
+                               .probability = episode.probability,
+                               .status = episode.status,
+                               .is_slight = episode.is_slight,
+                               .grounds = episode.grounds});
+        if (episode.back_run) {
+            to.episodes.back().back_run = rename(*episode.back_run, Side::after);
+        }
+    }
+    for (auto& event : from.events) {
+        to.events.push_back(
+            {event.stage, rename(event.run, Side::after), event.number, event.time, std::move(event.commit)});
+    }
+    return to;
+}
 
 } // namespace regress

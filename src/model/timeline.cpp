@@ -1,38 +1,44 @@
 #include "model/timeline.h"
 
+#include "model/conditions.h"
+#include "support/text.h"
+
 #include <unordered_map>
 
 namespace regress {
 
+std::uint32_t number_for(const std::string& name) {
+    if (name.empty()) {
+        return 0;
+    }
+    return static_cast<std::uint32_t>(std::stoul(text::digest(name).substr(8), nullptr, 16)) | 1U;
+}
+
 Timeline::Timeline(std::vector<RunInfo> runs, std::vector<RunNumber> numbers)
     : runs_(std::move(runs)), numbers_(std::move(numbers)) {
-    std::unordered_map<std::string_view, std::size_t> firsts;
-    for (std::size_t place = 0; place < runs_.size(); ++place) {
-        if (place == numbers_.size()) {
-            numbers_.push_back(static_cast<RunNumber>(place) + 1);
+    std::unordered_map<std::string_view, RunIndex> firsts;
+    for (RunIndex run; run < runs_.size(); ++run) {
+        if (run == numbers_.size()) {
+            numbers_.push_back(static_cast<RunNumber>(run.value() + 1));
         }
-        places_.emplace_back(numbers_[place], place);
-        const auto& commit = runs_[place].commit;
-        commit_places_.push_back(commit.empty() ? place : firsts.try_emplace(commit, place).first->second);
+        by_number_.emplace_back(numbers_[run], run);
+        hosts_.push_back(number_for(host_of(runs_[run])));
+        const auto& commit = runs_[run].commit;
+        firsts_of_commit_.push_back(commit.empty() ? run : firsts.try_emplace(commit, run).first->second);
     }
-    std::ranges::sort(places_);
+    std::ranges::sort(by_number_);
 }
 
-std::size_t Timeline::at_or_after(RunNumber number) const {
-    const auto found = std::ranges::lower_bound(places_, std::pair(number, std::size_t{0}));
-    return found == places_.end() ? std::max<std::size_t>(1, runs_.size()) - 1 : found->second;
+RunIndex Timeline::at_or_after(RunNumber number) const {
+    const auto found = std::ranges::lower_bound(by_number_, std::pair(number, RunIndex()));
+    return found == by_number_.end() ? RunIndex(runs_.size()).back(1) : found->second;
 }
 
-std::size_t Timeline::at_or_before(RunNumber number) const {
-    const auto found = std::ranges::upper_bound(places_, std::pair(number, runs_.size()));
-    return found == places_.begin() ? 0 : std::prev(found)->second;
-}
-
-std::string Timeline::run_mark(std::size_t place) const {
-    const auto& info = runs_[place];
+std::string Timeline::run_mark(RunIndex run) const {
+    const auto& info = runs_[run];
     // A run's commit and time may be known only while it is the newest, when flags supply them; its id always is.
     const auto mark = info.id.empty() ? info.commit + (info.time ? std::to_string(*info.time) : "") : info.id;
-    return mark.empty() ? info.source + std::to_string(place) : mark;
+    return mark.empty() ? info.source + std::to_string(run.value()) : mark;
 }
 
 } // namespace regress

@@ -70,7 +70,7 @@ Document backtest_document(const Backtest& backtest) {
     for (const auto& [signal, run, recovered_run, fate] : backtest.told) {
         regressions += signal.episodes[0].move.worse && signal.cause != Cause::environment ? 1U : 0U;
         rows.push_back({when(backtest.runs[run]),
-                        signal_title(signal),
+                        signal.title,
                         {run_name(signal.start) + ".." + run_name(signal.end), Style::name},
                         {std::string(name(fate)) +
                              (recovered_run ? "; recovered after " + text::count(*recovered_run - run, "run") : ""),

@@ -1,6 +1,6 @@
 #include "report/dashboard.h"
 
-#include "analysis/levels/chart.h"
+#include "analysis/levels/segment.h"
 #include "model/environment.h"
 #include "model/names.h"
 #include "report/figures.h"
@@ -31,36 +31,39 @@ std::string packed(std::span<const float> values) {
 /// A missing result is NaN, and a failed one is infinite. Levels are given where they change.
 Json series_value(const SeriesFindings& findings, const History& history) {
     std::vector<float> values(history.runs.size(), std::numeric_limits<float>::quiet_NaN());
-    auto levels = Json::array();
-    std::size_t index = 0;
     for (const auto& point : history.series[findings.series].points) {
         if (point.status == Status::ok) {
             values[point.run] = static_cast<float>(point.value);
-            if (index == 0 || findings.chart.levels[index] != findings.chart.levels[index - 1]) {
-                levels.push_back({point.run, findings.chart.levels[index]});
-            }
-            ++index;
         } else if (point.status != Status::skipped) {
             values[point.run] = std::numeric_limits<float>::infinity();
         }
     }
+    const auto& chart = findings.chart;
+    const auto levels = list_of(chart.levels, [](const Chart::Level& level) {
+        return Json{level.first_run.value(), level.value};
+    });
+    const auto factors = list_of(chart.factors, [](const Chart::Factor& factor) {
+        return Json{factor.run.value(), factor.value};
+    });
     const auto change_of = [](const Change& change) -> Json {
-        return {{"start", change.start_run},  {"previous", change.previous_run}, {"run", change.run},
-                {"end", change.end_run},      {"kind", name(change.kind)},       {"before", change.move.before},
-                {"after", change.move.after}, {"worse", change.move.worse}};
+        const auto& episode = change.episode;
+        return {{"start", episode.start_run.value()}, {"previous", change.previous_run.value()},
+                {"run", episode.onset_run.value()},   {"end", episode.end_run.value()},
+                {"kind", name(episode.kind)},         {"before", episode.move.before},
+                {"after", episode.move.after},        {"worse", episode.move.worse}};
     };
     return joined(key_value(findings.key), {{"label", label(*findings.key)},
                                             {"workload", workload_of(*findings.key)},
                                             {"machine", machine_of(*findings.key)},
                                             {"count", findings.points},
-                                            {"spikes", findings.chart.spikes},
-                                            {"factors", findings.chart.factors},
-                                            {"noise", findings.chart.noise},
+                                            {"spikes", list_of(chart.apart, [](RunIndex run) { return run.value(); })},
+                                            {"factors", factors},
+                                            {"noise", findings.noise},
                                             {"least", findings.min_effect},
                                             {"lowerIsBetter", findings.better == Better::lower},
                                             {"values", packed(values)},
                                             {"levels", levels},
-                                            {"changes", list_of(findings.chart.changes, change_of)},
+                                            {"changes", list_of(findings.changes, change_of)},
                                             {"iterations", Json::object()}});
 }
 
@@ -135,9 +138,10 @@ Json page_run(const RunInfo& run, const Dashboard& dashboard) {
     return value;
 }
 
-Json page_signal(const ListedSignal& signal, const Dashboard& dashboard, const Places& places) {
+Json page_signal(const SignalView& signal, const Dashboard& dashboard, const Places& places) {
     auto value = signal_value(signal);
-    value["runs"] = {{"start", signal.start_run}, {"onset", signal.onset_run}, {"end", signal.end_run}};
+    value["runs"] = {
+        {"start", signal.start_run.value()}, {"onset", signal.onset_run.value()}, {"end", signal.end_run.value()}};
     value["current"] = signal.current;
     value["harm"] = signal.harm;
     value["formerIds"] = signal.former_ids;
@@ -149,10 +153,10 @@ Json page_signal(const ListedSignal& signal, const Dashboard& dashboard, const P
     for (std::size_t i = 0; i < signal.episodes.size(); ++i) {
         const auto& episode = signal.episodes[i];
         const auto* key = episode.key;
-        value["benchmarks"][i]["runs"] = {{"start", episode.start_run},
-                                          {"onset", episode.onset_run},
-                                          {"end", episode.end_run},
-                                          {"base", episode.base_run}};
+        value["benchmarks"][i]["runs"] = {{"start", episode.start_run.value()},
+                                          {"onset", episode.onset_run.value()},
+                                          {"end", episode.end_run.value()},
+                                          {"base", episode.base_run.value()}};
         value["benchmarks"][i]["shrunk"] = episode.has_shrunk();
         value["benchmarks"][i]["label"] = label(*key);
         value["benchmarks"][i]["series"] = places.contains(key) ? Json(places.at(key)) : Json();
@@ -185,7 +189,7 @@ std::string dashboard_page(const Dashboard& dashboard) {
               {"environment", environment_marks(history.runs)},
               {"pools", kinds_of_machines(series, dashboard)},
               {"signals", list_of(dashboard.signals,
-                                  [&](const ListedSignal& signal) { return page_signal(signal, dashboard, places); })},
+                                  [&](const SignalView& signal) { return page_signal(signal, dashboard, places); })},
               {"excluded", list_of(dashboard.excluded, [&](const auto& entry) {
                    return joined(page_run(entry.first, dashboard), {{"reason", entry.second}});
                })}};

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "model/history.h"
-#include "model/listing.h"
+#include "model/levels.h"
+#include "model/view.h"
 
 #include <span>
 
@@ -20,7 +21,7 @@ struct Dashboard {
 
     const History& history;
     std::span<const SeriesFindings> findings; ///< with levels
-    std::span<const ListedSignal> signals;
+    std::span<const SignalView> signals;
     std::string title;
     std::string commit_url;
     /// A run of the history with its iterations. The page keeps those of as many recent runs as it has room for.

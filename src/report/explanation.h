@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/listing.h"
+#include "model/view.h"
 #include "report/document.h"
 
 namespace regress::report {

@@ -45,7 +45,7 @@ Json v3_record(const Run& run, std::size_t number, const Measurement& measuremen
             {"repo", repository},
             {"head_branch", info.branch},
             {"head_sha", info.commit},
-            {"workflow_id", run_number(info.id).value_or(0)},
+            {"workflow_id", workflow_run(info.id).value_or(0)},
             {"run_attempt", 1},
             {"job_id", 0},
             {"runners", Json::array({{{"name", machine_of(key)}, {"type", dimension(key, "os")}}})},

@@ -1,25 +1,14 @@
 #pragma once
 
-#include "model/findings.h"
 #include "model/runs.h"
+#include "model/wording.h"
 #include "report/document.h"
 
 #include <span>
 
-/// Figures as people read them.
+/// Figures as parts of a document.
 namespace regress::report {
 
-/// Three significant digits in a fitting unit: `12.3 ms`, `4.10 GB`.
-[[nodiscard]] std::string human(double value, const std::string& unit);
-
-/// The same, with the metric standing in for a unit that is missing: `53.3M instructions`.
-[[nodiscard]] std::string human(double value, Key key);
-
-/// `+5.2%`; from a doubling on, `×2.10`.
-[[nodiscard]] std::string signed_percent(double change);
-[[nodiscard]] std::string percent(double share);
-
-/// The relative change, or the difference where there is none.
 [[nodiscard]] Span change_span(const Move& move, const std::string& unit, bool emphasise = true);
 [[nodiscard]] std::string interval_text(const Move& move);
 

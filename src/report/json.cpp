@@ -63,15 +63,15 @@ std::string comparison_json(const ComparisonReport& report, Purpose purpose) {
 }
 
 std::string changes_json(const History& history, std::span<const SeriesFindings> findings,
-                         std::span<const ListedSignal> causes) {
+                         std::span<const SignalView> causes) {
     // A fleet has many thousands of series, so each is a line of its own, written on any thread.
     std::vector<std::string> lines(findings.size());
     parallel_for(lines.size(), 256, [&](std::size_t i) {
         auto value = key_value(findings[i].key);
         value["points"] = findings[i].points;
-        value["noise"] = findings[i].recent_noise;
-        value["changes"] = list_of(
-            findings[i].changes, [&](const Change& change) { return change_value(findings[i].key, change, history); });
+        value["noise"] = findings[i].noise;
+        value["changes"] =
+            list_of(findings[i].changes, [&](const Change& change) { return change_value(change, history); });
         lines[i] = dump(value, -1);
     });
     const auto episode_value = [](const Episode& episode) {
@@ -80,7 +80,7 @@ std::string changes_json(const History& history, std::span<const SeriesFindings>
     std::vector<std::string> cause_lines(causes.size());
     parallel_for(causes.size(), 64, [&](std::size_t i) {
         const auto& cause = causes[i];
-        cause_lines[i] = dump({{"title", signal_title(cause)},
+        cause_lines[i] = dump({{"title", cause.title},
                                {"kind", name(cause.kind)},
                                {"cause", name(cause.cause)},
                                {"run", run_value(history.runs[cause.onset_run])},
@@ -175,9 +175,9 @@ std::string bisection_json(const BisectionResult& result, const std::string& com
     return document(std::move(value));
 }
 
-std::string signals_json(std::span<const ListedSignal> signals, const SignalContext& context,
+std::string signals_json(std::span<const SignalView> signals, const SignalContext& context,
                          const ConfigsOf& configs_of) {
-    const auto value_of = [&](const ListedSignal& signal) {
+    const auto value_of = [&](const SignalView& signal) {
         auto value = signal_value(signal);
         if (configs_of) {
             value["markdown"] =

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "analysis/verdicts/score.h"
+#include "model/levels.h"
+#include "model/noise_budget.h"
 #include "report/signals.h"
 
 /// The JSON documents, as docs/reference.md describes them.
@@ -12,7 +14,7 @@ enum class Purpose { print, publish };
 [[nodiscard]] std::string runs_json(std::span<const Run> runs);
 [[nodiscard]] std::string comparison_json(const ComparisonReport& report, Purpose purpose);
 [[nodiscard]] std::string changes_json(const History& history, std::span<const SeriesFindings> findings,
-                                       std::span<const ListedSignal> causes);
+                                       std::span<const SignalView> causes);
 [[nodiscard]] std::string backtest_json(const Backtest& backtest);
 [[nodiscard]] std::string explanation_json(const Explanation& explanation);
 [[nodiscard]] std::string filled_json(std::size_t measured, std::size_t known, const Labels& broken,
@@ -22,10 +24,10 @@ enum class Purpose { print, publish };
 [[nodiscard]] std::string bisection_json(const BisectionResult& result, const std::string& commit_url);
 
 /// A signal's bisection.yaml: as it is, and without this machine's paths.
-using ConfigsOf = std::function<std::array<std::string, 2>(const ListedSignal&)>;
+using ConfigsOf = std::function<std::array<std::string, 2>(const SignalView&)>;
 
 /// With `configs_of`, it is made for publishing: each signal also has its issue's body and its bisection's config.
-[[nodiscard]] std::string signals_json(std::span<const ListedSignal> signals, const SignalContext& context,
+[[nodiscard]] std::string signals_json(std::span<const SignalView> signals, const SignalContext& context,
                                        const ConfigsOf& configs_of = {});
 
 /// `{"schema": 1, <name>: [...]}` for plain records. The fields named in `numeric` are written as numbers.

@@ -5,7 +5,6 @@
 #include "model/names.h"
 #include "report/bisection.h"
 #include "report/figures.h"
-#include "report/signals.h"
 #include "support/time.h"
 
 namespace regress::report {
@@ -148,25 +147,26 @@ Json comparison_value(const ComparisonReport& report) {
             {"profile", report.explanation ? explanation_value(*report.explanation) : Json()}};
 }
 
-Json change_value(Key key, const Change& change, const History& history) {
+Json change_value(const Change& change, const History& history) {
     const auto& runs = history.runs;
-    auto value = move_value(change.move);
-    value["index"] = change.index;
-    value["commit"] = or_null(runs[change.run].commit);
+    const auto& episode = change.episode;
+    auto value = move_value(episode.move);
+    value["index"] = change.first.value();
+    value["commit"] = or_null(runs[episode.onset_run].commit);
     value["previous_commit"] = or_null(runs[change.previous_run].commit);
-    value["kind"] = name(change.kind);
-    value["start"] = or_null(runs[change.start_run].commit);
-    value["end"] = or_null(runs[change.end_run].commit);
-    value["probability"] = change.probability;
-    value["environment"] = list_of(analysis::environment_changes(history, key, change), difference_value);
+    value["kind"] = name(episode.kind);
+    value["start"] = or_null(runs[episode.start_run].commit);
+    value["end"] = or_null(runs[episode.end_run].commit);
+    value["probability"] = episode.probability;
+    value["environment"] = list_of(analysis::environment_changes(history, episode), difference_value);
     return value;
 }
 
-Json signal_value(const ListedSignal& signal) {
+Json signal_value(const SignalView& signal) {
     const auto episode_value = [&](const Episode& episode) {
         auto value = joined(key_value(episode.key), move_value(episode.move));
         value["now"] = or_null(episode.now);
-        value["remaining"] = or_null(episode.remaining());
+        value["remaining"] = episode.now ? or_null(episode.remaining().change) : Json();
         value["standing"] = episode.stands();
         value["noise"] = episode.noise;
         value["status"] = signal.kind == Kind::missing ? "missing" : name(episode.status);
@@ -195,7 +195,9 @@ Json signal_value(const ListedSignal& signal) {
     return {{"id", signal.id},
             {"state", name(signal.state)},
             {"kind", name(signal.kind)},
-            {"title", signal_title(signal)},
+            {"title", signal.title},
+            {"evidence", or_null(signal.evidence)},
+            {"remarks", signal.remarks},
             {"start", or_null(signal.start_commit)},
             {"end", or_null(signal.end_commit)},
             {"probability", signal.probability()},
@@ -210,6 +212,7 @@ Json signal_value(const ListedSignal& signal) {
             {"rerun", list_of(rerun, [](const Episode& episode) { return episode.key->benchmark; })},
             {"repositories", list_of(signal.repositories, difference_value)},
             {"environment", list_of(signal.environment, difference_value)},
+            {"conditions", list_of(signal.conditions, difference_value)},
             {"packages", list_of(signal.packages, difference_value)},
             {"bisection_title", or_null(signal.bisection)},
             {"owners", signal.owners},

@@ -2,7 +2,8 @@
 
 #include "model/culprit.h"
 #include "model/history.h"
-#include "model/listing.h"
+#include "model/levels.h"
+#include "model/view.h"
 
 #include <nlohmann/json.hpp>
 
@@ -39,8 +40,8 @@ template <typename Items, typename Convert>
 [[nodiscard]] Json key_value(Key key);
 [[nodiscard]] Json run_value(const RunInfo& run);
 [[nodiscard]] Json comparison_value(const ComparisonReport& report);
-[[nodiscard]] Json change_value(Key key, const Change& change, const History& history);
-[[nodiscard]] Json signal_value(const ListedSignal& signal);
+[[nodiscard]] Json change_value(const Change& change, const History& history);
+[[nodiscard]] Json signal_value(const SignalView& signal);
 [[nodiscard]] Json explanation_value(const Explanation& explanation);
 [[nodiscard]] Json flame_value(const Explanation& explanation); ///< with the tree of calls
 [[nodiscard]] Json bisection_value(const BisectionResult& result);

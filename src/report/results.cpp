@@ -73,7 +73,7 @@ void draw(Document& document, const Series& series, const SeriesFindings& findin
     const auto width = std::min(chart_width, values.size());
     std::string marks(width, ' ');
     for (const auto& change : findings.changes) {
-        marks[std::min(width - 1, (change.index * width + width - 1) / values.size())] = '^';
+        marks[std::min(width - 1, (change.first * width + width - 1) / values.size())] = '^';
     }
     const auto unit = series.key->unit;
     document.paragraph(
@@ -146,14 +146,14 @@ Document comparison_document(const ComparisonReport& report, Rows rows) {
 }
 
 Document changes_document(const History& history, std::span<const SeriesFindings> findings,
-                          std::span<const ListedSignal> causes) {
+                          std::span<const SignalView> causes) {
     Document document;
     std::vector<Line> cause_rows;
     for (const auto& cause : causes) {
         const auto& onset = history.runs[cause.onset_run];
         cause_rows.push_back({has_date(onset) ? format_date(onset.time.value_or(0)) : "",
                               {run_name(cause.start) + ".." + run_name(cause.end), Style::name},
-                              signal_title(cause),
+                              cause.title,
                               std::string(name(cause.cause))});
     }
     document.table({"date", "between", "what", "cause"}, std::move(cause_rows));
@@ -168,26 +168,28 @@ Document changes_document(const History& history, std::span<const SeriesFindings
         if (one.changes.empty() || changed > most_drawn) {
             continue;
         }
-        document.heading({name_span(one.key), {"  noise " + percent(one.recent_noise), Style::faint}});
+        document.heading({name_span(one.key), {"  noise " + percent(one.noise), Style::faint}});
         draw(document, history.series[one.series], one);
         std::vector<Line> rows;
-        for (const auto& change : one.changes) {
+        for (const auto& found : one.changes) {
+            const auto& change = found.episode;
             const auto figure = [&](double value) {
                 return change.kind == Kind::variance ? percent(value) : human(value, one.key->unit);
             };
             const auto& start = history.runs[change.start_run];
             const auto& end = history.runs[change.end_run];
             std::vector<std::string> facts;
-            for (const auto& difference : analysis::environment_changes(history, one.key, change)) {
+            for (const auto& difference : analysis::environment_changes(history, change)) {
                 facts.push_back(fmt::format("{} {} → {}", difference.name, difference.before, difference.after));
             }
-            rows.push_back({std::to_string(change.index),
-                            std::string(name(change.kind)),
-                            change_span(change.move, one.key->unit),
-                            figure(change.move.before) + " → " + figure(change.move.after),
-                            {run_name(start) + ".." + run_name(end), Style::name},
-                            has_date(history.runs[change.run]) ? format_date(*history.runs[change.run].time) : "",
-                            text::join(facts, "; ")});
+            rows.push_back(
+                {std::to_string(found.first.value()),
+                 std::string(name(change.kind)),
+                 change_span(change.move, one.key->unit),
+                 figure(change.move.before) + " → " + figure(change.move.after),
+                 {run_name(start) + ".." + run_name(end), Style::name},
+                 has_date(history.runs[change.onset_run]) ? format_date(*history.runs[change.onset_run].time) : "",
+                 text::join(facts, "; ")});
         }
         document.table({">point", "kind", ">change", "level", "between", "date", "environment"}, std::move(rows));
     }

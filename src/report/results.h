@@ -1,7 +1,10 @@
 #pragma once
 
+#include "model/comparison.h"
 #include "model/history.h"
-#include "model/listing.h"
+#include "model/levels.h"
+#include "model/noise_budget.h"
+#include "model/view.h"
 #include "report/document.h"
 
 #include <span>
@@ -18,7 +21,7 @@ enum class Rows { notable, all };
 [[nodiscard]] std::string verdict_counts(const ComparisonReport& report);
 
 [[nodiscard]] Document changes_document(const History& history, std::span<const SeriesFindings> findings,
-                                        std::span<const ListedSignal> causes);
+                                        std::span<const SignalView> causes);
 [[nodiscard]] Document noise_document(std::span<const NoiseBudget> budgets, double effect, double iterations);
 
 } // namespace regress::report

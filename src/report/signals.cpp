@@ -1,6 +1,5 @@
 #include "report/signals.h"
 
-#include "model/meaning.h"
 #include "model/names.h"
 #include "report/explanation.h"
 #include "report/figures.h"
@@ -11,7 +10,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 namespace regress::report {
 namespace {
@@ -21,20 +19,11 @@ constexpr std::size_t episodes_shown = 30;
 constexpr std::size_t commits_shown = 15;
 constexpr std::size_t runs_drawn = 30;
 
-bool is_measured(const ListedSignal& signal) {
-    return signal.kind != Kind::failure && signal.kind != Kind::missing;
+bool is_measured(const SignalView& signal) {
+    return !has_stopped(signal.kind);
 }
 
-/// The move from before the change to now.
-Span remaining_span(const Episode& episode) {
-    const auto& move = episode.move;
-    const bool is_lower_better = move.worse == (move.after > move.before);
-    return change_span(
-        move_between(move.before, episode.now.value_or(move.after), is_lower_better ? Better::lower : Better::higher),
-        episode.key->unit);
-}
-
-Line episode_row(const ListedSignal& signal, const Episode& episode) {
+Line episode_row(const SignalView& signal, const Episode& episode) {
     const auto figure = [&](double value) {
         return signal.kind == Kind::variance ? "±" + percent(value) : human(value, episode.key);
     };
@@ -46,12 +35,29 @@ Line episode_row(const ListedSignal& signal, const Episode& episode) {
         is_measured(signal) ? change_span(episode.move, episode.key->unit, !signal.guessed.contains(episode.key))
                             : Span(""),
         interval_text(episode.move),
-        !episode.stands() ? Span("back", Style::good) : (episode.has_shrunk() ? remaining_span(episode) : Span("")),
+        !episode.stands() ? Span("back", Style::good)
+                          : (episode.has_moved_on() ? change_span(episode.remaining(), episode.key->unit) : Span("")),
         episode.noise > 0 ? "±" + percent(episode.noise) : "",
         {signal.recent.contains(episode.key) ? sparkline(signal.recent.at(episode.key), runs_drawn) : "", Style::name}};
 }
 
-void add_range(Document& document, const ListedSignal& signal, const std::string& url) {
+/// Of the first benchmark, which is named if there are others.
+void add_evidence(Document& document, const SignalView& signal) {
+    auto sentences = signal.remarks;
+    if (!signal.evidence.empty()) {
+        sentences.insert(sentences.begin(), signal.evidence);
+    }
+    if (sentences.empty()) {
+        return;
+    }
+    Line line{text::join(sentences, " ")};
+    if (signal.episodes.size() > 1) {
+        line.insert(line.begin(), {name_span(signal.episodes[0].key), ": "});
+    }
+    document.paragraph(std::move(line));
+}
+
+void add_range(Document& document, const SignalView& signal, const std::string& url) {
     const auto end_of = [&](const RunInfo& run, const std::string& commit) {
         return commit.empty() ? Span(run_name(run), Style::name) : commit_span(commit, url);
     };
@@ -60,15 +66,11 @@ void add_range(Document& document, const ListedSignal& signal, const std::string
               end_of(signal.end, signal.end_commit), date_of(signal.end)};
     line.emplace_back(signal.commit_count > 0 ? ", which are " + text::count(signal.commit_count, "commit") + " apart."
                                               : ".");
-    if (signal.kind <= Kind::variance) {
-        line.emplace_back(
-            fmt::format(" The chance that it is real and lasting is {}.", certainty(signal.probability())));
-    }
     document.paragraph(std::move(line));
 }
 
 /// "It shows on a (+30%) and b (+28%). It is unchanged on c."
-void add_machines(Document& document, const ListedSignal& signal) {
+void add_machines(Document& document, const SignalView& signal) {
     constexpr std::size_t most_named = 8;
     Line line;
     for (const auto& [showing, opening] : {std::pair{Showing::moved, "It shows on "},
@@ -87,12 +89,12 @@ void add_machines(Document& document, const ListedSignal& signal) {
         line.emplace_back(count > most_named ? fmt::format(" and {} more.", count - most_named)
                                              : (count > 0 ? "." : ""));
     }
-    if (signal.machines.size() > 1 && signal.kind <= Kind::drift) {
+    if (signal.machines.size() > 1 && is_of_level(signal.kind)) {
         document.paragraph(std::move(line));
     }
 }
 
-void add_packages(Document& document, const ListedSignal& signal) {
+void add_packages(Document& document, const SignalView& signal) {
     const auto version = [](const std::string& text) { return text.empty() ? Span("–") : Span(text, Style::name); };
     std::vector<Line> rows;
     for (const auto& one : std::span(signal.packages).first(std::min(episodes_shown, signal.packages.size()))) {
@@ -106,7 +108,15 @@ void add_packages(Document& document, const ListedSignal& signal) {
     document.table({"package", "before", "after"}, std::move(rows));
 }
 
-void add_causes(Document& document, const ListedSignal& signal, const std::string& url) {
+void add_conditions(Document& document, const SignalView& signal) {
+    std::vector<Line> rows;
+    for (const auto& [name, before, after] : signal.conditions) {
+        rows.push_back({name, {before, Style::name}, {after, Style::name}});
+    }
+    document.table({"condition", "run before", "run after"}, std::move(rows));
+}
+
+void add_causes(Document& document, const SignalView& signal, const std::string& url) {
     std::vector<Line> moved;
     for (const auto& one : signal.repositories) {
         moved.push_back({{one.name, Style::name}, commit_span(one.before), commit_span(one.after)});
@@ -124,6 +134,7 @@ void add_causes(Document& document, const ListedSignal& signal, const std::strin
                                 : "The environment changed at the same time, and may be the cause:"});
     }
     document.table({"what", "before", "after"}, std::move(moved));
+    add_conditions(document, signal);
     add_packages(document, signal);
     std::vector<Line> commits;
     for (const auto& suspect : std::span(signal.suspects).first(std::min(commits_shown, signal.suspects.size()))) {
@@ -146,7 +157,7 @@ void add_causes(Document& document, const ListedSignal& signal, const std::strin
     document.table({"commit", "subject", "author", "files changed", "names from the profile"}, std::move(commits));
 }
 
-void add_next_step(Document& document, const ListedSignal& signal, const std::string& config_path) {
+void add_next_step(Document& document, const SignalView& signal, const std::string& config_path) {
     if (signal.can_be_bisected() && !signal.packages.empty() && !config_path.empty()) {
         document.paragraph({signal.has_new_code() ? "To find the commit or the package:"
                                                   : "The commit did not change. To find the package:"});
@@ -159,7 +170,7 @@ void add_next_step(Document& document, const ListedSignal& signal, const std::st
     } else if (signal.cause == Cause::environment) {
         document.paragraph({"The environment is the likely cause, so no bisection is started. To rule the commits out, "
                             "run `regress ab` on the two ends, on one machine."});
-    } else if (signal.kind != Kind::variance) {
+    } else if (!is_of_noise(signal.kind)) {
         document.paragraph(
             {signal.commit_count == 1 && signal.repositories.empty()
                  ? "To confirm that this commit is the cause, and not the machine, measure it against its parent"
@@ -185,8 +196,9 @@ void add_next_step(Document& document, const ListedSignal& signal, const std::st
     }
 }
 
-void add_signal(Document& document, const ListedSignal& signal, const SignalContext& context, bool has_config) {
-    document.heading({signal_title(signal)});
+void add_signal(Document& document, const SignalView& signal, const SignalContext& context, bool has_config) {
+    document.heading({signal.title});
+    add_evidence(document, signal);
     add_range(document, signal, context.commit_url);
     add_machines(document, signal);
     std::vector<Line> rows;
@@ -213,86 +225,9 @@ void add_signal(Document& document, const ListedSignal& signal, const SignalCont
     document.paragraph({{"Signal ", Style::faint}, {signal.id, Style::name}});
 }
 
-/// An episode's own change, and what is left of it once it has shrunk.
-std::string size_of(const Episode& episode) {
-    const bool is_partly_mended =
-        episode.stands() && episode.has_shrunk() && share_kept(episode.move, episode.now.value_or(0)) > 0;
-    return change_span(episode.move, episode.key->unit).text +
-           (is_partly_mended ? "; " + remaining_span(episode).text + " remains" : "");
-}
-
-std::string title_name(const SeriesKey& key, bool has_one_machine, std::size_t longest) {
-    const bool names_machine = key.benchmark.ends_with("/" + machine_of(key));
-    const auto on_machine = names_machine ? workload_of(key) + " (" + machine_of(key) + ")" : label(key);
-    return text::shorten(text::printable(has_one_machine ? on_machine : workload_of(key)), longest);
-}
-
-/// The largest change of each sort but the first episode's, so that a count cannot hide a time.
-std::string other_sorts(std::span<const Episode> episodes) {
-    // GitHub cuts a longer title off.
-    constexpr std::size_t most_sorts = 3;
-    std::set<Sort> named{sort_of(*episodes[0].key)};
-    std::string words;
-    for (const auto& episode : episodes) {
-        if (named.size() < most_sorts && named.insert(sort_of(*episode.key)).second) {
-            words += ", and " + title_name(*episode.key, false, 50) + " " + size_of(episode);
-        }
-    }
-    return words;
-}
-
-/// The middle change, and the largest too if that is over twice its size.
-std::string size_of_suite(std::span<const Episode> episodes, std::size_t benchmarks) {
-    const auto& middle = episodes[(episodes.size() - 1) / 2];
-    return size_of(middle) + ", seen in " + text::count(benchmarks, "benchmark") +
-           (episodes[0].move_size() > 2 * middle.move_size()
-                ? "; " + title_name(*episodes[0].key, false, 50) + " " + size_of(episodes[0])
-                : "");
-}
-
-/// It speaks of what stands today, unless nothing does.
-std::string what_happened(const ListedSignal& signal) {
-    const auto episodes = signal.leading();
-    const auto& first = episodes.front();
-    std::set<std::string> workloads;
-    std::set<std::string> machines;
-    for (const auto& episode : episodes) {
-        workloads.insert(workload_of(*episode.key));
-        machines.insert(machine_of(*episode.key));
-    }
-    const auto others = workloads.size() - 1;
-    auto subject =
-        title_name(*first.key, machines.size() == 1, 120) + (others > 0 ? " and " + text::count(others, "other") : "");
-    const auto where = machines.size() > 1 ? " on " + text::count(machines.size(), "machine") : "";
-    switch (signal.kind) {
-    case Kind::variance:
-        return subject + " got noisier" + where;
-    case Kind::failure:
-        return subject + (first.status == Status::timeout ? " started to time out" : " started to fail") + where;
-    case Kind::missing:
-        return subject + " stopped reporting" + where;
-    case Kind::budget:
-        return subject + " went past the budget" + where;
-    default: {
-        // Once most of a suite is back, what is left is better named.
-        const bool is_suite = signal.suite_wide && 2 * episodes.size() > signal.episodes.size();
-        const auto size = is_suite ? size_of_suite(episodes, others + 1) : size_of(first);
-        const auto* fall = signal.guessed.contains(first.key) ? "lower" : "better";
-        const bool is_largest = !is_suite && episodes.size() > 1 && !(first.stands() && first.has_shrunk());
-        return fmt::format("{} {} {}{}: {}{}{}", is_suite ? "The whole suite" : subject,
-                           signal.kind == Kind::drift ? "drifted" : "got", first.move.worse ? "worse" : fall, where,
-                           is_largest ? "up to " : "", size, other_sorts(episodes));
-    }
-    }
-}
-
 } // namespace
 
-std::string signal_title(const ListedSignal& signal) {
-    return (signal.cause == Cause::environment ? "Environment: " : "") + what_happened(signal);
-}
-
-Document issue_document(std::span<const ListedSignal> signals, const SignalContext& context) {
+Document issue_document(std::span<const SignalView> signals, const SignalContext& context) {
     Document document;
     for (const auto& signal : signals) {
         add_signal(document, signal, context, &signal == signals.data());
@@ -300,7 +235,7 @@ Document issue_document(std::span<const ListedSignal> signals, const SignalConte
     return document;
 }
 
-void add_signal_table(Document& document, std::span<const ListedSignal> signals) {
+void add_signal_table(Document& document, std::span<const SignalView> signals) {
     std::vector<Line> rows;
     for (const auto& signal : signals) {
         const auto& decision = signal.decision;
@@ -312,7 +247,7 @@ void add_signal_table(Document& document, std::span<const ListedSignal> signals)
         rows.push_back({{signal.id, Style::name},
                         std::string(name(signal.state)) +
                             (signal.state == SignalState::ongoing && !signal.is_open ? ", settled" : ""),
-                        signal_title(signal),
+                        signal.title,
                         {run_name(signal.start) + ".." + run_name(signal.end), Style::name},
                         text::join(notes, "; ")});
     }
@@ -327,8 +262,8 @@ void add_withdrawn(Document& document, const Listing& listing) {
     }
 }
 
-Document nightly_document(std::span<const ListedSignal> signals, const SignalContext& context) {
-    const auto fresh = static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &ListedSignal::state));
+Document nightly_document(std::span<const SignalView> signals, const SignalContext& context) {
+    const auto fresh = static_cast<std::size_t>(std::ranges::count(signals, SignalState::fresh, &SignalView::state));
     auto document = issue_document(signals.first(fresh), context);
     const auto runs = context.listing.runs.size();
     if (fresh == 0) {
@@ -337,8 +272,8 @@ Document nightly_document(std::span<const ListedSignal> signals, const SignalCon
                                                    context.listing.keys.size(), text::count(runs - 1, "earlier run"))});
     }
     // Signals that have become the new normal come last, and are only counted.
-    std::vector<ListedSignal> others;
-    std::ranges::copy_if(signals.subspan(fresh), std::back_inserter(others), [](const ListedSignal& signal) {
+    std::vector<SignalView> others;
+    std::ranges::copy_if(signals.subspan(fresh), std::back_inserter(others), [](const SignalView& signal) {
         return signal.is_open || signal.state == SignalState::recovered;
     });
     add_signal_table(document, others);

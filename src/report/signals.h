@@ -17,17 +17,14 @@ struct SignalContext {
     std::string db;          ///< where `publish` finds the history, if it is a database
 };
 
-/// One line without markup: "resnet50 got 5.2% worse".
-[[nodiscard]] std::string signal_title(const ListedSignal& signal);
-
 /// What moved, by how much, how sure, since which commits, and how to bisect it.
-[[nodiscard]] Document issue_document(std::span<const ListedSignal> signals, const SignalContext& context);
+[[nodiscard]] Document issue_document(std::span<const SignalView> signals, const SignalContext& context);
 
 /// The new signals in full, and a line for each of the others.
-[[nodiscard]] Document nightly_document(std::span<const ListedSignal> signals, const SignalContext& context);
+[[nodiscard]] Document nightly_document(std::span<const SignalView> signals, const SignalContext& context);
 
 /// A line for each signal.
-void add_signal_table(Document& document, std::span<const ListedSignal> signals);
+void add_signal_table(Document& document, std::span<const SignalView> signals);
 
 void add_withdrawn(Document& document, const Listing& listing);
 

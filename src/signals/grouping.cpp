@@ -4,7 +4,6 @@
 #include "signals/naming.h"
 
 #include <cmath>
-#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -17,6 +16,9 @@ constexpr std::size_t runs_in_view = 12;
 /// The same change seen again has more results behind its figures, and after a late run a narrower range. A drift
 /// keeps its start, and goes on.
 void update(Episode& known, const Episode& episode) {
+    if (known.kind == Kind::unstable) {
+        return; // it is said once
+    }
     if (is_same_step(known, episode)) {
         const auto old = std::exchange(known, episode);
         known.start_run = std::max(old.start_run, episode.start_run);
@@ -52,27 +54,9 @@ bool is_borne_out_by(const Signal& signal, const Episode& episode) {
            });
 }
 
-/// New hardware or tools move much of a suite. Beside new commits, they must not excuse a change in a few benchmarks.
-void doubt_environment(std::vector<Finding>& findings, const Timeline& timeline) {
-    constexpr std::size_t least_share = 4; // one in this many
-    std::map<std::pair<std::string, std::size_t>, std::vector<Finding*>> together;
-    for (auto& finding : findings) {
-        const auto& episode = finding.episode;
-        if (finding.cause == Cause::environment && !finding.version &&
-            timeline.runs()[episode.start_run].commit != timeline.runs()[episode.end_run].commit) {
-            together[{hardware_of(*episode.key), episode.onset_run}].push_back(&finding);
-        }
-    }
-    for (const auto& [place, own] : together) {
-        for (auto* finding : own) {
-            finding->cause = least_share * own.size() < finding->suite_size ? Cause::unknown : finding->cause;
-        }
-    }
-}
-
 class Grouper {
 public:
-    Grouper(std::vector<Signal>& signals, std::size_t run, const Context& context)
+    Grouper(std::vector<Signal>& signals, RunIndex run, const Context& context)
         : signals_(signals), run_(run), context_(context), timeline_(context.timeline) {
         for (std::size_t s = 0; s < signals.size(); ++s) {
             for (std::size_t e = 0; signals[s].certain && e < signals[s].episodes.size(); ++e) {
@@ -89,9 +73,6 @@ public:
         for (auto [at, end] = known_.equal_range(episode.key); at != end; ++at) {
             auto& signal = signals_[at->second.first];
             auto& known = signal.episodes[at->second.second];
-            if (is_misplaced(known, episode)) {
-                return true;
-            }
             // A suite shows far smaller steps than one benchmark does, so the pieces of its ramps are smaller too.
             constexpr double largest_suite_piece = 0.025;
             known.is_slight &= !signal.suite_wide || signal.kind != Kind::step || known.kind != Kind::step ||
@@ -105,15 +86,16 @@ public:
             }
             if (known.is_of_level() && episode.is_of_level() && known.onset_run < episode.onset_run) {
                 // A faster machine mends no regression, unless it lands just where the benchmark was.
-                const bool is_machines = finding.cause == Cause::environment && signal.cause != Cause::environment &&
+                const bool is_machines = finding.recorded_cause == Cause::environment &&
+                                         signal.recorded_cause != Cause::environment &&
                                          std::abs(share_kept(known.move, episode.move.after)) > 0.2;
-                undoes |= known.back_run.value_or(SIZE_MAX) > episode.start_run && !is_machines &&
+                undoes |= known.back_run.value_or(RunIndex::last()) > episode.start_run && !is_machines &&
                           is_open(signal, episode.start_run, context_) && only_undoes(episode, known);
                 comes_again |= known.move.worse == episode.move.worse && known.back_run >= finding.baseline_run;
             }
         }
         // People were told that it had gone, so its return is news.
-        return undoes || (finding.is_return && !comes_again);
+        return undoes || (finding.only_returns && !comes_again);
     }
 
     void take_new(const Finding& finding) {
@@ -177,7 +159,7 @@ private:
         signal.kind = episode.kind;
         signal.certain = finding.certain;
         signal.suite_wide = false;
-        signal.cause = finding.cause;
+        signal.recorded_cause = finding.recorded_cause;
         signal.start_run = episode.start_run;
         signal.onset_run = episode.onset_run;
         signal.end_run = episode.end_run;
@@ -195,13 +177,15 @@ private:
             signal.start.environment[version->name] = version->before;
             signal.end.environment[version->name] = version->after;
         }
-        if (!signal.suite_wide && finding.episode.is_of_level() && 2 * signal.episodes.size() > finding.suite_size) {
+        if (!signal.suite_wide && finding.episode.is_of_level() &&
+            2 * signal.episodes.size() > finding.episode.grounds.suite_size) {
             const auto machine = hardware_of(*finding.episode.key);
             const auto moved = std::ranges::count_if(
                 signal.episodes, [&](const Episode& one) { return hardware_of(*one.key) == machine; });
             // Fewer benchmarks than this are better named.
             constexpr std::ptrdiff_t least_suite = 4;
-            signal.suite_wide = moved >= least_suite && 2 * static_cast<std::size_t>(moved) > finding.suite_size;
+            signal.suite_wide =
+                moved >= least_suite && 2 * static_cast<std::size_t>(moved) > finding.episode.grounds.suite_size;
         }
         // A benchmark that joins a drift does not draw it out, or it would gather all that follows.
         fit_range(signal, signal.kind == Kind::drift ? signal.episodes[0] : finding.episode);
@@ -222,7 +206,7 @@ private:
     }
 
     std::vector<Signal>& signals_;
-    std::size_t run_;
+    RunIndex run_;
     const Context& context_;
     const Timeline& timeline_;
     std::unordered_multimap<Key, std::pair<std::size_t, std::size_t>> known_; ///< each series' signals and episodes
@@ -231,14 +215,13 @@ private:
 
 } // namespace
 
-void group(std::vector<Signal>& signals, std::vector<Finding> findings, std::size_t run,
+void group(std::vector<Signal>& signals, std::vector<Finding> findings, RunIndex run,
            const std::function<bool(Key)>& reported, const Context& context) {
     // The sharpest and surest changes say where a cause lies, and the vaguer ones join them.
     std::ranges::stable_sort(findings, {}, [](const Finding& one) {
         return std::tuple(!one.certain, one.only_joins, one.episode.end_run - one.episode.start_run,
                           -one.episode.probability);
     });
-    doubt_environment(findings, context.timeline);
     Grouper grouper(signals, run, context);
     std::erase_if(findings, [&](const Finding& finding) { return grouper.take_known(finding); });
     for (const auto& finding : findings) {

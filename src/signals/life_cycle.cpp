@@ -5,17 +5,14 @@
 namespace regress::signals {
 namespace {
 
-// An improvement that has held for a week is the level that people expect, so losing it is a regression.
-constexpr std::size_t runs_to_count_on = 7;
-
-void add_event(Signal& signal, Stage stage, std::size_t run, const Timeline& timeline) {
+void add_event(Signal& signal, Stage stage, RunIndex run, const Timeline& timeline) {
     const auto& info = timeline.runs()[run];
     signal.events.push_back({stage, run, timeline.number(run), info.time, info.commit});
 }
 
 } // namespace
 
-void move_to(Signal& signal, Stage stage, std::size_t run, const Timeline& timeline) {
+void move_to(Signal& signal, Stage stage, RunIndex run, const Timeline& timeline) {
     // Stages only go forward, except that a withdrawn suspicion may return.
     const auto from = signal.events.empty() ? std::nullopt : std::optional(signal.stage());
     const bool is_allowed = stage == Stage::suspected   ? !from || from == Stage::withdrawn
@@ -41,12 +38,12 @@ void add_announcement(Signal& signal, const Event& told) {
     }
 }
 
-void withdraw(Signal& signal, std::size_t run, const Timeline& timeline) {
+void withdraw(Signal& signal, RunIndex run, const Timeline& timeline) {
     signal.certain = false;
     add_event(signal, Stage::withdrawn, run, timeline);
 }
 
-void keep_outcome(Signal& signal, const std::vector<Event>& before, std::size_t run, const Timeline& timeline) {
+void keep_outcome(Signal& signal, const std::vector<Event>& before, RunIndex run, const Timeline& timeline) {
     const auto outcome = std::exchange(signal.events, before).back();
     if (outcome.stage == Stage::withdrawn ||
         (outcome.stage == Stage::suspected && signal.stage() != Stage::suspected)) {
@@ -79,22 +76,26 @@ std::optional<Decision> decision_on(const Signal& signal, std::span<const Fact> 
 void review(Signal& signal, const Timeline& timeline) {
     if (std::ranges::none_of(signal.episodes, &Episode::stands)) {
         const auto last = std::ranges::max_element(signal.episodes, {}, &Episode::back_run)->back_run;
-        move_to(signal, Stage::recovered, std::max(last.value_or(0), signal.events.back().run), timeline);
+        move_to(signal, Stage::recovered, std::max(last.value_or(RunIndex()), signal.events.back().run), timeline);
     }
 }
 
-bool is_news(const Signal& signal, std::size_t run) {
+bool is_news(const Signal& signal, RunIndex run) {
     const auto& latest = signal.events.back();
-    return latest.stage == Stage::confirmed && signal.event(Stage::told) == nullptr && !signal.decision &&
-           latest.run <= run && (latest.run + runs_of_news >= run || (signal.is_due && signal.episodes[0].move.worse));
+    return signal.kind != Kind::unstable && latest.stage == Stage::confirmed && signal.event(Stage::told) == nullptr &&
+           !signal.decision && latest.run <= run &&
+           (latest.run + runs_of_news >= run || (signal.is_due && signal.episodes[0].move.worse));
 }
 
-bool is_open(const Signal& signal, std::size_t run, const Context& context) {
+bool is_open(const Signal& signal, RunIndex run, const Context& context) {
     const auto* confirmed = signal.event(Stage::confirmed);
     const auto* told = signal.event(Stage::told);
     const auto* recovery = signal.stage() == Stage::recovered ? &signal.events.back() : nullptr;
     if ((recovery != nullptr && recovery->run <= run) || (signal.decision && signal.decision->verdict != "linked")) {
         return false;
+    }
+    if (signal.kind == Kind::unstable && confirmed != nullptr && !signal.decision) {
+        return run < confirmed->run + runs_of_news;
     }
     if (confirmed == nullptr || signal.decision ||
         (told == nullptr && signal.is_due && signal.episodes[0].move.worse)) {
@@ -110,7 +111,7 @@ bool is_open(const Signal& signal, std::size_t run, const Context& context) {
     const auto& since = told == nullptr ? *confirmed : *told;
     const double age = since.time > first_date && now > first_date
                            ? now.value_or(0) - since.time.value_or(0)
-                           : day * (static_cast<double>(run) - static_cast<double>(since.run));
+                           : day * (static_cast<double>(run.value()) - static_cast<double>(since.run.value()));
     return age < context.settle_after;
 }
 

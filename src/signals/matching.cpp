@@ -29,8 +29,8 @@ Range runs_of(const Change& change) {
 template <typename One, typename Other>
 std::pair<Range, Range> ranges_of(const One& one, const Other& other, const Timeline& timeline) {
     const auto commits_of = [&](const auto& change) {
-        return Range{static_cast<double>(timeline.commit_place(change.start_run)),
-                     static_cast<double>(timeline.commit_place(change.end_run))};
+        return Range{static_cast<double>(timeline.first_of_commit(change.start_run)),
+                     static_cast<double>(timeline.first_of_commit(change.end_run))};
     };
     const std::pair commits(commits_of(one), commits_of(other));
     return commits.first.width() > 0 && commits.second.width() > 0 ? commits : std::pair(runs_of(one), runs_of(other));
@@ -58,19 +58,12 @@ bool is_same_step(const Episode& known, const Episode& episode) {
     return known.kind != Kind::drift && episode.kind != Kind::drift && runs_of(known).overlap(runs_of(episode)) > 0;
 }
 
-bool is_misplaced(const Episode& known, const Episode& episode) {
-    return known.kind == Kind::step && episode.kind == Kind::step && known.stands() &&
-           runs_of(known).overlap(runs_of(episode)) == 0 &&
-           std::abs(share_kept(known.move, episode.move.before)) < 0.5 &&
-           std::abs(share_kept(known.move, episode.move.after) - 1) < 0.5;
-}
-
 bool is_same_episode(const Episode& known, const Episode& episode) {
     if (known.key != episode.key || !are_alike(known, episode) ||
         (known.back_run && *known.back_run <= episode.onset_run)) {
         return false;
     }
-    return is_same_step(known, episode) || known.onset_run == episode.onset_run ||
+    return known.kind == Kind::unstable || is_same_step(known, episode) || known.onset_run == episode.onset_run ||
            (known.is_slight && is_next_piece(known, episode) && episode.start_run < known.end_run + drift_reach &&
             known.start_run < episode.end_run);
 }
@@ -81,11 +74,11 @@ bool is_same_cause(const Signal& signal, const Finding& finding, const Timeline&
         return false;
     }
     const auto [ours, theirs] = ranges_of(signal, episode, timeline);
-    const bool is_environment = signal.cause == Cause::environment;
+    const bool is_environment = signal.recorded_cause == Cause::environment;
     // A plain step hides in no drift, and a commit in no change of environment.
     if (ours.overlap(theirs) <= 0 ||
         (signal.kind == Kind::drift && episode.kind != Kind::drift && !(episode.is_slight && finding.suite_wide)) ||
-        (is_environment ? finding.cause != Cause::environment : finding.version.has_value())) {
+        (is_environment ? finding.recorded_cause != Cause::environment : finding.version.has_value())) {
         return false;
     }
     // Where a plain step came in parts, its cause is that of the main part.
@@ -118,22 +111,24 @@ bool only_undoes(const Episode& later, const Episode& earlier) {
 void narrow(Signal& signal, const Episode& episode, const Timeline& timeline) {
     const auto [ours, theirs] = ranges_of(signal, episode, timeline);
     // The environment stays that of the machine which showed the change first.
-    const auto move_end = [&](std::size_t& run, RunInfo& info, double place) {
-        run = static_cast<std::size_t>(place);
+    const auto move_end = [&](RunIndex& run, RunInfo& info, double place) {
+        run = RunIndex(static_cast<std::size_t>(place));
         auto environment = std::move(info.environment);
         info = timeline.runs()[run];
         info.environment = std::move(environment);
     };
     // Two runs of one commit are no place for a change that the code made.
-    const bool loses_commits = signal.cause == Cause::code &&
-                               timeline.commit_place(episode.start_run) == timeline.commit_place(episode.end_run);
+    const bool loses_commits = signal.recorded_cause == Cause::code &&
+                               timeline.first_of_commit(episode.start_run) == timeline.first_of_commit(episode.end_run);
     if (!loses_commits && ours.overlap(theirs) > 0 && ours.overlap(theirs) < ours.width()) {
         // A signal keeps its start even when that run has been pruned.
         if (theirs.start > ours.start) {
             move_end(signal.start_run, signal.start, theirs.start);
         }
         move_end(signal.end_run, signal.end, std::min(ours.end, theirs.end));
-        signal.start_run = signal.start_run < signal.end_run ? signal.start_run : static_cast<std::size_t>(ours.start);
+        if (signal.start_run >= signal.end_run) {
+            signal.start_run = RunIndex(static_cast<std::size_t>(ours.start));
+        }
         signal.onset_run = std::clamp(signal.onset_run, signal.start_run + 1, signal.end_run);
     }
 }

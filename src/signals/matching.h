@@ -7,9 +7,6 @@ namespace regress::signals {
 /// Whether two episodes of one series overlap, and neither is a drift.
 [[nodiscard]] bool is_same_step(const Episode& known, const Episode& episode);
 
-/// Whether a step makes the same move as a known one, and is only placed right beside it.
-[[nodiscard]] bool is_misplaced(const Episode& known, const Episode& episode);
-
 /// Whether an episode is a known one, seen again, or the next piece of the same drift.
 [[nodiscard]] bool is_same_episode(const Episode& known, const Episode& episode);
 

@@ -14,9 +14,8 @@ std::size_t width_of(const Episode& episode) {
 
 /// An episode whose runs have been pruned has no width, and could be any.
 bool is_duplicate(const Episode& one, const Episode& other) {
-    const bool overlap = std::min(one.end_run, other.end_run) > std::max(one.start_run, other.start_run);
-    if (!overlap) {
-        return width_of(one) > 0 && width_of(other) > 0 && is_misplaced(one, other) && is_misplaced(other, one);
+    if (std::min(one.end_run, other.end_run) <= std::max(one.start_run, other.start_run)) {
+        return false;
     }
     return (one.kind == Kind::drift) == (other.kind == Kind::drift) && is_same_episode(one, other) &&
            is_same_episode(other, one);

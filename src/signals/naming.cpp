@@ -16,13 +16,13 @@ std::string id_from(const std::string& text) {
     return text::digest(text).substr(0, 10);
 }
 
-void name(Signal& signal, std::size_t run, std::span<const Signal> others, const Context& context) {
+void name(Signal& signal, RunIndex run, std::span<const Signal> others, const Context& context) {
     const auto& timeline = context.timeline;
     const auto& lead = *signal.episodes[0].key;
     // A lapse is named by its run and machine alone, since the benchmark that failed first may be one that recovers.
-    auto text = signal.kind <= Kind::variance ? timeline.run_mark(run) + identity(without_scope(lead))
-                                              : timeline.run_mark(signal.onset_run) +
-                                                    std::to_string(static_cast<int>(signal.kind)) + machine_of(lead);
+    auto text = !is_lapse(signal.kind) ? timeline.run_mark(run) + identity(without_scope(lead))
+                                       : timeline.run_mark(signal.onset_run) +
+                                             std::to_string(static_cast<int>(signal.kind)) + machine_of(lead);
     while (is_taken(id_from(text), others, context)) {
         text += "'";
     }

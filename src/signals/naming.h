@@ -9,6 +9,6 @@ namespace regress::signals {
 [[nodiscard]] std::string id_from(const std::string& text);
 
 /// Gives a signal that was first observed on `run` an id that no other has.
-void name(Signal& signal, std::size_t run, std::span<const Signal> others, const Context& context);
+void name(Signal& signal, RunIndex run, std::span<const Signal> others, const Context& context);
 
 } // namespace regress::signals

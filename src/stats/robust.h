@@ -16,6 +16,9 @@ constexpr double mad_to_sigma = 1.4826;
 // Half the width of a normal 95% interval, in standard errors.
 constexpr double normal_margin = 1.96;
 
+// A median of many normal values has this many times the standard error of their mean.
+constexpr double median_error = 1.2533;
+
 [[nodiscard]] constexpr double square(double value) {
     return value * value;
 }

@@ -50,8 +50,9 @@ Error damaged_run() {
 std::string encode_points(std::span<const Measurement> measurements, const std::function<SeriesId(Key)>& id_of) {
     std::string bytes;
     for (const auto& measurement : measurements) {
-        const auto point = condense(measurement, 0);
-        put(bytes, point.value, id_of(measurement.key), point.error, point.trial_spread, point.trials, point.status);
+        const auto point = condense(measurement, {});
+        put(bytes, point.value, id_of(measurement.key), point.error, point.trial_spread, std::uint16_t{point.trials},
+            point.status);
     }
     return bytes;
 }
@@ -62,8 +63,13 @@ std::vector<std::pair<SeriesId, Point>> decode_points(std::string_view bytes) {
     while (!bytes.empty()) {
         const auto value = take_figure<double>(bytes);
         const auto id = take<SeriesId>(bytes);
-        points.emplace_back(id, Point{value, 0, take_figure<float>(bytes), take_figure<float>(bytes),
-                                      take<std::uint16_t>(bytes), take_status(bytes)});
+        points.emplace_back(
+            id, Point{value,
+                      {},
+                      take_figure<float>(bytes),
+                      take_figure<float>(bytes),
+                      static_cast<std::uint8_t>(std::min<std::uint16_t>(take<std::uint16_t>(bytes), UINT8_MAX)),
+                      take_status(bytes)});
     }
     return points;
 }

@@ -10,7 +10,7 @@
 namespace regress::store {
 
 struct RunVersion {
-    RunNumber number = 0;
+    RunNumber number = RunNumber::none;
     std::int64_t revision = 0;
     bool operator==(const RunVersion&) const = default;
 };

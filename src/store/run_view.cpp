@@ -67,7 +67,7 @@ void update_part(Database& database, const Record& record, std::span<const Measu
     if (!has_data(record)) {
         query(database, "DELETE FROM parts WHERE subject = ?", record.subject).exec();
     } else if (!data.empty()) {
-        if (number_of(database, identity) == 0) {
+        if (number_of(database, identity) == RunNumber::none) {
             query(database, "INSERT INTO runs (identity) VALUES (?)", identity).exec();
         }
         const auto id_of = [&, &names = database.names()](Key key) { return names.id_of(database, key); };

@@ -72,7 +72,7 @@ std::vector<StoredRun> runs(Database& database) {
                              "environment, identity, measurements, bad, revision, added FROM runs");
          rows.executeStep();) {
         const auto text = [&](int column) { return rows.getColumn(column).getString(); };
-        runs.push_back({rows.getColumn(0).getInt64(),
+        runs.push_back({static_cast<RunNumber>(rows.getColumn(0).getInt64()),
                         {text(1), text(2), text(3), text(4), text(5), text(6),
                          rows.isColumnNull(7) ? std::nullopt : std::optional(rows.getColumn(7).getDouble()),
                          sources_from(text(8)), labels_from(text(9)), text(10)},
@@ -95,7 +95,7 @@ std::string identity_on(const std::string& identity, const std::string& branch) 
 }
 
 RunNumber number_of(Database& database, const std::string& identity) {
-    return integer(database, "SELECT number FROM runs WHERE identity = ?", identity);
+    return static_cast<RunNumber>(integer(database, "SELECT number FROM runs WHERE identity = ?", identity));
 }
 
 std::optional<std::string> on_any_branch(Database& database, const std::string& identity) {
@@ -129,7 +129,7 @@ std::vector<Result> results(Database& database, RunNumber number) {
     if (has_repeats(all)) {
         all.clear();
         for (const auto& measurement : measurements(database, number)) {
-            all.push_back({measurement.key, condense(measurement, 0)});
+            all.push_back({measurement.key, condense(measurement, {})});
         }
     }
     return all;
@@ -146,7 +146,7 @@ History history(Database& database, std::span<const StoredRun> runs, const Shard
                 is_held.resize(all.size());
             }
             auto& series = all[key->serial];
-            point.run = static_cast<std::uint32_t>(history.runs.size());
+            point.run = RunIndex(history.runs.size());
             if (std::exchange(series.key, key) == nullptr && shard.holds(*key)) {
                 is_held[key->serial] = true;
                 series.points.reserve(std::min<std::size_t>(runs.size() - point.run, 512));

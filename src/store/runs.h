@@ -11,7 +11,7 @@
 namespace regress::store {
 
 struct StoredRun {
-    RunNumber number = 0; ///< in this database alone
+    RunNumber number = RunNumber::none; ///< in this database alone
     RunInfo info;
     std::size_t measurements = 0;
     std::optional<std::string> bad; ///< why it is left out of the statistics
@@ -25,7 +25,7 @@ struct StoredRun {
 /// The same results on two branches are two runs.
 [[nodiscard]] std::string identity_on(const std::string& identity, const std::string& branch);
 
-/// 0 if there is no such run.
+/// None if there is no such run.
 [[nodiscard]] RunNumber number_of(Database& database, const std::string& identity);
 
 /// The identity of a run that is this one on some branch.

@@ -21,17 +21,50 @@ double figure_from(const json& value) {
     return optional_from<double>(value).value_or(0);
 }
 
+using StoredEpisode = BasicEpisode<RefIndex>;
+
+RefIndex index_from(const json& value) {
+    return RefIndex(value.get<std::uint32_t>());
+}
+
+json json_of(const Grounds& grounds) {
+    return {grounds.results,
+            grounds.results_back,
+            grounds.visits,
+            grounds.longest_visit,
+            grounds.ends ? json{grounds.ends->before, grounds.ends->results} : json(),
+            store::json_of(grounds.clock),
+            grounds.follows_host,
+            grounds.has_new_version,
+            grounds.suite_size,
+            grounds.is_pool};
+}
+
+Grounds grounds_from(const json& value) {
+    const auto& ends = value.at(4);
+    return {.results = value.at(0),
+            .results_back = value.at(1),
+            .visits = value.at(2),
+            .longest_visit = value.at(3),
+            .ends = ends.is_null() ? std::nullopt : std::optional(ShortLevel{figure_from(ends.at(0)), ends.at(1)}),
+            .clock = optional_from<std::array<double, 2>>(value.at(5)),
+            .follows_host = value.at(6),
+            .has_new_version = value.at(7),
+            .suite_size = value.at(8),
+            .is_pool = value.at(9)};
+}
+
 /// A list and no object, since a signal may have a hundred thousand.
-json json_of(const Episode& one) {
+json json_of(const StoredEpisode& one) {
     const auto& move = one.move;
     return {store::json_of(one.key),
             one.kind,
             one.status,
-            one.start_run,
-            one.onset_run,
-            one.end_run,
-            one.base_run,
-            store::json_of(one.back_run),
+            one.start_run.value(),
+            one.onset_run.value(),
+            one.end_run.value(),
+            one.base_run.value(),
+            one.back_run ? json(one.back_run->value()) : json(),
             move.before,
             move.after,
             store::json_of(move.change),
@@ -41,22 +74,25 @@ json json_of(const Episode& one) {
             one.noise,
             one.error,
             one.probability,
-            one.is_slight};
+            one.is_slight,
+            json_of(one.grounds)};
 }
 
-Episode episode_from(const json& value) {
+StoredEpisode episode_from(const json& value) {
     auto field = [&value, place = std::size_t{0}]() mutable -> const json& { return value.at(place++); };
     const auto interval_from = [](const json& ends) {
         return ends.is_null() || ends.at(0).is_null() || ends.at(1).is_null()
                    ? std::nullopt
                    : optional_from<std::array<double, 2>>(ends);
     };
-    Episode one{key_from(field()), enum_from(field(), Kind::budget)};
+    StoredEpisode one{key_from(field()), enum_from(field(), Kind::unstable)};
     one.status = enum_from(field(), Status::skipped);
     for (auto* run : {&one.start_run, &one.onset_run, &one.end_run, &one.base_run}) {
-        *run = field();
+        *run = index_from(field());
     }
-    one.back_run = optional_from<std::size_t>(field());
+    if (const auto& back = field(); !back.is_null()) {
+        one.back_run = index_from(back);
+    }
     one.move = {figure_from(field()), figure_from(field()), optional_from<double>(field()), interval_from(field()),
                 field()};
     one.now = optional_from<double>(field());
@@ -64,11 +100,14 @@ Episode episode_from(const json& value) {
         *figure = figure_from(field());
     }
     one.is_slight = field();
+    if (value.back().is_array()) {
+        one.grounds = grounds_from(field());
+    }
     return one;
 }
 
-json json_of(const Event& event) {
-    return {event.stage, event.run, store::json_of(event.time), event.commit};
+json json_of(const BasicEvent<RefIndex>& event) {
+    return {event.stage, event.run.value(), store::json_of(event.time), event.commit};
 }
 
 template <typename Item>
@@ -82,14 +121,14 @@ json list_of(const std::vector<Item>& items) {
 
 void read_body(StoredSignal& stored, const json& body, Names& names) {
     auto& signal = stored.signal;
-    signal.kind = enum_from(body.at("kind"), Kind::budget);
-    signal.cause = enum_from(body.at("cause"), Cause::unknown);
+    signal.kind = enum_from(body.at("kind"), Kind::unstable);
+    signal.recorded_cause = enum_from(body.at("cause"), Cause::unknown);
     signal.suite_wide = body.at("suite_wide");
     signal.is_due = body.at("due");
-    signal.start_run = body.at("start_run");
-    signal.onset_run = body.at("onset_run");
-    signal.end_run = body.at("end_run");
-    signal.seen_run = body.at("seen_run");
+    signal.start_run = index_from(body.at("start_run"));
+    signal.onset_run = index_from(body.at("onset_run"));
+    signal.end_run = index_from(body.at("end_run"));
+    signal.seen_run = index_from(body.at("seen_run"));
     signal.start = run_from(body.at("start"));
     signal.end = run_from(body.at("end"));
     body.at("former_ids").get_to(signal.former_ids);
@@ -101,7 +140,7 @@ void read_body(StoredSignal& stored, const json& body, Names& names) {
         episode.key = rename ? rename(episode.key) : episode.key;
     }
     for (const auto& event : body.at("events")) {
-        signal.events.push_back({enum_from(event.at(0), Stage::recovered), event.at(1), 0,
+        signal.events.push_back({enum_from(event.at(0), Stage::recovered), index_from(event.at(1)), RunNumber::none,
                                  optional_from<double>(event.at(2)), event.at(3)});
     }
     if (signal.events.empty() || signal.episodes.empty()) {
@@ -159,13 +198,13 @@ void save_signal(Database& database, const StoredSignal& stored, Standing standi
     append_if_new(database,
                   {standing == Standing::judged ? judged : kind::decided_signal, subject_of(stored.branch, signal.id),
                    dump({{"kind", signal.kind},
-                         {"cause", signal.cause},
+                         {"cause", signal.recorded_cause},
                          {"suite_wide", signal.suite_wide},
                          {"due", signal.is_due},
-                         {"start_run", signal.start_run},
-                         {"onset_run", signal.onset_run},
-                         {"end_run", signal.end_run},
-                         {"seen_run", signal.seen_run},
+                         {"start_run", signal.start_run.value()},
+                         {"onset_run", signal.onset_run.value()},
+                         {"end_run", signal.end_run.value()},
+                         {"seen_run", signal.seen_run.value()},
                          {"start", store::json_of(signal.start)},
                          {"end", store::json_of(signal.end)},
                          {"former_ids", signal.former_ids},
@@ -182,7 +221,7 @@ void drop_suspicion(Database& database, const std::string& id, const std::string
     append(database, {kind::suspicion, subject_of(branch, id)});
 }
 
-void merge_signal(Database& database, const Signal& former, const std::string& id) {
+void merge_signal(Database& database, const BasicSignal<RefIndex>& former, const std::string& id) {
     append(database, {kind::merge, former.id, dump({{"into", id}, {"confirmed", former.was_confirmed()}})});
 }
 
@@ -216,15 +255,9 @@ std::vector<std::string> ids_merged_into(Database& database, const std::string& 
     return ids;
 }
 
-std::string fingerprint_of(const Episode& episode) {
+std::string fingerprint_of(Key key, bool is_worse, Kind kind) {
     constexpr std::size_t hex_digits = 10; // ample among the series of one fleet
-    return digest_of(dump({identity(*episode.key), episode.move.worse, episode.kind})).substr(0, hex_digits);
-}
-
-std::vector<std::string> fingerprints_of(const Signal& signal) {
-    std::vector<std::string> all(signal.episodes.size());
-    std::ranges::transform(signal.episodes, all.begin(), fingerprint_of);
-    return all;
+    return digest_of(dump({identity(*key), is_worse, kind})).substr(0, hex_digits);
 }
 
 void announce(Database& database, const Announcement& announcement, Stamp stamp) {

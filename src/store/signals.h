@@ -15,8 +15,11 @@ struct RunRef {
 [[nodiscard]] double time_of(const StoredRun& run);
 [[nodiscard]] RunRef ref_to(const StoredRun& run);
 
+/// A run's place among those that a stored signal names.
+using RefIndex = Index<struct RefTag>;
+
 struct StoredSignal {
-    Signal signal; ///< its runs are places in `runs`. It has no decision, and was never told.
+    BasicSignal<RefIndex> signal; ///< it has no decision, and was never told
     std::vector<RunRef> runs;
     std::string branch;
     Stamp created = 0;
@@ -35,7 +38,7 @@ void save_signal(Database& database, const StoredSignal& stored, Standing standi
 void drop_suspicion(Database& database, const std::string& id, const std::string& branch);
 
 /// The merging of a suspicion lapses if another clone confirms it.
-void merge_signal(Database& database, const Signal& former, const std::string& id);
+void merge_signal(Database& database, const BasicSignal<RefIndex>& former, const std::string& id);
 
 /// For each id that was merged away, the one that it leads to in the end.
 [[nodiscard]] Labels merged_ids(Database& database);
@@ -54,8 +57,21 @@ struct Announcement {
 };
 
 /// Stands for an episode's series, direction and sort of change.
-[[nodiscard]] std::string fingerprint_of(const Episode& episode);
-[[nodiscard]] std::vector<std::string> fingerprints_of(const Signal& signal);
+[[nodiscard]] std::string fingerprint_of(Key key, bool is_worse, Kind kind);
+
+template <typename Run>
+[[nodiscard]] std::string fingerprint_of(const BasicEpisode<Run>& episode) {
+    return fingerprint_of(episode.key, episode.move.worse, episode.kind);
+}
+
+template <typename Run>
+[[nodiscard]] std::vector<std::string> fingerprints_of(const BasicSignal<Run>& signal) {
+    std::vector<std::string> all;
+    for (const auto& episode : signal.episodes) {
+        all.push_back(fingerprint_of(episode));
+    }
+    return all;
+}
 
 void announce(Database& database, const Announcement& announcement, Stamp stamp = 0);
 [[nodiscard]] std::vector<Announcement> announcements(Database& database);

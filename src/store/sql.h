@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/indexes.h"
 #include "store/database.h"
 
 #include <SQLiteCpp/Column.h>
@@ -10,12 +11,20 @@
 /// For this folder's own use.
 namespace regress::store {
 
+template <typename Value>
+[[nodiscard]] const Value& bindable(const Value& value) {
+    return value;
+}
+[[nodiscard]] inline std::int64_t bindable(RunNumber number) {
+    return static_cast<std::int64_t>(number);
+}
+
 /// Values are always bound, never spliced into SQL.
 template <typename... Values>
 [[nodiscard]] SQLite::Statement query(Database& database, const char* sql, const Values&... values) {
     SQLite::Statement statement(database.sql(), sql);
     if constexpr (sizeof...(values) > 0) {
-        SQLite::bind(statement, values...);
+        SQLite::bind(statement, bindable(values)...);
     }
     return statement;
 }

@@ -125,7 +125,7 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
             if (!is_wanted(config, *measurement.key)) {
                 others.push_back(measurement.key->benchmark);
             } else if (measurement.status == Status::ok) {
-                record.results.emplace_back(measurement.key, condense(measurement, 0).value);
+                record.results.emplace_back(measurement.key, condense(measurement, {}).value);
                 if (const auto mean = bisect::mean_of(measurement);
                     mean && config.recipe.measures.contains(Measure::results)) {
                     record.means.emplace_back(bisect::mean_key(measurement.key), *mean);

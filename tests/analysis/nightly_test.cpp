@@ -17,7 +17,7 @@ History quiet_fleet(std::size_t benchmarks, std::size_t nights) {
     return fleet(random, benchmarks, nights);
 }
 
-std::vector<ListedSignal> signals_on(const History& history, std::size_t run) {
+std::vector<SignalView> signals_on(const History& history, std::size_t run) {
     return analysis::judge(first_nights(history, run + 1), {}).signals;
 }
 
@@ -111,7 +111,7 @@ TEST_CASE("what is plain enough fires on its first night") {
         history.series[0].points[20].trial_spread = 4e-5F;
     }
     const auto signals = analysis::judge(history, {}).signals;
-    REQUIRE(std::ranges::count(signals, SignalState::fresh, &ListedSignal::state) == 1);
+    REQUIRE(std::ranges::count(signals, SignalState::fresh, &SignalView::state) == 1);
     CHECK(signals[0].episodes.size() == 1);
     CHECK(signals[0].start_run + 2 == history.runs.size());
 }

@@ -112,7 +112,7 @@ void check_history(unsigned seed) {
     const auto [history, regressions] = draw(seed);
     const auto results = analysis::results_in(history);
     const auto listing =
-        analysis::judge(history, {.settle_after = 1e9}, [&](std::size_t run, const std::vector<ListedSignal>& signals) {
+        analysis::judge(history, {.settle_after = 1e9}, [&](std::size_t run, const std::vector<SignalView>& signals) {
             for (const auto& signal : signals) {
                 CHECK(signal.start_run <= signal.end_run);
                 std::ranges::for_each(signal.episodes,
@@ -121,7 +121,7 @@ void check_history(unsigned seed) {
         });
     for (const auto& planted : regressions) {
         CAPTURE(label(*planted.key));
-        CHECK(std::ranges::count_if(listing.signals, [&](const ListedSignal& signal) {
+        CHECK(std::ranges::count_if(listing.signals, [&](const SignalView& signal) {
                   return signal.is_open && signal.certain &&
                          std::ranges::any_of(signal.episodes, [&](const Episode& episode) {
                              return episode.key == planted.key && episode.stands() && episode.is_of_level() &&

@@ -40,7 +40,7 @@ TEST_CASE("a slip names its place") {
 }
 
 TEST_CASE("a signal's config reads back") {
-    ListedSignal signal{.start_commit = "1234e56", .end_commit = "b"};
+    SignalView signal{.start_commit = "1234e56", .end_commit = "b"};
     signal.episodes = {{.key = intern({"a: b", "time"}), .move = {1, 1.1, 0.1}}};
     const auto config = read_bisection(Yaml::parse(bisection_yaml(signal, {.run = "x > \"$Y\""}), "b.yaml"), {});
     CHECK(config.start == "1234e56");

@@ -43,7 +43,7 @@ Exit add(Options& options) {
 
 Labels record_of(const app::StoredRun& run) {
     const auto& info = run.info;
-    return {{"number", std::to_string(run.number)},
+    return {{"number", to_string(run.number)},
             {"id", info.id},
             {"commit", info.commit},
             {"branch", info.branch},

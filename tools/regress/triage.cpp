@@ -106,7 +106,7 @@ Exit mark_bad(Options& options) {
     for (const auto& run : app::mark_runs({options.source.db, options.common.settings(), false, options.source.repo},
                                           options.subject, options.source.reading.branch,
                                           options.undo ? std::nullopt : std::optional(options.decision.reason))) {
-        numbers.push_back(std::to_string(run.number));
+        numbers.push_back(to_string(run.number));
     }
     return tell(options,
                 fmt::format("{} {} {} {} the statistics.", numbers.size() > 1 ? "Runs" : "Run",

@@ -33,7 +33,7 @@ History build_history(std::vector<Run> runs) {
     parallel_for(shares, 1, [&](std::size_t share) {
         const auto first = keys.size() * share / shares;
         const auto end = keys.size() * (share + 1) / shares;
-        for (std::size_t run = 0; run < runs.size(); ++run) {
+        for (RunIndex run; run < runs.size(); ++run) {
             for (const auto& measurement : runs[run].measurements) {
                 if (const auto place = places[measurement.key->serial]; place >= first && place < end) {
                     history.series[place].points.push_back(condense(measurement, run));
@@ -59,13 +59,13 @@ std::vector<double> values_of(const Series& series) {
     return values;
 }
 
-std::vector<Result> results_of(const History& history, std::size_t run) {
+std::vector<Result> results_of(const History& history, RunIndex run) {
     std::vector<Result> results;
     results.reserve(history.series.size());
     for (const auto& [key, points] : history.series) {
         // Most series have a point in every run.
         const auto point = run < points.size() && points[run].run == run
-                               ? points.begin() + static_cast<std::ptrdiff_t>(run)
+                               ? points.begin() + static_cast<std::ptrdiff_t>(run.value())
                                : std::ranges::lower_bound(points, run, {}, &Point::run);
         if (point != points.end() && point->run == run) {
             results.push_back({key, *point});

@@ -17,6 +17,6 @@ namespace regress::analysis {
     return stats::late_shift(trial.iterations, trial.warmup);
 }
 
-[[nodiscard]] std::vector<Result> results_of(const History& history, std::size_t run);
+[[nodiscard]] std::vector<Result> results_of(const History& history, RunIndex run);
 
 } // namespace regress::analysis

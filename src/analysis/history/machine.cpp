@@ -1,5 +1,7 @@
 #include "analysis/history/machine.h"
 
+#include "model/conditions.h"
+#include "model/timeline.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -22,21 +24,25 @@ stats::Traits traits_of(const SeriesKey& key, const config::Policy& policy, doub
     return {std::log1p(policy.min_effect), shares_machine, is_countable(key), key.metric == "accuracy"};
 }
 
-std::uint32_t cpu_number(const RunInfo& run) {
-    const auto cpu = cpu_of(run);
-    return cpu.empty() ? 0 : static_cast<std::uint32_t>(std::stoul(text::digest(cpu).substr(8), nullptr, 16)) | 1U;
+stats::Recorded recorded_by(const RunInfo& run) {
+    return {.cpu = number_for(cpu_of(run)), .host = number_for(host_of(run))};
 }
 
 Machine::Machine(const History& history, const config::Settings& settings, std::vector<std::size_t> series)
-    : history_(&history), settings_(&settings), series_(std::move(series)), places_(history.runs.size()) {
+    : history_(&history), settings_(&settings), series_(std::move(series)) {
+    std::vector<bool> took_part(history.runs.size());
     std::size_t found = 0;
-    for (auto index = series_.begin(); index != series_.end() && found < places_.size(); ++index) {
+    for (auto index = series_.begin(); index != series_.end() && found < took_part.size(); ++index) {
         for (const auto& point : history.series[*index].points) {
-            found += 1 - std::exchange(places_[point.run], 1);
+            if (!took_part[point.run]) {
+                took_part[point.run] = true;
+                ++found;
+            }
         }
     }
-    for (std::size_t run = 0; run < places_.size(); ++run) {
-        if (std::exchange(places_[run], static_cast<std::uint32_t>(runs_.size())) != 0) {
+    for (RunIndex run; run < took_part.size(); ++run) {
+        turns_.emplace_back(runs_.size());
+        if (took_part[run]) {
             runs_.push_back(run);
         }
     }
@@ -49,7 +55,7 @@ std::vector<stats::Reading> Machine::readings(std::size_t benchmark) const {
     result.reserve(one.points.size());
     for (const auto& point : one.points) {
         if (point.status == Status::ok) {
-            result.emplace_back(gauge.read(point)).run = places_[point.run];
+            result.emplace_back(gauge.read(point)).turn = turns_[point.run];
         }
     }
     return result;
@@ -58,7 +64,7 @@ std::vector<stats::Reading> Machine::readings(std::size_t benchmark) const {
 stats::Suite Machine::suite() const {
     stats::Suite suite{{}, {}, [this](std::size_t benchmark) { return readings(benchmark); }};
     for (const auto run : runs_) {
-        suite.cpus.push_back(cpu_number(history_->runs[run]));
+        suite.runs.push_back(recorded_by(history_->runs[run]));
     }
     for (std::size_t b = 0; b < size(); ++b) {
         const auto& one = series(b);

@@ -15,8 +15,7 @@ struct Gauge {
 
 [[nodiscard]] stats::Traits traits_of(const SeriesKey& key, const config::Policy& policy, double first_value);
 
-/// Stands for the model of CPU that a run recorded; 0 for none.
-[[nodiscard]] std::uint32_t cpu_number(const RunInfo& run);
+[[nodiscard]] stats::Recorded recorded_by(const RunInfo& run);
 
 /// The series that ran on one machine, less the ignored ones, in the form that the statistics take.
 class Machine {
@@ -35,16 +34,16 @@ public:
     }
     [[nodiscard]] std::vector<stats::Reading> readings(std::size_t benchmark) const;
 
-    /// The runs in which the machine took part, and a run's place among them.
-    [[nodiscard]] const std::vector<std::size_t>& runs() const { return runs_; }
-    [[nodiscard]] std::size_t place_of(std::size_t run) const { return places_[run]; }
+    /// The runs in which the machine took part, and a run's turn among them.
+    [[nodiscard]] const std::vector<RunIndex>& runs() const { return runs_; }
+    [[nodiscard]] stats::Turn turn_of(RunIndex run) const { return turns_[run]; }
 
 private:
     const History* history_;
     const config::Settings* settings_;
     std::vector<std::size_t> series_;
-    std::vector<std::size_t> runs_;
-    std::vector<std::uint32_t> places_;
+    std::vector<RunIndex> runs_;
+    std::vector<stats::Turn> turns_;
 };
 
 [[nodiscard]] std::vector<Machine> split_by_machine(const History& history, const config::Settings& settings);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/findings.h"
+#include "model/move.h"
 
 #include <span>
 

@@ -1,5 +1,6 @@
 #include "analysis/history/versions.h"
 
+#include "model/conditions.h"
 #include "model/environment.h"
 
 #include <algorithm>
@@ -58,8 +59,9 @@ std::vector<Succession> successions_of(std::vector<Lifetime> lifetimes) {
     for (const auto& next : lifetimes) {
         auto& own = chains[lineage_of(next.key)];
         // Of several that have stopped, it follows the one that stopped last.
-        const auto ended = std::ranges::max_element(
-            own, {}, [&](const auto& chain) { return chain.back().last < next.first ? chain.back().last + 1 : 0; });
+        const auto ended = std::ranges::max_element(own, {}, [&](const auto& chain) {
+            return chain.back().last < next.first ? chain.back().last.value() + 1 : 0;
+        });
         (ended != own.end() && ended->back().last < next.first ? *ended : own.emplace_back()).push_back(next);
     }
     std::vector<Succession> successions;
@@ -94,18 +96,21 @@ History join_versions(History history) {
     return history;
 }
 
-std::optional<Difference> version_between(std::span<const Succession> successions, Key key, std::size_t start,
-                                          std::size_t end) {
+std::optional<Difference> version_between(std::span<const Succession> successions, Key key, RunIndex start,
+                                          RunIndex end) {
     const auto found = std::ranges::find_if(
         successions, [&](const Succession& one) { return one.key == key && start < one.run && one.run <= end; });
     return found == successions.end() ? std::nullopt : std::optional(found->difference);
 }
 
-std::vector<Difference> environment_changes(const History& history, Key key, const Change& change) {
-    auto changes = regress::environment_changes(history.runs[change.start_run], history.runs[change.end_run]);
-    if (auto version = version_between(history.successions, key, change.start_run, change.end_run)) {
+std::vector<Difference> environment_changes(const History& history, const Episode& episode) {
+    const auto& start = history.runs[episode.start_run];
+    const auto& end = history.runs[episode.end_run];
+    auto changes = regress::environment_changes(start, end);
+    if (auto version = version_between(history.successions, episode.key, episode.start_run, episode.end_run)) {
         changes.push_back(std::move(*version));
     }
+    std::ranges::move(condition_changes(start, end), std::back_inserter(changes));
     return changes;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/episode.h"
 #include "model/history.h"
 
 #include <span>
@@ -12,8 +13,8 @@ namespace regress::analysis {
 /// The first and last run in which a key has a result.
 struct Lifetime {
     Key key = nullptr;
-    std::size_t first = 0;
-    std::size_t last = 0;
+    RunIndex first;
+    RunIndex last;
 };
 
 /// The keys that differ from another only in a version.
@@ -29,9 +30,9 @@ struct Lifetime {
 
 /// The change of version, if any, that a series had after run `start` and by run `end`.
 [[nodiscard]] std::optional<Difference> version_between(std::span<const Succession> successions, Key key,
-                                                        std::size_t start, std::size_t end);
+                                                        RunIndex start, RunIndex end);
 
-/// What changed in the environment across one of a series' changes, its version included.
-[[nodiscard]] std::vector<Difference> environment_changes(const History& history, Key key, const Change& change);
+/// What changed in the environment across one of a series' changes, its version and conditions included.
+[[nodiscard]] std::vector<Difference> environment_changes(const History& history, const Episode& episode);
 
 } // namespace regress::analysis

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "analysis/history/history.h"
-#include "model/listing.h"
+#include "model/levels.h"
+
+#include <functional>
 
 namespace regress::analysis {
 
@@ -10,9 +12,8 @@ using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
 enum class Detail { changes, chart };
 
-/// Every series' change points, with hindsight, in the history's order.
+/// Every series' changes and noise, in the history's order.
 [[nodiscard]] std::vector<SeriesFindings> detect(const History& history, const config::Settings& settings,
-                                                 Detail detail, std::span<const ListedSignal> signals = {},
-                                                 const Progress& progress = {});
+                                                 Detail detail, const Progress& progress = {});
 
 } // namespace regress::analysis

@@ -1,7 +1,7 @@
 #include "analysis/levels/noise.h"
 
-#include "analysis/history/machine.h"
-#include "stats/detect/hindsight.h"
+#include "analysis/history/versions.h"
+#include "analysis/levels/machine_levels.h"
 #include "stats/effects.h"
 
 #include <unordered_map>
@@ -54,9 +54,9 @@ NoiseBudget::Plan cheapest_plan(double per_iteration, double per_run, const Nois
     return {static_cast<std::size_t>(iterations), static_cast<std::size_t>(std::min(runs, 1e6))};
 }
 
-NoiseBudget split(Key key, const Within& within, std::span<const stats::Reading> readings,
-                  const stats::Hindsight::Fit& fit, const NoiseQuestion& question) {
-    NoiseBudget budget{key, readings.size(), std::max(1.0, median(within.counts)),
+NoiseBudget split(Key key, const Within& within, const Segmentation& series, double shared_noise,
+                  const NoiseQuestion& question) {
+    NoiseBudget budget{key, series.results.size(), std::max(1.0, median(within.counts)),
                        std::max(1.0, median(within.trials))};
     const double per_iteration = median_variance * stats::mean(within.iteration_variances);
     const double from_iterations = per_iteration / budget.iterations;
@@ -68,20 +68,18 @@ NoiseBudget split(Key key, const Within& within, std::span<const stats::Reading>
     if (!within.trial_variances.empty()) {
         budget.trial = std::sqrt(per_trial);
     }
-    const double scale = fit.segmentation.scale;
-    const double per_night = readings.size() >= least_nights ? std::max(0.0, square(scale) - from_trials) : 0;
-    if (readings.size() >= least_nights) {
+    double per_night = 0;
+    budget.total = std::sqrt(from_trials);
+    if (budget.runs >= least_nights) {
+        budget.total = series.noise;
+        const double shared = std::min(shared_noise, series.noise);
+        if (shared > 0) {
+            budget.machine = shared;
+        }
+        per_night = std::max(0.0, square(series.noise) - square(shared) - from_trials);
         budget.night = std::sqrt(per_night);
-        if (stats::variance(fit.machine) > 0) {
-            budget.machine = std::sqrt(stats::variance(fit.machine));
-        }
-        for (std::size_t t = 0; t < readings.size(); ++t) {
-            budget.spike_share += std::abs(readings[t].value - fit.machine[t] - fit.segmentation.levels[t]) > 4 * scale
-                                      ? 1 / real(readings.size())
-                                      : 0;
-        }
+        budget.spike_share = static_cast<double>(std::ranges::count(series.is_outlier, true)) / real(budget.runs);
     }
-    budget.total = std::sqrt(from_trials + per_night + square(budget.machine.value_or(0)));
     const auto detectable = [&](double iterations) {
         return std::expm1(
             firing_z * std::sqrt((per_night + (per_trial + per_iteration / iterations) / budget.trials) / nights_seen));
@@ -103,16 +101,15 @@ std::vector<NoiseBudget> noise_budgets(std::vector<Run> runs, const config::Sett
             gather(measurement, within[measurement.key]);
         }
     }
-    const auto history = build_history(std::move(runs));
+    const auto history = join_versions(build_history(std::move(runs)));
+    const Timeline timeline(history.runs);
     std::vector<NoiseBudget> budgets;
     for (const auto& machine : split_by_machine(history, settings)) {
-        const auto suite = machine.suite();
-        const stats::Hindsight hindsight(suite);
+        const MachineLevels levels(machine, timeline);
         for (std::size_t b = 0; b < machine.size(); ++b) {
             const auto* key = machine.series(b).key;
-            if (const auto readings = machine.readings(b); !readings.empty()) {
-                budgets.push_back(
-                    split(key, within[key], readings, hindsight.fit(b, readings, suite.benchmarks[b]), question));
+            if (const auto series = levels.of(b); !series.results.empty()) {
+                budgets.push_back(split(key, within[key], series, levels.shared_noise(b), question));
             }
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history/history.h"
+#include "model/noise_budget.h"
 
 namespace regress::analysis {
 

@@ -13,13 +13,13 @@ void rescale(stats::State& state, std::size_t benchmark, const Scale& old, const
     auto& one = state.benchmarks[benchmark];
     const double origin = next.to(old.from(one.origin));
     one.tracker.amend(
-        [&](std::size_t /*run*/, stats::Tracker::Point& point) {
+        [&](stats::Turn /*turn*/, stats::Tracker::Point& point) {
             point.value = static_cast<float>(next.to(old.from(state.absolute(benchmark, point.value))) - origin);
         },
         state.prior);
     one.origin = origin;
     one.shifts.clear();
-    one.untold = {};
+    one.interrupted.clear();
     one.feels_machine = false;
 }
 
@@ -88,9 +88,9 @@ const Monitor::WatchedMachine* Monitor::machine_for(Key key) const {
     return machine < machines_.size() ? &machines_[machine] : nullptr;
 }
 
-std::vector<std::size_t> Monitor::runs_of(Key key, const Timeline& timeline) const {
+std::vector<RunIndex> Monitor::runs_of(Key key, const Timeline& timeline) const {
     const auto& numbers = machine_for(key)->runs;
-    std::vector<std::size_t> runs;
+    std::vector<RunIndex> runs;
     for (const auto number : std::span(numbers).last(std::min(numbers.size(), stats::result_memory))) {
         runs.push_back(timeline.at_or_after(number));
     }
@@ -98,45 +98,58 @@ std::vector<std::size_t> Monitor::runs_of(Key key, const Timeline& timeline) con
     return runs;
 }
 
-KindOf Monitor::kinds_of(Key key, const Timeline& timeline) const {
+Origins Monitor::origins_of(Key key, const Timeline& timeline) const {
     const auto* machine = machine_for(key);
     if (machine == nullptr || machine->state.kinds.size() == 1) {
-        return {};
+        return {timeline};
     }
-    return [machine, &timeline](std::size_t run) {
-        const auto found = std::find(machine->runs.rbegin(), machine->runs.rend(), timeline.number(run));
-        return found == machine->runs.rend() ? UINT32_MAX : machine->kinds.rbegin()[found - machine->runs.rbegin()];
-    };
+    return {timeline, [machine, &timeline](RunIndex run) {
+                const auto found = std::find(machine->runs.rbegin(), machine->runs.rend(), timeline.number(run));
+                return found == machine->runs.rend() ? UINT32_MAX
+                                                     : machine->kinds.rbegin()[found - machine->runs.rbegin()];
+            }};
+}
+
+RunIndex Monitor::WatchedMachine::run_at(stats::Turn turn, const Timeline& timeline) const {
+    const auto age = std::min(state.turn - 1 - turn, runs.size() - 1);
+    return timeline.at_or_after(runs[runs.size() - 1 - age]);
+}
+
+std::vector<Proposal> Monitor::levels_of(Key key, const Timeline& timeline) const {
+    const auto& machine = *machine_for(key);
+    std::vector<Proposal> proposals;
+    for (const auto& onset : stats::levels_of(machine.state, places_[key->serial].benchmark)) {
+        proposals.push_back({.start_run = machine.run_at(onset.place.start, timeline),
+                             .onset_run = machine.run_at(onset.place.onset, timeline),
+                             .end_run = machine.run_at(onset.place.end, timeline),
+                             .expected = onset.size,
+                             .is_shared = onset.suite_wide});
+    }
+    return proposals;
 }
 
 Sighting Monitor::sighting_of(const WatchedMachine& machine, const stats::Onset& onset, const Timeline& timeline) {
-    const auto at = [&](std::size_t own_run) {
-        const auto age = std::min(machine.state.runs - 1 - own_run, machine.runs.size() - 1);
-        return timeline.at_or_after(machine.runs[machine.runs.size() - 1 - age]);
-    };
     const auto& watched = machine.benchmarks[onset.benchmark];
-    const auto kind = static_cast<Kind>(onset.kind);
-    return {{.episode = {.key = watched.key,
-                         .kind = kind,
-                         .start_run = at(onset.place.start),
-                         .onset_run = at(onset.place.onset),
-                         .end_run = at(onset.place.end),
-                         .probability = onset.probability,
-                         .status = kind == Kind::failure ? watched.lapse
-                                                         : (kind == Kind::missing ? Status::skipped : Status::ok)},
-             .certain = onset.certain,
-             .only_joins = onset.only_joins,
-             .suite_wide = onset.suite_wide,
-             .is_return = onset.is_return,
-             .baseline_run = at(onset.place.baseline),
-             .suite_size = machine.state.active,
-             .is_pool = machine.state.kinds.size() > 1},
-            onset.size};
+    Episode episode{.key = watched.key,
+                    .kind = static_cast<Kind>(onset.kind),
+                    .start_run = machine.run_at(onset.place.start, timeline),
+                    .onset_run = machine.run_at(onset.place.onset, timeline),
+                    .end_run = machine.run_at(onset.place.end, timeline),
+                    .probability = onset.probability,
+                    .grounds = {.suite_size = machine.state.active, .is_pool = machine.state.kinds.size() > 1}};
+    if (has_stopped(episode.kind)) {
+        episode.status = episode.kind == Kind::failure ? watched.lapse : Status::skipped;
+    }
+    return {.finding = {.episode = episode,
+                        .certain = onset.certain,
+                        .only_joins = onset.only_joins,
+                        .suite_wide = onset.suite_wide},
+            .expected = onset.size};
 }
 
 /// Whether the other machines have gone on for several times as long as this one has lately paused: in runs, and in
 /// time if they have one.
-bool Monitor::is_silent(const WatchedMachine& machine, std::size_t place, const Timeline& timeline) {
+bool Monitor::is_silent(const WatchedMachine& machine, RunIndex run, const Timeline& timeline) {
     constexpr double gaps_allowed = 4;
     constexpr std::size_t gaps_seen = 8;
     const auto recent = std::span(machine.runs).last(std::min(machine.runs.size(), gaps_seen + 1));
@@ -146,13 +159,13 @@ bool Monitor::is_silent(const WatchedMachine& machine, std::size_t place, const 
             longest =
                 std::max(longest, clock(timeline.at_or_after(recent[i])) - clock(timeline.at_or_after(recent[i - 1])));
         }
-        return clock(place) - clock(timeline.at_or_after(recent.back())) >= gaps_allowed * longest;
+        return clock(run) - clock(timeline.at_or_after(recent.back())) >= gaps_allowed * longest;
     };
     return recent.size() > 2 && is_overdue(stats::real) &&
-           is_overdue([&](std::size_t run) { return timeline.runs()[run].time.value_or(0); });
+           is_overdue([&](RunIndex other) { return timeline.runs()[other].time.value_or(0); });
 }
 
-std::vector<Sighting> Monitor::advance(const Timeline& timeline, std::size_t place, std::span<const Result> results) {
+std::vector<Sighting> Monitor::advance(const Timeline& timeline, RunIndex run, std::span<const Result> results) {
     meet(results);
     std::vector<std::vector<stats::Reading>> readings(machines_.size());
     for (const auto& [key, point] : results) {
@@ -165,10 +178,10 @@ std::vector<Sighting> Monitor::advance(const Timeline& timeline, std::size_t pla
         auto& machine = machines_[m];
         auto& own = readings[m];
         if (own.empty()) {
-            for (const auto& onset : is_silent(machine, place, timeline) ? stats::fall_silent(machine.state)
-                                                                         : std::vector<stats::Onset>{}) {
+            for (const auto& onset :
+                 is_silent(machine, run, timeline) ? stats::fall_silent(machine.state) : std::vector<stats::Onset>{}) {
                 auto& episode = sightings.emplace_back(sighting_of(machine, onset, timeline)).finding.episode;
-                episode.onset_run = episode.end_run = std::min(place, episode.end_run + 1);
+                episode.onset_run = episode.end_run = std::min(run, episode.end_run + 1);
             }
             continue;
         }
@@ -183,10 +196,11 @@ std::vector<Sighting> Monitor::advance(const Timeline& timeline, std::size_t pla
             machine.runs.erase(machine.runs.begin());
             machine.kinds.erase(machine.kinds.begin());
         }
-        machine.runs.push_back(timeline.number(place));
+        machine.runs.push_back(timeline.number(run));
         machine.kinds.emplace_back();
-        for (const auto& onset : stats::advance(machine.state, own, cpu_number(timeline.runs()[place]))) {
+        for (const auto& onset : stats::advance(machine.state, own, recorded_by(timeline.runs()[run]))) {
             sightings.push_back(sighting_of(machine, onset, timeline));
+            sightings.back().suite_move = onset.place.onset * machines_.size() + m;
         }
         // What is known of a run's kind improves while it is recent.
         const auto& recent = machine.state.recent_runs;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/history/machine.h"
-#include "analysis/nightly/episodes.h"
+#include "analysis/levels/segment.h"
 #include "model/signal.h"
 #include "stats/detect/advance.h"
 
@@ -12,7 +12,9 @@ namespace regress::analysis {
 /// Where the detector saw a series change. The finding has its runs, but no figures yet.
 struct Sighting {
     Finding finding;
-    double expected = 0; ///< the size that the model expects its results to show
+    double expected = 0;        ///< the size that the model expects its results to show
+    std::size_t suite_move = 0; ///< the same for all sightings of one move of a suite
+    bool is_shown = false;      ///< by the results, once they have been asked
 };
 
 /// The detector for a fleet: one state for each machine, and what turns results into its readings.
@@ -20,15 +22,18 @@ class Monitor {
 public:
     Monitor(const config::Settings& settings, Shard shard) : settings_(&settings), shard_(shard) {}
 
-    /// Takes in the run at `place`.
-    [[nodiscard]] std::vector<Sighting> advance(const Timeline& timeline, std::size_t place,
+    /// Takes in a run.
+    [[nodiscard]] std::vector<Sighting> advance(const Timeline& timeline, RunIndex run,
                                                 std::span<const Result> results);
 
     [[nodiscard]] bool watches(Key key) const { return machine_for(key) != nullptr; }
 
     /// The recent runs of a series' machine, and the kind of machine that each had.
-    [[nodiscard]] std::vector<std::size_t> runs_of(Key key, const Timeline& timeline) const;
-    [[nodiscard]] KindOf kinds_of(Key key, const Timeline& timeline) const;
+    [[nodiscard]] std::vector<RunIndex> runs_of(Key key, const Timeline& timeline) const;
+    [[nodiscard]] Origins origins_of(Key key, const Timeline& timeline) const;
+
+    /// Where the detector has begun a level for a series or its suite, told or not.
+    [[nodiscard]] std::vector<Proposal> levels_of(Key key, const Timeline& timeline) const;
 
     /// Of every series that has been judged.
     [[nodiscard]] std::vector<Key> keys() const;
@@ -52,6 +57,9 @@ private:
         std::vector<std::uint32_t> kinds; ///< of those runs
         stats::State state;
 
+        /// Of one of the turns that the detector has had.
+        [[nodiscard]] RunIndex run_at(stats::Turn turn, const Timeline& timeline) const;
+
         template <typename Archive>
         void serialize(Archive& archive) {
             archive(name, benchmarks, runs, kinds, state);
@@ -71,7 +79,7 @@ private:
                                                    const Point& point);
     [[nodiscard]] static Sighting sighting_of(const WatchedMachine& machine, const stats::Onset& onset,
                                               const Timeline& timeline);
-    [[nodiscard]] static bool is_silent(const WatchedMachine& machine, std::size_t place, const Timeline& timeline);
+    [[nodiscard]] static bool is_silent(const WatchedMachine& machine, RunIndex run, const Timeline& timeline);
 
     const config::Settings* settings_;
     Shard shard_;

@@ -1,38 +1,36 @@
 #include "analysis/nightly/review.h"
 
+#include "analysis/levels/samples.h"
+
 namespace regress::analysis {
 namespace {
 
-/// The change was established on more results than are left, so it is enough that these keep half of it: the nearest
-/// three on each side, which pass over a spike, or for a faint change the nearest dozen.
-bool is_level_shown(const Episode& episode, std::size_t run, const Results& results) {
-    const auto last = std::min(run, episode.back_run.value_or(run));
-    const auto after =
-        results(episode.key, episode.kind == Kind::drift ? episode.end_run : episode.onset_run, last, SIZE_MAX);
-    return std::ranges::any_of(std::array<std::size_t, 2>{3, 12}, [&](std::size_t most) {
-        const auto before = results(episode.key, 0, episode.start_run, most);
-        return !before.empty() && !after.empty() &&
-               distance(median_of(before), median_of(std::span(after).first(std::min(most, after.size())))) /
-                       distance(episode.move.before, episode.move.after) >=
-                   0.5;
-    });
+/// The change was established on more results than are left, so it is enough that these keep half of it.
+bool is_level_shown(const Episode& episode, RunIndex run, const Evidence& evidence) {
+    const auto crossing =
+        crossing_of(episode.key, episode.start_run, episode.kind == Kind::drift ? episode.end_run : episode.onset_run,
+                    std::min(run, episode.back_run.value_or(run)), evidence.results, {evidence.context.timeline},
+                    evidence.settings.policy(*episode.key));
+    return crossing &&
+           distance(crossing->move.before, crossing->move.after) / distance(episode.move.before, episode.move.after) >=
+               0.5;
 }
 
-bool is_borne_out(const Episode& episode, std::size_t run, const Results& results) {
+bool is_borne_out(const Episode& episode, RunIndex run, const Evidence& evidence) {
     if (episode.start_run >= std::min(episode.onset_run, run)) {
         return false;
     }
-    if (episode.kind == Kind::missing || episode.kind == Kind::failure) {
-        const auto last = results(episode.key, 0, run, 1);
+    if (has_stopped(episode.kind)) {
+        const auto last = evidence.results(episode.key, {}, run, 1);
         return !last.empty() && last[0].run <= episode.start_run;
     }
-    return episode.is_of_level() && is_level_shown(episode, run, results);
+    return episode.is_of_level() && is_level_shown(episode, run, evidence);
 }
 
 } // namespace
 
-bool keep_borne_out(Signal& signal, std::size_t run, const Evidence& evidence) {
-    const auto holds = [&](const Episode& episode) { return is_borne_out(episode, run, evidence.results); };
+bool keep_borne_out(Signal& signal, RunIndex run, const Evidence& evidence) {
+    const auto holds = [&](const Episode& episode) { return is_borne_out(episode, run, evidence); };
     if (!signal.certain || std::ranges::none_of(signal.episodes, holds)) {
         return false;
     }

@@ -20,14 +20,17 @@ constexpr std::size_t runs_searched = 7 * profiles_a_side;
 constexpr std::size_t episodes_tried = 100;
 
 /// The runs, as far as they may go each way, in which the series was at the levels of this episode.
-std::pair<std::size_t, std::size_t> bounds_of(const Episode& episode, const Listing& listing) {
-    auto first = episode.start_run - std::min(episode.start_run, runs_searched);
-    auto end = std::min({episode.end_run + runs_searched, episode.back_run.value_or(SIZE_MAX), listing.runs.size()});
+std::pair<RunIndex, RunIndex> bounds_of(const Episode& episode, const Listing& listing) {
+    auto first = episode.start_run.back(runs_searched);
+    auto end = std::min(
+        {episode.end_run + runs_searched, episode.back_run.value_or(RunIndex::last()), RunIndex(listing.runs.size())});
     for (const auto& signal : listing.signals) {
         for (const auto& other : signal.episodes) {
             if (other.key == episode.key && other.is_of_level() && other.end_run <= episode.start_run) {
-                first = std::max(
-                    {first, other.end_run, other.back_run <= episode.start_run ? other.back_run.value_or(0) : 0});
+                first = std::max(first, other.end_run);
+                if (other.back_run && *other.back_run <= episode.start_run) {
+                    first = std::max(first, *other.back_run);
+                }
             } else if (other.key == episode.key && other.is_of_level() && other.start_run >= episode.end_run) {
                 end = std::min(end, other.start_run + 1);
             }
@@ -59,15 +62,15 @@ SignalProfile profile_of(const Episode& episode, Explanation explanation) {
 
 } // namespace
 
-std::optional<SignalProfile> explain_signal(const ListedSignal& signal, const Listing& listing,
+std::optional<SignalProfile> explain_signal(const SignalView& signal, const Listing& listing,
                                             const ProfileSource& source) {
     for (const auto& episode :
          std::span(signal.episodes)
-             .first(signal.kind <= Kind::drift ? std::min(episodes_tried, signal.episodes.size()) : 0)) {
+             .first(is_of_level(signal.kind) ? std::min(episodes_tried, signal.episodes.size()) : 0)) {
         const auto [first, end] = bounds_of(episode, listing);
         Profiles before;
         Profiles after;
-        const auto add = [&](Profiles& side, std::size_t run) {
+        const auto add = [&](Profiles& side, RunIndex run) {
             if (auto profile = source(run, episode.key);
                 profile && can_explain(*profile, *episode.key) && (after.empty() || are_alike(*profile, after[0]))) {
                 side.push_back(std::move(*profile));
@@ -76,8 +79,8 @@ std::optional<SignalProfile> explain_signal(const ListedSignal& signal, const Li
         for (auto run = episode.end_run; run < end && after.size() < profiles_a_side; ++run) {
             add(after, run);
         }
-        for (auto run = episode.start_run + 1; !after.empty() && run-- > first && before.size() < profiles_a_side;) {
-            add(before, run);
+        for (auto run = episode.start_run + 1; !after.empty() && run > first && before.size() < profiles_a_side;) {
+            add(before, --run);
         }
         if (!before.empty()) {
             return profile_of(episode, explain(before, after, {}));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/listing.h"
+#include "model/view.h"
 
 #include <set>
 #include <span>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/history/history.h"
-#include "model/listing.h"
+#include "model/view.h"
 
 namespace regress::analysis {
 

@@ -96,7 +96,7 @@ void explain(ComparisonReport& report, std::span<const Pair> pairs, double commo
 
 } // namespace
 
-ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings, const History& history,
+ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings, const PastNoises& noises,
                          double certainty, BaseTrials base_trials) {
     std::map<Key, std::array<const Measurement*, 2>, decltype(&key_less)> sides(key_less);
     for (const auto& measurement : base.measurements) {
@@ -126,7 +126,7 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
         }
     }
     find_exact(pairs);
-    doubt_exact(pairs, history);
+    doubt_exact(pairs, noises);
     std::vector<Pair*> noisy;
     for (auto& pair : pairs) {
         if (pair.row.basis == Basis::exact) {
@@ -135,7 +135,7 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
             noisy.push_back(&pair);
         }
     }
-    const double common = estimate_pairs(noisy, history);
+    const double common = estimate_pairs(noisy, noises);
     std::vector<double> probabilities(noisy.size());
     std::ranges::transform(noisy, probabilities.begin(), &Pair::probability);
     const double threshold = stats::calling_threshold(std::move(probabilities), certainty);

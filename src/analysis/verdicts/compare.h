@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history/history.h"
+#include "analysis/verdicts/past_noise.h"
 #include "analysis/verdicts/verdicts.h"
 
 namespace regress::analysis {
@@ -16,9 +17,9 @@ constexpr double small_move = 0.05;
 constexpr double usual_certainty = 0.7;
 
 /// Judges each series of two runs, with the trial as the unit of evidence. Noise comes from the repeats on either
-/// side; without repeats, from `history`; without that, from how the other benchmarks moved.
+/// side; without repeats, from `noises`; without that, from how the other benchmarks moved.
 [[nodiscard]] ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings,
-                                       const History& history = {}, double certainty = usual_certainty,
+                                       const PastNoises& noises = {}, double certainty = usual_certainty,
                                        BaseTrials base_trials = BaseTrials::repeats);
 
 } // namespace regress::analysis

@@ -2,11 +2,9 @@
 
 #include "analysis/verdicts/sorts.h"
 #include "model/meaning.h"
-#include "stats/detect/change_points.h"
 #include "support/text.h"
 
 #include <deque>
-#include <unordered_map>
 
 namespace regress::analysis {
 namespace {
@@ -34,24 +32,17 @@ constexpr double better_half_weight = 2.0 / 3;
 // It can lower the medians' odds twentyfold and no more, so that a plain change in the slower iterations stands.
 constexpr double most_doubt = 3;
 
-std::unordered_map<Key, const Series*> series_by_key(const History& history) {
-    std::unordered_map<Key, const Series*> known;
-    for (const auto& series : history.series) {
-        known[series.key] = &series;
-    }
-    return known;
-}
-
-std::optional<stats::Variance> variance_in(const Series& series, const Pair& pair) {
-    auto values = values_of(series);
-    if (values.size() < least_history) {
+std::optional<stats::Variance> past_variance(const Pair& pair, const PastNoises& noises) {
+    const auto found = noises.find(pair.row.key);
+    if (found == noises.end() || found->second.results < least_history) {
         return std::nullopt;
     }
-    for (double& value : values) {
-        value = pair.scale.to(value);
-    }
-    return stats::Variance{square(stats::segment_alone(values, least_history_noise).scale),
-                           std::min(history_degrees, real(values.size() - 1))};
+    const auto& past = found->second;
+    const double noise = past.is_logarithmic && pair.scale.is_logarithmic()
+                             ? past.on_scale
+                             : pair.scale.distance(past.in_unit, pair.scale.from(pair.before));
+    return stats::Variance{square(std::max(noise, least_history_noise)),
+                           std::min(history_degrees, real(past.results - 1))};
 }
 
 stats::Variance variance_within(std::span<const double> before, std::span<const double> after) {
@@ -131,17 +122,16 @@ void learn_from_sort(std::span<Pair* const> pairs, double suite_move) {
 }
 
 /// `estimate_pairs` by the trials' centres alone.
-double estimate_all(std::span<Pair* const> pairs, const History& history) {
+double estimate_all(std::span<Pair* const> pairs, const PastNoises& noises) {
     const double common = middle_move(pairs, feels_machine).value_or(0);
     for (const auto& group : group_by_sort(pairs)) {
         learn_from_sort(group, common);
     }
-    auto known = series_by_key(history);
     for (auto* one : pairs) {
         auto& pair = *one;
         auto& row = pair.row;
         double share = 1 / real(row.base_trials) + 1 / real(row.next_trials);
-        if (const auto past = known.contains(row.key) ? variance_in(*known[row.key], pair) : std::nullopt) {
+        if (const auto past = past_variance(pair, noises)) {
             // Trials of one night share that night's luck, so repeats do not divide this variance.
             if (row.basis != Basis::repeats || pair.base_runs > 1 || 2 * past->value > share * pair.variance.value) {
                 pair.variance = *past;
@@ -202,7 +192,7 @@ double log_odds(double probability) {
     return std::log(inside / (1 - inside));
 }
 
-void weigh_better_halves(std::span<Pair* const> pairs, const History& history) {
+void weigh_better_halves(std::span<Pair* const> pairs, const PastNoises& noises) {
     std::deque<Measurement> sides;
     std::deque<Pair> halves;
     std::vector<Pair*> all;
@@ -211,7 +201,7 @@ void weigh_better_halves(std::span<Pair* const> pairs, const History& history) {
         const auto& next = sides.emplace_back(better_half(*pair->next, pair->policy.better));
         all.push_back(&halves.emplace_back(pair_up(base, next, pair->policy)));
     }
-    estimate_all(all, history);
+    estimate_all(all, noises);
     for (std::size_t i = 0; i < pairs.size(); ++i) {
         const double own = log_odds(pairs[i]->probability);
         const double half = log_odds(halves[i].difference * pairs[i]->difference > 0 ? halves[i].probability : 0);
@@ -272,22 +262,21 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
     return pair;
 }
 
-void doubt_exact(std::span<Pair> pairs, const History& history) {
-    const auto known = series_by_key(history);
+void doubt_exact(std::span<Pair> pairs, const PastNoises& noises) {
     for (auto& pair : pairs) {
-        if (pair.row.basis == Basis::exact && !pair.is_still() && known.contains(pair.row.key)) {
+        if (pair.row.basis == Basis::exact && !pair.is_still()) {
             // An exact series has the least noise that is ever given, whatever its steps.
-            const auto past = variance_in(*known.at(pair.row.key), pair);
+            const auto past = past_variance(pair, noises);
             pair.row.basis = past && past->value > 2 * square(least_history_noise) ? Basis::history : Basis::exact;
         }
     }
 }
 
-double estimate_pairs(std::span<Pair* const> pairs, const History& history) {
-    const double common = estimate_all(pairs, history);
+double estimate_pairs(std::span<Pair* const> pairs, const PastNoises& noises) {
+    const double common = estimate_all(pairs, noises);
     std::vector<Pair*> raw;
     std::ranges::copy_if(pairs, std::back_inserter(raw), [](const Pair* pair) { return has_iterations(*pair); });
-    weigh_better_halves(raw, history);
+    weigh_better_halves(raw, noises);
     return common;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "analysis/history/history.h"
+#include "analysis/verdicts/past_noise.h"
+#include "model/comparison.h"
 #include "stats/effects.h"
 #include "stats/trial_noise.h"
 
@@ -33,13 +35,13 @@ struct Pair {
 [[nodiscard]] Pair pair_up(const Measurement& base, const Measurement& next, const config::Policy& policy);
 
 /// Takes exactness from the pairs whose series varies from run to run in the history.
-void doubt_exact(std::span<Pair> pairs, const History& history);
+void doubt_exact(std::span<Pair> pairs, const PastNoises& noises);
 
 /// Gives each pair its variance, its estimate and its probability. Returns the move that the whole suite shares.
 ///
 /// Disturbances only ever slow an iteration (Chen and Revels 2016), so a trial's better half is steadier than its
 /// median, and a real change usually moves both. The probability therefore weighs both. The estimate stays that of
 /// the medians, which also see a change that spares the best iterations.
-double estimate_pairs(std::span<Pair* const> pairs, const History& history);
+double estimate_pairs(std::span<Pair* const> pairs, const PastNoises& noises);
 
 } // namespace regress::analysis

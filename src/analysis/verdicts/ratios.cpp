@@ -20,14 +20,13 @@ bool is_from_reference(const Move& ratio, const Term& term, const Move& move) {
     return (term.is_reference ? share : 1 + share) > 0.5;
 }
 
-bool is_hollow_gain(const SeriesKey& ratio, const Move& move, const Results& results, std::size_t onset,
-                    std::size_t last) {
-    constexpr std::size_t some_results = 6; // enough for a median that ignores a spike or two
-    return !move.worse && onset > 0 && std::ranges::any_of(terms_of(ratio), [&](const Term& term) {
-        const auto before = results(term.key, 0, onset - 1, some_results);
-        const auto after = results(term.key, onset, std::min(last, onset + 2 * some_results), SIZE_MAX);
-        return !before.empty() && !after.empty() &&
-               is_from_reference(move, term, move_between(median_of(before), median_of(after), Better::lower));
+bool is_hollow_gain(const Episode& episode, RunIndex last, const Results& results, const Origins& origins) {
+    if (!episode.is_of_level() || episode.move.worse) {
+        return false;
+    }
+    return std::ranges::any_of(terms_of(*episode.key), [&](const Term& term) {
+        const auto crossing = crossing_of(term.key, episode.start_run, episode.end_run, last, results, origins, {});
+        return crossing && is_from_reference(episode.move, term, crossing->move);
     });
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/verdicts/releases.h"
 
-#include "analysis/levels/levels.h"
+#include "analysis/levels/machine_levels.h"
+#include "analysis/levels/samples.h"
 #include "analysis/verdicts/compare.h"
 #include "model/condense.h"
 #include "model/episode.h"
@@ -17,42 +18,74 @@ namespace {
 struct Context {
     bool has_change = true;
     std::array<double, 2> own{}; ///< the results of the base's run and of the new one
-    std::array<bool, 2> is_spike{};
+    std::array<bool, 2> is_apart{};
 };
 
 struct ReleasePair {
     std::array<Run, 2> runs; ///< the earlier first
     std::map<Key, Context> contexts;
-    History noise;
+    PastNoises noises;
 };
 
-void add_machine(ReleasePair& sides, const Machine& machine, const std::array<std::size_t, 2>& runs,
-                 bool is_backwards) {
-    const auto suite = machine.suite();
-    const stats::Hindsight hindsight(suite);
-    for (std::size_t b = 0; b < machine.size(); ++b) {
-        const auto& series = machine.series(b);
-        const Levels levels(machine, b, hindsight, suite.benchmarks[b]);
-        const std::array places{levels.place_of(runs[0]), levels.place_of(runs[1])};
-        Context context;
-        for (std::size_t side = 0; side < runs.size(); ++side) {
-            const auto own = std::ranges::find(series.points, runs[side], &Point::run);
-            if (own == series.points.end()) {
-                continue;
-            }
-            auto& measurement =
-                sides.runs[side].measurements.emplace_back(Measurement{series.key, own->value, {}, own->status});
-            if (const auto& place = places[side]) {
-                measurement.trials = levels.runs_at(*place, side == 0 ? 0 : runs[0] + 1, places[1].value_or(*place));
-                measurement.value = median(trial_centres(measurement));
-                context.own[is_backwards ? 1 - side : side] = own->value;
-                context.is_spike[is_backwards ? 1 - side : side] = levels.is_spike(*place);
-            }
+/// Whether one of the series' changes lies between two results, and goes the way of their figures.
+bool has_change(const Segmentation& series, ResultIndex earlier, ResultIndex later, double rise) {
+    return std::ranges::any_of(series.changes, [&](const Change& change) {
+        const auto& episode = change.episode;
+        const bool is_between = episode.kind == Kind::drift ? series.results[earlier].run < episode.end_run &&
+                                                                  episode.start_run < series.results[later].run
+                                                            : earlier < change.first && change.first <= later;
+        return episode.is_of_level() && is_between && (episode.move.after - episode.move.before) * rise > 0;
+    });
+}
+
+/// Where results are too few for levels, the change must be over twice any move that is no part of it.
+bool stands_out(std::span<const double> values, ResultIndex earlier, ResultIndex later) {
+    const double change = values[later] - values[earlier];
+    for (std::size_t i = 1; i < values.size(); ++i) {
+        const double move = values[i] - values[i - 1];
+        if ((i <= earlier || i > later || move * change < 0) && 2 * std::abs(move) > std::abs(change)) {
+            return false;
         }
-        if (const auto [earlier, later] = places; earlier && later) {
-            context.has_change = levels.has_change(*earlier, *later);
-            sides.contexts[series.key] = context;
-            sides.noise.series.push_back(levels.noise_at(*later));
+    }
+    return true;
+}
+
+void add_series(ReleasePair& sides, const Series& all, const Segmentation& series, const std::array<RunIndex, 2>& runs,
+                bool is_backwards) {
+    const auto result_of = [&](RunIndex run) {
+        const auto result = series.first_from(run);
+        return result < series.results.size() && series.results[result].run == run ? std::optional(result)
+                                                                                   : std::nullopt;
+    };
+    const std::array results{result_of(runs[0]), result_of(runs[1])};
+    const bool is_short = series.results.size() < least_results;
+    Context context;
+    std::array<double, 2> figures{};
+    for (std::size_t side = 0; side < runs.size(); ++side) {
+        const auto own = std::ranges::find(all.points, runs[side], &Point::run);
+        if (own == all.points.end()) {
+            continue;
+        }
+        auto& measurement =
+            sides.runs[side].measurements.emplace_back(Measurement{all.key, own->value, {}, own->status});
+        const auto result = results[side];
+        if (!result || is_short) {
+            continue;
+        }
+        const auto oldest = side == 0 ? ResultIndex() : series.first_from(runs[0] + 1);
+        for (const double value : sample_at(series, *result, series.hosts[results[1].value_or(*result)], oldest)) {
+            measurement.trials.push_back({.centre = value});
+        }
+        figures[side] = measurement.value = median(trial_centres(measurement));
+        context.own[is_backwards ? 1 - side : side] = own->value;
+        context.is_apart[is_backwards ? 1 - side : side] = !level_stands_for(series, *result);
+    }
+    if (const auto [earlier, later] = results; earlier && later) {
+        context.has_change = is_short ? stands_out(series.values, *earlier, *later)
+                                      : has_change(series, *earlier, *later, figures[1] - figures[0]);
+        sides.contexts[all.key] = context;
+        if (!is_short) {
+            sides.noises[all.key] = past_noise_of(series);
         }
     }
 }
@@ -61,7 +94,7 @@ void temper(Comparison& row, const Context& context, double min_effect) {
     const bool is_called = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
     const auto [low, high] = row.move.interval.value_or(std::array{0.0, 0.0});
     const bool is_wide = std::max(-low, high) > std::max(min_effect, small_move);
-    const bool has_spike = context.is_spike[0] || context.is_spike[1];
+    const bool has_spike = context.is_apart[0] || context.is_apart[1];
     // A spike may be a short life of a real change, so the two runs themselves must then show the change too.
     const bool is_shown = !has_spike || (context.own[1] - context.own[0]) / (row.move.after - row.move.before) > 0.5;
     if (is_called && row.note.empty() && !(context.has_change && is_shown)) {
@@ -73,9 +106,9 @@ void temper(Comparison& row, const Context& context, double min_effect) {
         row.note = "it rests on one run";
     }
     if (has_spike) {
-        const std::size_t side = context.is_spike[1] ? 1 : 0;
+        const std::size_t side = context.is_apart[1] ? 1 : 0;
         row.note =
-            fmt::format("the {} side's own run is a spike, {:+.0f}% from this", side == 0 ? "base" : "new",
+            fmt::format("the {} side's own run is {:+.0f}% from this", side == 0 ? "base" : "new",
                         100 * std::expm1(distance(side == 0 ? row.move.before : row.move.after, context.own[side])));
         row.runs_needed.reset();
     }
@@ -83,11 +116,12 @@ void temper(Comparison& row, const Context& context, double min_effect) {
 
 } // namespace
 
-ComparisonReport compare_releases(const History& history, std::size_t base, std::size_t next,
+ComparisonReport compare_releases(const History& history, RunIndex base, RunIndex next,
                                   const config::Settings& settings) {
     const bool is_backwards = base > next;
     const auto [earlier, later] = std::minmax(base, next);
-    ReleasePair sides{{Run{history.runs[earlier]}, Run{history.runs[later]}}, {}, {history.runs}};
+    ReleasePair sides{{Run{history.runs[earlier]}, Run{history.runs[later]}}};
+    const Timeline timeline(history.runs);
     std::size_t one_sided = 0;
     for (const auto& machine : split_by_machine(history, settings)) {
         const auto& own = machine.runs();
@@ -97,9 +131,13 @@ ComparisonReport compare_releases(const History& history, std::size_t base, std:
             one_sided += after_later == own.begin() ? 0U : 1U;
             continue;
         }
-        add_machine(sides, machine, {*std::prev(after_earlier), *std::prev(after_later)}, is_backwards);
+        const MachineLevels levels(machine, timeline);
+        for (std::size_t b = 0; b < machine.size(); ++b) {
+            add_series(sides, machine.series(b), levels.of(b), {*std::prev(after_earlier), *std::prev(after_later)},
+                       is_backwards);
+        }
     }
-    auto report = compare(sides.runs[is_backwards ? 1 : 0], sides.runs[is_backwards ? 0 : 1], settings, sides.noise,
+    auto report = compare(sides.runs[is_backwards ? 1 : 0], sides.runs[is_backwards ? 0 : 1], settings, sides.noises,
                           usual_certainty, BaseTrials::both_runs);
     for (auto& row : report.rows) {
         if (const auto context = sides.contexts.find(row.key); context != sides.contexts.end()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history/history.h"
+#include "model/comparison.h"
 
 namespace regress::analysis {
 
@@ -8,8 +9,8 @@ namespace regress::analysis {
 /// run.
 ///
 /// A side's figure is the median of its level's runs, up to its own and less the spikes. A change is called only if the
-/// whole history shows one between them, as `levels.h` has it, so that the verdicts agree with the charts.
-[[nodiscard]] ComparisonReport compare_releases(const History& history, std::size_t base, std::size_t next,
+/// whole history shows one between them, as `segment` has it, so that the verdicts agree with the charts.
+[[nodiscard]] ComparisonReport compare_releases(const History& history, RunIndex base, RunIndex next,
                                                 const config::Settings& settings);
 
 } // namespace regress::analysis

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/settings.h"
+#include "model/comparison.h"
 #include "model/history.h"
 
 namespace regress::analysis {

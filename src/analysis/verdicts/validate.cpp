@@ -1,8 +1,8 @@
 #include "analysis/verdicts/validate.h"
 
-#include "model/episode.h"
+#include "analysis/levels/machine_levels.h"
+#include "analysis/levels/samples.h"
 #include "model/runs.h"
-#include "stats/detect/change_points.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
@@ -25,36 +25,21 @@ void keep_gated_metrics(Run& run) {
     });
 }
 
-/// Keeps the nights of the current level, without its spikes. An old step or one bad night would otherwise count as
+/// The nights of each series' current level, without its spikes. An old step or one bad night would otherwise count as
 /// noise, and blind the gate for as long as it stays in the window.
-void keep_current_level(Measurement& base) {
-    constexpr std::size_t least_nights = 3;
-    constexpr double spike_sigmas = 5;
-    constexpr double least_noise = 1e-3; // the report rounds to about this
-    auto values = trial_centres(base);
-    const auto nights = values.size();
-    if (nights < 2 * least_nights) {
-        return;
-    }
-    const Scale scale(values, Better::lower);
-    Rounding rounding(*base.key);
-    double step = 0;
-    for (double& value : values) {
-        step = scale.distance(rounding.see(value), value);
-        value = scale.to(value);
-    }
-    const auto fit = stats::segment_alone(values, std::max(least_noise, step / 3));
-    std::vector<Trial> kept;
-    for (std::size_t night = 0; night < nights; ++night) {
-        if (fit.levels[night] == fit.levels.back() &&
-            std::abs(values[night] - fit.levels.back()) < spike_sigmas * fit.scale) {
-            kept.push_back(base.trials[night]);
+std::map<Key, std::vector<double>> current_levels(std::vector<Run> nights, const config::Settings& settings) {
+    const auto history = build_history(std::move(nights));
+    const Timeline timeline(history.runs);
+    std::map<Key, std::vector<double>> samples;
+    for (const auto& machine : split_by_machine(history, settings)) {
+        const MachineLevels levels(machine, timeline);
+        for (std::size_t b = 0; b < machine.size(); ++b) {
+            if (const auto series = levels.of(b); series.results.size() >= least_results) {
+                samples[machine.series(b).key] = sample_at(series, series.newest(), series.hosts.back());
+            }
         }
     }
-    if (kept.size() >= least_nights) {
-        base.trials = std::move(kept);
-        base.value = median(trial_centres(base));
-    }
+    return samples;
 }
 
 } // namespace
@@ -63,6 +48,7 @@ ComparisonReport validate(std::vector<Run> window, const config::Settings& setti
     auto tonight = std::move(window.back());
     window.pop_back();
     const auto nights = window.size();
+    auto levels = current_levels(window, settings);
     // Each night is one trial of the base.
     auto base = merge(std::move(window));
     // What was wrong with an earlier night was told on that night.
@@ -73,7 +59,13 @@ ComparisonReport validate(std::vector<Run> window, const config::Settings& setti
     std::map<Key, double> means;
     for (auto& measurement : base.measurements) {
         means[measurement.key] = stats::mean(trial_centres(measurement));
-        keep_current_level(measurement);
+        if (const auto& sample = levels[measurement.key]; sample.size() >= stats::least_level) {
+            measurement.trials.clear();
+            for (const double night : sample) {
+                measurement.trials.push_back({.centre = night});
+            }
+            measurement.value = median(sample);
+        }
     }
     auto report = compare(base, tonight, settings, {}, gate_certainty);
     for (auto& row : report.rows) {

@@ -1,5 +1,6 @@
 #include "analysis/views/fleet.h"
 
+#include "analysis/levels/samples.h"
 #include "model/meaning.h"
 
 #include <cmath>
@@ -7,38 +8,24 @@
 namespace regress::analysis {
 namespace {
 
-// A signal's worst benchmarks speak for it, and this many results on each side for a machine.
+// A signal's worst benchmarks speak for it.
 constexpr std::size_t episodes_asked = 5;
-constexpr std::size_t most_results = 12;
-constexpr std::size_t least_per_side = 3;
-
-// The default `min_effect`.
-constexpr double least_move = 0.01;
 
 /// Nothing if the series has no results on one side. It is unchanged if it shows no move of its own, and
 /// cannot have made half of the signal's.
-std::optional<MachineOutcome> outcome_of(Key key, const Episode& episode, const ListedSignal& signal,
-                                         std::size_t last_run, const Results& results, const Timeline& timeline) {
-    auto after = results(key, signal.end_run, last_run, SIZE_MAX);
-    std::erase_if(after, [&](const Point& point) {
-        return timeline.commit_place(point.run) < timeline.commit_place(signal.end_run);
-    });
-    after.resize(std::min(after.size(), most_results));
-    auto before = after.empty() ? after : results(key, 0, signal.start_run, most_results);
-    if (before.empty()) {
+std::optional<MachineOutcome> outcome_of(Key key, const Episode& episode, const SignalView& signal, RunIndex last,
+                                         const Results& results, const Timeline& timeline) {
+    const config::Policy policy{.better = known_direction(*key).value_or(key->better)};
+    const auto crossing = crossing_of(key, signal.start_run, signal.end_run, last, results, {timeline}, policy);
+    if (!crossing) {
         return std::nullopt;
     }
-    const bool is_enough = std::min(before.size(), after.size()) >= least_per_side;
-    // An earlier change among a dozen results would pass for noise, so the nearer half is asked too.
-    Episode near{key};
-    const auto nearer = std::span(before).last(std::min(before.size(), most_results / 2));
-    measure(near, {std::vector(nearer.begin(), nearer.end()), after}, Better::lower);
-    Episode own{key};
-    measure(own, {std::move(before), std::move(after)}, known_direction(*key).value_or(key->better));
-    const auto is_still = [&](const Episode& one) { return one.move_size() < std::max(least_move, 3 * one.error); };
-    const bool is_unchanged =
-        is_enough && is_still(own) && is_still(near) && own.move_size() + 2 * own.error < episode.move_size() / 2;
-    return MachineOutcome{machine_of(*key), is_unchanged ? Showing::unchanged : Showing::unclear, own.move.change};
+    const double size = size_of(crossing->move);
+    const bool is_unchanged = crossing->fewest_results >= stats::least_level &&
+                              size < std::max(policy.min_effect, 3 * crossing->error) &&
+                              size + 2 * crossing->error < episode.move_size() / 2;
+    return MachineOutcome{machine_of(*key), is_unchanged ? Showing::unchanged : Showing::unclear,
+                          crossing->move.change};
 }
 
 } // namespace
@@ -60,7 +47,8 @@ void add_machines(Listing& listing, const Results& results, const Timeline& time
                     key->unit != episode.key->unit) {
                     continue;
                 }
-                if (const auto outcome = outcome_of(key, episode, signal, listing.runs.size() - 1, results, timeline)) {
+                if (const auto outcome =
+                        outcome_of(key, episode, signal, RunIndex(listing.runs.size()) - 1, results, timeline)) {
                     auto& known = others.try_emplace(outcome->name, *outcome).first->second;
                     known =
                         known.showing == Showing::unchanged && outcome->showing == Showing::unclear ? *outcome : known;

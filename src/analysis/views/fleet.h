@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/nightly/episodes.h"
-#include "model/listing.h"
+#include "analysis/history/results.h"
+#include "model/view.h"
 
 namespace regress::analysis {
 

@@ -12,26 +12,33 @@ namespace {
 constexpr double failure_size = 1.1;
 constexpr double size_from_zero = std::numbers::ln2;
 
-// One that stops reporting was mostly removed on purpose.
-constexpr double missing_size = 0.01;
+// One that stops reporting was mostly removed on purpose, and one that is unstable has lost nothing yet.
+constexpr double slight_size = 0.01;
 
 // By default a signal becomes the new normal at this age.
 constexpr double days_to_halve = 30;
 
-/// As a logarithm. A change that has grown since has had another cause, so it counts as it came.
+/// As a logarithm. What has come on top of a change belongs to another signal, and the end of a short level counts only
+/// for what it takes beyond the level before that.
 double size_left(const Episode& episode) {
     const auto& move = episode.move;
-    const double after = episode.has_shrunk() ? episode.now.value_or(move.after) : move.after;
     switch (episode.kind) {
     case Kind::failure:
         return failure_size;
     case Kind::missing:
-        return missing_size;
+    case Kind::unstable:
+        return slight_size;
     case Kind::variance:
         return move.after - move.before;
     default:
-        return move.change ? std::abs(distance(move.before, after)) : size_from_zero;
+        break;
     }
+    if (!move.change) {
+        return size_from_zero;
+    }
+    const double kept = episode.is_of_level() ? std::min(1.0, episode.share_left()) : 1;
+    const double regained = episode.grounds.ends ? share_kept(move, episode.grounds.ends->before) : 0;
+    return std::max(0.0, kept - regained) * episode.move_size();
 }
 
 } // namespace
@@ -48,32 +55,23 @@ std::set<Key> retired_series(std::span<const Signal> signals) {
     return retired;
 }
 
-void rank_episodes(ListedSignal& signal, const std::function<bool(const Episode&)>& is_moot) {
+void rank_episodes(SignalView& signal, const std::set<Key>& retired) {
     auto& episodes = signal.episodes;
-    const auto past = std::stable_partition(episodes.begin(), episodes.end(), [&](const Episode& one) {
-        const bool is_undone = one.has_shrunk() && share_kept(one.move, one.now.value_or(one.move.after)) <= 0;
-        return one.stands() && !is_undone && !is_moot(one);
+    const auto past = std::stable_partition(episodes.begin(), episodes.end(), [&](const Episode& episode) {
+        return episode.stands() && !episode.is_undone() &&
+               (episode.kind == Kind::missing || !retired.contains(episode.key));
     });
     signal.current = static_cast<std::size_t>(past - episodes.begin());
     // A move from 0 has no relative size, and must not hide one that has.
-    std::ranges::stable_sort(episodes.begin(), past, std::greater{},
-                             [](const Episode& one) { return std::pair(one.move.change.has_value(), size_left(one)); });
-    std::ranges::stable_sort(past, episodes.end(), std::greater{}, [](const Episode& one) {
-        return std::pair(one.move.change.has_value(), one.move_size());
+    std::ranges::stable_sort(episodes.begin(), past, std::greater{}, [](const Episode& episode) {
+        return std::tuple(episode.move.change.has_value(), size_left(episode), episode.move_size());
+    });
+    std::ranges::stable_sort(past, episodes.end(), std::greater{}, [](const Episode& episode) {
+        return std::pair(episode.move.change.has_value(), episode.move_size());
     });
 }
 
-bool is_return(const Episode& episode, const Results& results) {
-    // A median of this many passes over a spell of up to a dozen results.
-    constexpr std::size_t usual_results = 25;
-    if (!episode.is_of_level() || episode.move.worse) {
-        return false;
-    }
-    const auto earlier = results(episode.key, 0, episode.start_run, usual_results);
-    return !earlier.empty() && share_kept(episode.move, median_of(earlier)) > 0.5;
-}
-
-double harm_of(const ListedSignal& signal, const RunInfo& newest, std::size_t newest_run) {
+double harm_of(const SignalView& signal, const RunInfo& newest, RunIndex newest_run) {
     double size = 0;
     for (const auto& episode : std::span(signal.episodes).first(signal.current)) {
         size = std::hypot(size, size_left(episode));
@@ -82,7 +80,7 @@ double harm_of(const ListedSignal& signal, const RunInfo& newest, std::size_t ne
     constexpr double day = 86400;
     const double days = has_date(newest) && has_date(signal.end)
                             ? (newest.time.value_or(0) - signal.end.time.value_or(0)) / day
-                            : static_cast<double>(newest_run) - static_cast<double>(signal.end_run);
+                            : static_cast<double>(newest_run.value()) - static_cast<double>(signal.end_run.value());
     return size * signal.probability() * std::exp2(-std::max(0.0, days) / days_to_halve);
 }
 

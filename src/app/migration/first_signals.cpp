@@ -21,14 +21,14 @@ bool fits(const store::Trace& trace, const Signal& signal, const Timeline& timel
 
 /// An id was made from the run of the first suspicion and the benchmark that stood out most on it; a lapse's from its
 /// onset alone.
-std::vector<std::string> likely_ids(const Signal& signal, std::size_t run, const Timeline& timeline) {
+std::vector<std::string> likely_ids(const Signal& signal, RunIndex run, const Timeline& timeline) {
     constexpr std::size_t likely_leads = 40;
     constexpr std::size_t likely_runs = 12;
-    if (signal.kind > Kind::variance) {
+    if (is_lapse(signal.kind)) {
         return {signals::id_from(timeline.run_mark(signal.onset_run) + std::to_string(static_cast<int>(signal.kind)))};
     }
     std::vector<std::string> ids;
-    const auto last = std::min(run + 2, timeline.runs().size() - 1);
+    const auto last = std::min(run + 2, RunIndex(timeline.runs().size()) - 1);
     for (auto first_seen = last - std::min(last - signal.start_run, likely_runs); first_seen <= last; ++first_seen) {
         for (const auto& episode : std::span(signal.episodes).first(std::min(likely_leads, signal.episodes.size()))) {
             ids.push_back(signals::id_from(timeline.run_mark(first_seen) + identity(without_scope(*episode.key))));
@@ -37,7 +37,7 @@ std::vector<std::string> likely_ids(const Signal& signal, std::size_t run, const
     return ids;
 }
 
-void inherit(Signal& signal, std::size_t run, std::span<const store::Trace> traces, std::set<std::string>& taken,
+void inherit(Signal& signal, RunIndex run, std::span<const store::Trace> traces, std::set<std::string>& taken,
              const Timeline& timeline) {
     signal.former_ids = likely_ids(signal, run, timeline);
     // A decision goes by where its signal began, and never by a guess at its id.
@@ -49,7 +49,7 @@ void inherit(Signal& signal, std::size_t run, std::span<const store::Trace> trac
     });
     if (!signal.decision && decided != traces.end()) {
         signal.former_ids.push_back(std::exchange(signal.id, decided->signal));
-    } else if (!signal.decision && signal.kind > Kind::variance && !signal.former_ids.empty()) {
+    } else if (!signal.decision && is_lapse(signal.kind) && !signal.former_ids.empty()) {
         signal.id = signal.former_ids[0];
     }
     taken.insert(signal.id);

@@ -41,7 +41,7 @@ void place(Subject& subject, const fs::path& file, RunInfo& run) {
     });
     const auto above = [&](std::ptrdiff_t steps) { return folders.end() - own > steps ? own[steps] : ""; };
     scenario = text::lower(above(0)) == "interactive" ? "Interactive" : scenario;
-    subject.scope["model"] = run_number(above(1)) ? "" : above(1);
+    subject.scope["model"] = workflow_run(above(1)) ? "" : above(1);
     for (const auto& folder : std::span(folders.begin(), own == folders.end() ? folders.begin() : own)) {
         if (text::matches("TEST??", folder) || folder == "ranging") {
             subject.scope["test"] = folder;

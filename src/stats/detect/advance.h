@@ -11,19 +11,22 @@ struct Onset {
     std::size_t benchmark = 0;
     ChangeKind kind = ChangeKind::step;
     Place place;
-    double size = 0; ///< what the model expects the results to show; up is worse
+    double size = 0; ///< what the model expects the results to show, the suite's move included; up is worse
     double probability = 0;
     bool certain = false;    ///< worth telling; else only suspected
     bool only_joins = false; ///< worth telling only as part of a change that is told anyway
-    bool is_return = false;  ///< to the level before a shift that was never told
     bool suite_wide = false; ///< seen in the suite as a whole, and perhaps not in this benchmark
 };
 
 /// Makes room for a benchmark, whose number is then the last.
 void add_benchmark(State& state, const Traits& traits);
 
-/// `readings` are in order of benchmark. `cpu` stands for the model of CPU that the run recorded; 0 if none.
-[[nodiscard]] std::vector<Onset> advance(State& state, std::span<const Reading> readings, std::uint32_t cpu);
+/// `readings` are in order of benchmark.
+[[nodiscard]] std::vector<Onset> advance(State& state, std::span<const Reading> readings, Recorded recorded);
+
+/// Where the detector has begun a level for a benchmark or for its suite, told or not, within the results that it
+/// remembers.
+[[nodiscard]] std::vector<Onset> levels_of(const State& state, std::size_t benchmark);
 
 /// Reports every benchmark as missing, once, for a machine that has stopped.
 [[nodiscard]] std::vector<Onset> fall_silent(State& state);

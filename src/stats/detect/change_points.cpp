@@ -103,7 +103,7 @@ std::size_t end_of(const std::vector<ChangePoint>& steps, std::size_t segment, s
     return segment < steps.size() ? steps[segment].index : count;
 }
 
-void fit_levels(std::span<const double> values, Segmentation& fit) {
+void fit_levels(std::span<const double> values, LevelFit& fit) {
     auto& steps = fit.changes;
     fit.levels.resize(values.size());
     for (std::size_t segment = 0; segment <= steps.size(); ++segment) {
@@ -113,18 +113,16 @@ void fit_levels(std::span<const double> values, Segmentation& fit) {
         std::ranges::fill(std::span(fit.levels).subspan(first, size), level);
         if (segment > 0) {
             steps[segment - 1].after = level;
-            steps[segment - 1].later = {first, first + size - 1};
         }
         if (segment < steps.size()) {
             steps[segment].before = level;
-            steps[segment].earlier = {first, first + size - 1};
         }
     }
 }
 
 /// Replaces steps `first` to `last`, which all go one way, by a drift if a ramp fits better. The ramp may start
 /// and end anywhere in the segments on either side.
-std::optional<ChangePoint> as_drift(std::span<const double> values, double rho, Segmentation& fit, std::size_t first,
+std::optional<ChangePoint> as_drift(std::span<const double> values, double rho, LevelFit& fit, std::size_t first,
                                     std::size_t last) {
     const auto& steps = fit.changes;
     const auto low = start_of(steps, first);
@@ -143,20 +141,16 @@ std::optional<ChangePoint> as_drift(std::span<const double> values, double rho, 
     for (std::size_t i = 0; i < levels.size(); ++i) {
         levels[i] = line.at(i);
     }
-    // Its two ends are measured on the levels beside it, and on this many more of its own points.
-    const auto ramp_end = std::max<std::size_t>(2, part.size() / 20);
     // The ramp begins half a tread before its first step, if the series reaches back so far.
     return ChangePoint{.index = steps[first].index - std::min(tread / 2, steps[first].index - from - 1),
                        .range = {from + 1, to - 1},
                        .kind = ChangeKind::drift,
                        .before = from == low ? levels.front() : steps[first].before,
                        .after = to == high ? levels.back() : steps[last].after,
-                       .probability = steps[first].probability,
-                       .earlier = {low, from + ramp_end},
-                       .later = {to - 1 - ramp_end, high - 1}};
+                       .probability = steps[first].probability};
 }
 
-void merge_drifts(std::span<const double> values, double rho, Segmentation& fit) {
+void merge_drifts(std::span<const double> values, double rho, LevelFit& fit) {
     const auto rises = [&](std::size_t i) { return fit.changes[i].after > fit.changes[i].before; };
     std::vector<ChangePoint> merged;
     for (std::size_t first = 0, last = 0; first < fit.changes.size(); first = ++last) {
@@ -186,10 +180,10 @@ double line_advantage(std::span<const double> values, std::span<const double> le
     return advantage;
 }
 
-Segmentation find_change_points(const SeriesPoints& series, const NoisePrior& prior) {
+LevelFit find_change_points(const SeriesPoints& series, const NoisePrior& prior) {
     const std::span<const double> values = series.values;
     const std::size_t count = values.size();
-    Segmentation fit{.scale = series.scale_floor};
+    LevelFit fit{.scale = series.scale_floor};
     if (count < 3) {
         fit.levels.assign(count, mean(values));
         return fit;
@@ -230,12 +224,6 @@ Segmentation find_change_points(const SeriesPoints& series, const NoisePrior& pr
     fit.changes.insert(fit.changes.end(), noise_changes.begin(), noise_changes.end());
     std::ranges::stable_sort(fit.changes, {}, &ChangePoint::index);
     return fit;
-}
-
-Segmentation segment_alone(std::vector<double> values, double scale_floor) {
-    const auto count = values.size();
-    return find_change_points(
-        {std::move(values), std::vector(count, 1.0), std::vector(count, usual_hazard), scale_floor}, {});
 }
 
 } // namespace regress::stats

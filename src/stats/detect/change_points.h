@@ -15,8 +15,6 @@ struct ChangePoint {
     double before = 0; ///< the level; for a change of variance, the standard deviation
     double after = 0;
     double probability = 0;
-    Stretch earlier; ///< the points of the level before it, and after it
-    Stretch later;
 };
 
 /// One series, in the form that `find_change_points` judges.
@@ -28,7 +26,7 @@ struct SeriesPoints {
     bool countable = false;         ///< a count changes often, and has little noise between its changes
 };
 
-struct Segmentation {
+struct LevelFit {
     std::vector<ChangePoint> changes;
     std::vector<double> levels; ///< the fitted level at each point
     double scale = 0;           ///< the standard deviation about the levels
@@ -42,10 +40,7 @@ constexpr double usual_hazard = 1.0 / 200;
 /// Changes of variance are found first, from successive differences. Steps come from `jump_probabilities`, run
 /// once with the suite's noise shape and again with the shape and autocorrelation of the series' own residuals.
 /// Steps that a straight line explains better become one drift.
-[[nodiscard]] Segmentation find_change_points(const SeriesPoints& series, const NoisePrior& prior);
-
-/// The same for a series of which nothing else is known.
-[[nodiscard]] Segmentation segment_alone(std::vector<double> values, double scale_floor);
+[[nodiscard]] LevelFit find_change_points(const SeriesPoints& series, const NoisePrior& prior);
 
 /// How much better, in nats, a straight line fits `values` than `levels` do. Each point counts at most as a
 /// miss of three standard deviations.

@@ -4,15 +4,13 @@
 #include "support/parallel.h"
 
 #include <numbers>
+#include <utility>
 
 namespace regress::stats {
 namespace {
 
 // Enough benchmarks to pin down a run's median to a tenth of one benchmark's noise.
 constexpr std::size_t sample_size = 256;
-
-// The prior probability of a step where a signal has one.
-constexpr double expected_hazard = 0.5;
 
 // A running median over this many runs on each side follows steps and ignores a bad week's worth of spikes.
 constexpr std::size_t half_window = 7;
@@ -40,7 +38,6 @@ std::vector<double> running_median(const std::vector<Reading>& readings) {
 } // namespace
 
 struct Hindsight::Sampled {
-    std::size_t benchmark = 0;
     Traits traits;
     std::vector<Reading> readings;
     std::vector<double> levels;
@@ -48,20 +45,24 @@ struct Hindsight::Sampled {
     double share = 1;
 };
 
-Hindsight::Hindsight(const Suite& suite)
-    : runs_(suite.cpus.size()), kinds_(runs_.size()), hazards_(runs_.size(), usual_hazard) {
+Hindsight::Hindsight(const Suite& suite) : runs_(suite.runs.size()), hazards_(runs_.size(), usual_hazard) {
+    for (const auto& run : suite.runs) {
+        hosts_.push_back({.name = run.host});
+    }
     std::vector<Sampled> sample(std::min(suite.benchmarks.size(), sample_size));
     for (std::size_t i = 0; i < sample.size(); ++i) {
         const auto b = i * suite.benchmarks.size() / sample.size();
-        sample[i] = {b, suite.benchmarks[b], suite.readings(b)};
+        sample[i] = {suite.benchmarks[b], suite.readings(b)};
     }
     std::erase_if(sample, [](const Sampled& one) { return !one.traits.shares_machine || one.readings.empty(); });
     if (sample.size() < least_for_machine) {
         return;
     }
+    const auto as_read = sample;
     guess_levels(sample);
-    if (looks_like_pool(sample, suite.cpus)) {
-        find_kinds(sample, suite.cpus);
+    if (looks_like_pool(sample, suite.runs)) {
+        sample = as_read;
+        find_kinds(sample, suite.runs);
         guess_levels(sample);
     }
     learn_machine(sample);
@@ -72,7 +73,8 @@ Hindsight::Hindsight(const Suite& suite)
 void Hindsight::guess_levels(std::vector<Sampled>& sample) const {
     parallel_for(sample.size(), 8, [&](std::size_t i) {
         auto& one = sample[i];
-        const auto offsets = kind_offsets(one.readings);
+        const double floor = scale_floor(one.traits, one.readings.back().resolution);
+        const auto offsets = offsets_of(one.readings, floor);
         for (std::size_t t = 0; t < offsets.size(); ++t) {
             one.readings[t].value -= offsets[t];
         }
@@ -81,13 +83,13 @@ void Hindsight::guess_levels(std::vector<Sampled>& sample) const {
         for (std::size_t t = 0; t < residuals.size(); ++t) {
             residuals[t] = one.readings[t].value - one.levels[t];
         }
-        one.scale = std::max(mad(residuals, 0), scale_floor(one.traits, one.readings.back().resolution));
+        one.scale = std::max(mad(residuals, 0), floor);
     });
 }
 
 /// A look at each stretch of runs, which costs far less than following the kinds run by run.
-bool Hindsight::looks_like_pool(std::span<const Sampled> sample, std::span<const std::uint32_t> cpus) const {
-    if (std::ranges::adjacent_find(cpus, std::not_equal_to{}) != cpus.end()) {
+bool Hindsight::looks_like_pool(std::span<const Sampled> sample, std::span<const Recorded> recorded) const {
+    if (std::ranges::adjacent_find(recorded, std::not_equal_to{}, &Recorded::cpu) != recorded.end()) {
         return true;
     }
     const auto stride = 1 + sample.size() / kind_sample;
@@ -96,7 +98,7 @@ bool Hindsight::looks_like_pool(std::span<const Sampled> sample, std::span<const
     for (std::size_t i = 0; i < sample.size(); i += stride) {
         const auto& one = sample[i];
         for (std::size_t t = 0; t < one.readings.size(); ++t) {
-            table[one.readings[t].run][scales.size()] = (one.readings[t].value - one.levels[t]) / one.scale;
+            table[one.readings[t].turn][scales.size()] = (one.readings[t].value - one.levels[t]) / one.scale;
         }
         scales.push_back(one.scale);
     }
@@ -109,65 +111,39 @@ bool Hindsight::looks_like_pool(std::span<const Sampled> sample, std::span<const
     return false;
 }
 
-void Hindsight::find_kinds(std::span<const Sampled> sample, std::span<const std::uint32_t> cpus) {
+void Hindsight::find_kinds(std::span<const Sampled> sample, std::span<const Recorded> recorded) {
     State state;
-    std::vector<std::vector<Reading>> by_run(cpus.size());
+    std::vector<std::vector<Reading>> by_run(recorded.size());
     for (std::size_t i = 0; i < sample.size(); i += 1 + sample.size() / (2 * kind_sample)) {
         for (auto reading : sample[i].readings) {
             reading.benchmark = static_cast<std::uint32_t>(state.benchmarks.size());
-            by_run[reading.run].push_back(reading);
+            by_run[reading.turn].push_back(reading);
         }
         add_benchmark(state, sample[i].traits);
     }
-    for (std::size_t run = 0; run < cpus.size(); ++run) {
-        static_cast<void>(advance(state, by_run[run], cpus[run]));
+    for (std::size_t run = 0; run < recorded.size(); ++run) {
+        static_cast<void>(advance(state, by_run[run], recorded[run]));
         // What is known of a run improves while it is recent.
-        std::ranges::transform(state.recent_runs,
-                               kinds_.begin() + static_cast<std::ptrdiff_t>(run + 1 - state.recent_runs.size()),
-                               &MachineRun::kind);
+        auto turn = state.turn - state.recent_runs.size();
+        for (const auto& recent : state.recent_runs) {
+            hosts_[turn].kind = recent.kind;
+            ++turn;
+        }
     }
 }
 
-void Hindsight::expect_step(std::size_t benchmark, Stretch range) {
-    expected_[benchmark].push_back(range);
-}
-
-/// Works on the differences between neighbouring runs of two kinds, which need no levels. The commonest kind has none.
-std::vector<double> Hindsight::kind_offsets(const std::vector<Reading>& readings) const {
-    std::vector<double> offsets(readings.size());
-    if (std::ranges::adjacent_find(kinds_, std::not_equal_to{}) == kinds_.end()) {
-        return offsets;
-    }
-    std::map<std::uint32_t, std::vector<std::size_t>> places;
-    for (std::size_t t = 0; t < readings.size(); ++t) {
-        places[kinds_[readings[t].run]].push_back(t);
-    }
-    std::vector<bool> is_known(readings.size());
-    const auto settle = [&](const std::vector<std::size_t>& own, double offset) {
-        for (const auto t : own) {
-            offsets[t] = offset;
-            is_known[t] = true;
+std::vector<double> Hindsight::offsets_of(const std::vector<Reading>& readings, double floor) const {
+    std::vector<double> offsets;
+    if (std::ranges::adjacent_find(hosts_, std::not_equal_to{}) != hosts_.end()) {
+        std::vector<double> values;
+        std::vector<Host> hosts;
+        for (const auto& reading : readings) {
+            values.push_back(reading.value);
+            hosts.push_back(hosts_[reading.turn]);
         }
-    };
-    const auto commonest = std::ranges::max_element(places, {}, [](const auto& entry) { return entry.second.size(); });
-    settle(commonest->second, 0);
-    places.erase(commonest);
-    constexpr int sweeps = 3;
-    for (int sweep = 0; sweep < sweeps; ++sweep) {
-        for (const auto& [kind, own] : places) {
-            std::vector<double> differences;
-            for (const auto t : own) {
-                for (const auto other : {t - 1, t + 1}) {
-                    if (other < readings.size() && is_known[other] && kinds_[readings[other].run] != kind) {
-                        differences.push_back(readings[t].value - readings[other].value + offsets[other]);
-                    }
-                }
-            }
-            if (!differences.empty()) {
-                settle(own, median(std::move(differences)));
-            }
-        }
+        offsets = host_offsets(values, hosts, floor);
     }
+    offsets.resize(readings.size());
     return offsets;
 }
 
@@ -175,7 +151,7 @@ void Hindsight::learn_machine(const std::vector<Sampled>& sample) {
     std::vector<std::vector<MachineReading>> by_run(runs_.size());
     for (const auto& one : sample) {
         for (std::size_t t = 0; t < one.readings.size(); ++t) {
-            by_run[one.readings[t].run].push_back({one.readings[t].value - one.levels[t], one.scale, one.share});
+            by_run[one.readings[t].turn].push_back({one.readings[t].value - one.levels[t], one.scale, one.share});
         }
     }
     parallel_for(runs_.size(), 32, [&](std::size_t run) { runs_[run] = fit_machine(by_run[run]); });
@@ -183,23 +159,22 @@ void Hindsight::learn_machine(const std::vector<Sampled>& sample) {
 
 void Hindsight::learn_changes(std::vector<Sampled>& sample) {
     std::vector<Fit> fits(sample.size());
-    parallel_for(sample.size(), 8,
-                 [&](std::size_t i) { fits[i] = fit(sample[i].benchmark, sample[i].readings, sample[i].traits); });
+    parallel_for(sample.size(), 8, [&](std::size_t i) { fits[i] = fit(sample[i].readings, sample[i].traits); });
     std::vector<NoisePrior::Sample> noises;
     std::vector<double> changed(runs_.size());
     for (std::size_t i = 0; i < sample.size(); ++i) {
         auto& one = sample[i];
-        auto& segmentation = fits[i].segmentation;
-        one.levels = std::move(segmentation.levels);
-        one.scale = segmentation.scale;
+        auto& found = fits[i].changes;
+        one.levels = std::move(found.levels);
+        one.scale = found.scale;
         one.share = fits[i].share;
         auto& residuals = noises.emplace_back(NoisePrior::Sample{one.scale}).residuals;
         for (std::size_t t = 0; t < one.readings.size(); ++t) {
             const auto& reading = one.readings[t];
-            residuals.push_back((reading.value - fits[i].machine[t] - one.levels[t]) / runs_[reading.run].inflation);
+            residuals.push_back((reading.value - fits[i].machine[t] - one.levels[t]) / runs_[reading.turn].inflation);
         }
-        for (const auto& change : segmentation.changes) {
-            changed[one.readings[change.index].run] += 1;
+        for (const auto& change : found.changes) {
+            changed[one.readings[change.index].turn] += 1;
         }
     }
     prior_ = NoisePrior::learn(noises);
@@ -216,7 +191,7 @@ double Hindsight::share_of(const std::vector<Reading>& readings, double floor) c
     std::vector<double> moves(readings.size() - 1);
     std::vector<double> own(moves.size());
     for (std::size_t t = 0; t < moves.size(); ++t) {
-        moves[t] = runs_[readings[t + 1].run].shift - runs_[readings[t].run].shift;
+        moves[t] = runs_[readings[t + 1].turn].shift - runs_[readings[t].turn].shift;
         own[t] = readings[t + 1].value - readings[t].value - moves[t];
     }
     // Each run is in two differences, so each counts half.
@@ -228,7 +203,7 @@ double Hindsight::share_of(const std::vector<Reading>& readings, double floor) c
     return share.value();
 }
 
-Hindsight::Fit Hindsight::fit(std::size_t benchmark, std::vector<Reading> readings, const Traits& traits) const {
+Hindsight::Fit Hindsight::fit(std::vector<Reading> readings, const Traits& traits) const {
     if (readings.empty()) {
         return {};
     }
@@ -245,30 +220,21 @@ Hindsight::Fit Hindsight::fit(std::size_t benchmark, std::vector<Reading> readin
     }
     // A series that mostly repeats its value exactly does not feel the machine, whatever its unit.
     const bool shares = traits.shares_machine && 2 * repeats < count;
-    const auto offsets = shares ? kind_offsets(readings) : result.machine;
+    const auto offsets = shares ? offsets_of(readings, series.scale_floor) : result.machine;
     for (std::size_t t = 0; t < count; ++t) {
         readings[t].value -= offsets[t];
     }
     result.share = shares ? share_of(readings, series.scale_floor) : 0;
     for (std::size_t t = 0; t < count; ++t) {
-        const auto& run = runs_[readings[t].run];
+        const auto& run = runs_[readings[t].turn];
         if (shares) {
             result.machine[t] = run.effect(result.share);
             series.inflations[t] = run.inflation;
         }
         series.values[t] = readings[t].value - result.machine[t];
-        result.machine[t] += offsets[t];
-        series.hazards[t] = hazards_[readings[t].run];
+        series.hazards[t] = hazards_[readings[t].turn];
     }
-    for (const auto& range : expected_.contains(benchmark) ? expected_.at(benchmark) : std::vector<Stretch>{}) {
-        for (std::size_t t = 1; t < count; ++t) {
-            if (readings[t].run >= range.first && readings[t - 1].run < range.last) {
-                series.hazards[t] = std::max(series.hazards[t], expected_hazard / real(range.last - range.first + 1));
-            }
-        }
-    }
-    result.segmentation = find_change_points(series, prior_);
-    result.values = std::move(series.values);
+    result.changes = find_change_points(series, prior_);
     return result;
 }
 

@@ -16,16 +16,16 @@ void note_result(State& state, Attendance& own, const Reading& reading) {
         own.failures += reading.health == Health::failed ? 1 : 0;
         return;
     }
-    const auto gap = own.results == 0 ? 0 : state.runs - own.last_result;
+    const auto gap = static_cast<std::uint32_t>(own.results == 0 ? 0 : state.turn - own.last_result);
     const bool is_over = reading.health == Health::over_budget;
     // A gap that the benchmark keeps making is its schedule, and no lapse.
     const bool has_lapsed = own.failures > 0 || gap > std::max(1U, own.usual_gap);
     state.lapses.events += has_lapsed ? 1 : 0;
     own = {.results = own.results + 1,
            .lapses = own.lapses + (has_lapsed ? 1 : 0),
-           .last_result = state.runs,
+           .last_result = state.turn,
            .usual_gap = own.failures > 0 ? own.usual_gap : std::max(gap, own.usual_gap * 9 / 10),
-           .last_within = is_over && own.results > 0 ? own.last_within : state.runs,
+           .last_within = is_over && own.results > 0 ? own.last_within : state.turn,
            .overruns = is_over ? own.overruns + 1 : 0};
 }
 
@@ -38,11 +38,11 @@ std::vector<Onset> find_lapses(State& state, std::span<const Reading> readings) 
         note_result(state, state.benchmarks[reading.benchmark].attendance, reading);
     }
     std::vector<Onset> onsets;
-    const auto add = [&](std::size_t benchmark, ChangeKind kind, std::uint32_t start, bool certain, double by_chance) {
+    const auto add = [&](std::size_t benchmark, ChangeKind kind, Turn start, bool certain, double by_chance) {
         // One benchmark in the suite breaks for good about once in a hundred runs.
         const double probability = 1 / (1 + 100 * by_chance * real(state.active));
-        const auto onset = std::min(start + 1, state.runs);
-        onsets.push_back({benchmark, kind, {0, start, onset, onset}, 1, probability, certain});
+        const auto onset = std::min(start + 1, state.turn);
+        onsets.push_back({benchmark, kind, {start, onset, onset}, 1, probability, certain});
     };
     for (std::size_t b = 0; b < state.benchmarks.size(); ++b) {
         auto& own = state.benchmarks[b].attendance;
@@ -53,13 +53,13 @@ std::vector<Onset> find_lapses(State& state, std::span<const Reading> readings) 
             return std::pow(rate, times) * real(state.active) <= budget;
         };
         // Two results in a row are needed, so that one spike is not enough.
-        if (own.last_result == state.runs && own.overruns > 0 && own.overruns <= 2) {
+        if (own.last_result == state.turn && own.overruns > 0 && own.overruns <= 2) {
             add(b, ChangeKind::budget, own.last_within, own.overruns == 2, by_chance(own.overruns));
         }
-        if (own.results == 0 || own.is_told || own.last_result == state.runs) {
+        if (own.results == 0 || own.is_told || own.last_result == state.turn) {
             continue;
         }
-        const double missed = real(state.runs - own.last_result) / std::max(1U, own.usual_gap);
+        const double missed = real(state.turn - own.last_result) / std::max(1U, own.usual_gap);
         if (own.failures > 0) {
             const bool is_plain = state.benchmarks[b].traits.never_flaky && own.lapses == 0;
             const double times = std::max<double>(own.failures, missed);
@@ -76,10 +76,10 @@ std::vector<Onset> find_lapses(State& state, std::span<const Reading> readings) 
 
 std::vector<Onset> fall_silent(State& state) {
     std::vector<Onset> onsets;
-    const auto last = state.runs - 1;
+    const auto last = state.turn - 1;
     for (std::size_t b = 0; b < state.benchmarks.size(); ++b) {
         if (auto& own = state.benchmarks[b].attendance; own.results > 0 && !std::exchange(own.is_told, true)) {
-            onsets.push_back({b, ChangeKind::missing, {0, own.last_result, last, last}, 1, 1, true});
+            onsets.push_back({b, ChangeKind::missing, {own.last_result, last, last}, 1, 1, true});
         }
     }
     return onsets;

@@ -18,15 +18,11 @@ constexpr std::size_t most_kinds = 8;
 // A kind's offsets follow about its last sixteen runs, since a commit may suit one CPU better than another.
 constexpr double offset_memory = 16;
 
-std::size_t first_recent(const State& state) {
-    return state.runs + 1 - state.recent_runs.size();
-}
-
 double recent_runs_of(const State& state, const MachineKind& kind) {
     return static_cast<double>(std::ranges::count(state.recent_runs, kind.number, &MachineRun::kind));
 }
 
-std::optional<Split> split_runs(const State& state, std::span<const std::size_t> runs,
+std::optional<Split> split_runs(const State& state, std::span<const Turn> runs,
                                 std::span<const std::vector<bool>> hints, std::size_t seeds) {
     Deviations table(runs.size());
     std::vector<double> scales;
@@ -40,10 +36,10 @@ std::optional<Split> split_runs(const State& state, std::span<const std::size_t>
         auto index = tracker.index_of(runs[0]);
         const auto deviations = tracker.deviations(0, tracker.points().size());
         for (std::size_t i = 0; i < runs.size(); ++i) {
-            while (index < deviations.size() && tracker.run_of(index) < runs[i]) {
+            while (index < deviations.size() && tracker.turn_of(index) < runs[i]) {
                 ++index;
             }
-            const bool has_result = index < deviations.size() && tracker.run_of(index) == runs[i];
+            const bool has_result = index < deviations.size() && tracker.turn_of(index) == runs[i];
             table[i].push_back(has_result ? deviations[index] / tracker.noise().scale : NAN);
         }
     }
@@ -52,8 +48,8 @@ std::optional<Split> split_runs(const State& state, std::span<const std::size_t>
 
 /// Divides a kind's runs between it and a new kind. Both get offsets from the present levels, to which the other
 /// kinds are tied as well, and the runs' points are corrected.
-void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> runs, const Split& split) {
-    const auto place_of = [&](std::size_t run) {
+void found_kind(State& state, MachineKind& parent, std::span<const Turn> runs, const Split& split) {
+    const auto place_of = [&](Turn run) {
         const auto at = std::ranges::lower_bound(runs, run);
         return at != runs.end() && *at == run ? std::optional(static_cast<std::size_t>(at - runs.begin()))
                                               : std::nullopt;
@@ -66,7 +62,7 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
         std::optional<bool> last;
         const auto deviations = tracker.deviations(0, tracker.points().size());
         for (std::size_t i = 0; i < deviations.size(); ++i) {
-            if (const auto place = place_of(tracker.run_of(i))) {
+            if (const auto place = place_of(tracker.turn_of(i))) {
                 const bool is_other = split.is_other[*place];
                 sides[is_other ? 1 : 0].push_back(deviations[i]);
                 visits += std::exchange(last, is_other) != is_other ? 1U : 0U;
@@ -75,7 +71,7 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
         // Unless this series has met each kind three times, its difference may be a step that a commit has just made.
         const auto offsets = visits >= 6 ? std::array{median(sides[0]), median(sides[1])} : std::array{0.0, 0.0};
         tracker.amend(
-            [&](std::size_t run, Tracker::Point& point) {
+            [&](Turn run, Tracker::Point& point) {
                 if (const auto place = place_of(run)) {
                     point.value -= static_cast<float>(offsets[split.is_other[*place] ? 1 : 0]);
                     point.set_inflation(split.inflations[*place]);
@@ -91,9 +87,9 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
     const auto shifts = separate(state.machine);
     std::array<std::vector<double>, 2> tilts;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        auto& recent = state.recent_runs[runs[i] - first_recent(state)];
+        auto& recent = state.recent_runs[runs[i] - state.first_recent()];
         const std::size_t side = split.is_other[i] ? 1 : 0;
-        both[side]->cpu = tilts[side].empty() || both[side]->cpu == recent.cpu ? recent.cpu : 0;
+        both[side]->cpu = tilts[side].empty() || both[side]->cpu == recent.recorded.cpu ? recent.recorded.cpu : 0;
         tilts[side].push_back(recent.effect.tilt);
         recent.kind = both[side]->number;
         recent.effect.inflation = split.inflations[i];
@@ -119,13 +115,13 @@ void found_kind(State& state, MachineKind& parent, std::span<const std::size_t> 
 
 bool split_a_kind(State& state) {
     for (auto& kind : state.kinds) {
-        std::vector<std::size_t> runs;
+        std::vector<Turn> runs;
         std::vector<std::uint32_t> cpus;
         std::size_t seeds = 0;
         for (std::size_t i = 0; i < state.recent_runs.size(); ++i) {
             if (state.recent_runs[i].kind == kind.number) {
-                runs.push_back(first_recent(state) + i);
-                cpus.push_back(state.recent_runs[i].cpu);
+                runs.push_back(state.first_recent() + i);
+                cpus.push_back(state.recent_runs[i].recorded.cpu);
                 seeds += i + runs_between_looks >= state.recent_runs.size() ? 1U : 0U;
             }
         }
@@ -140,6 +136,17 @@ bool split_a_kind(State& state) {
         }
     }
     return false;
+}
+
+/// That a kind which has had this share of the runs, once it has come, comes so many times in a row. A pool's mix
+/// changes from week to week, so the share is worth only a week of runs, and each run of the streak adds to it.
+double chance_of_streak(double share, std::size_t runs) {
+    constexpr double weight = 7;
+    double chance = 1;
+    for (std::size_t seen = 1; seen < runs; ++seen) {
+        chance *= (weight * share + real(seen)) / (weight + real(seen));
+    }
+    return chance;
 }
 
 /// A rare kind that keeps coming is no longer the luck of the pool: a commit looks like it, or the hardware has
@@ -157,13 +164,13 @@ void end_stuck_kind(State& state) {
     };
     const auto& usual = *std::ranges::max_element(state.kinds, {}, earlier);
     const double share = (earlier(*stuck) + 1) / real(runs.size() - streak.size() + 2);
-    if (&usual == &*stuck || std::pow(share, real(streak.size() - 1)) > by_chance) {
+    if (&usual == &*stuck || chance_of_streak(share, streak.size()) > by_chance) {
         return;
     }
     const auto give_back = [&](SeriesState& series, double offset) {
         series.tracker.amend(
-            [&](std::size_t run, Tracker::Point& point) {
-                point.value += run + streak.size() > state.runs ? static_cast<float>(offset) : 0;
+            [&](Turn run, Tracker::Point& point) {
+                point.value += run + streak.size() > state.turn ? static_cast<float>(offset) : 0;
             },
             prior_of(state, series));
     };
@@ -173,20 +180,6 @@ void end_stuck_kind(State& state) {
     }
     std::ranges::for_each(streak, [&](MachineRun& run) { run.kind = usual.number; });
     state.kinds.erase(stuck);
-}
-
-/// The largest move that the machine may be blamed for: one that it has made before, or that its noise could make.
-double largest_excuse(const State& state) {
-    const auto& tracker = state.machine.tracker;
-    double largest =
-        4 * (tracker.points().empty() ? prior_of(state, state.machine).scale : tracker.noise().cautious_scale());
-    // The newest runs may be the start of this very move.
-    for (const auto& run :
-         std::span(state.recent_runs)
-             .first(state.recent_runs.size() - std::min(state.recent_runs.size(), settling_results))) {
-        largest = std::max(largest, std::abs(run.seen_shift));
-    }
-    return largest;
 }
 
 /// A run that is unlike the levels but like the results just before it is not noisy, and nor were they: a commit has
@@ -215,9 +208,23 @@ std::uint32_t trust_if_repeated(State& state, std::span<const Reading* const> sa
     return repeats;
 }
 
+/// That a run is of one kind, as a logarithm.
+double evidence_for(const State& state, const MachineKind& kind, std::span<const MachineReading> misses,
+                    const MachineEffect& effect, std::uint32_t cpu) {
+    // A recorded CPU all but settles it.
+    constexpr double cpu_log_odds = 10;
+    double evidence = kind_likelihood(misses, effect) + std::log(recent_runs_of(state, kind) + 0.5) +
+                      std::log(NoiseDensity::generic()(effect.shift / state.machine.tracker.noise().scale));
+    if (cpu != 0 && kind.cpu != 0) {
+        evidence += cpu == kind.cpu ? cpu_log_odds : -cpu_log_odds;
+    }
+    return evidence;
+}
+
 } // namespace
 
-void place_run(State& state, std::span<const Reading> readings, std::uint32_t cpu) {
+void place_run(State& state, std::span<const Reading> readings, Recorded recorded) {
+    const auto& host = host_named(state, recorded.host);
     std::vector<const Reading*> sample;
     for (std::size_t i = 0, eligible = 0; i < readings.size(); ++i) {
         const auto& one = state.benchmarks[readings[i].benchmark];
@@ -234,21 +241,12 @@ void place_run(State& state, std::span<const Reading> readings, std::uint32_t cp
         std::vector<MachineReading> own;
         for (const auto* reading : sample) {
             const auto& one = state.benchmarks[reading->benchmark];
-            own.push_back({reading->value - state.absolute(reading->benchmark, one.tracker.level()) - kind.shift -
-                               kind.offset(reading->benchmark),
+            own.push_back({reading->value - state.absolute(reading->benchmark, one.tracker.level()) -
+                               kind.total(reading->benchmark) - host.total(reading->benchmark),
                            one.tracker.noise().scale, one.share.value()});
         }
         const auto fitted = fit_machine(own);
-        // A recorded CPU all but settles it.
-        constexpr double cpu_log_odds = 10;
-        const double evidence =
-            state.kinds.size() == 1
-                ? 0
-                : kind_likelihood(own, fitted) + std::log(recent_runs_of(state, kind) + 0.5) +
-                      std::log(NoiseDensity::generic()(fitted.shift / state.machine.tracker.noise().scale)) +
-                      (cpu == 0 || kind.cpu == 0 ? 0
-                       : cpu == kind.cpu         ? cpu_log_odds
-                                                 : -cpu_log_odds);
+        const double evidence = state.kinds.size() == 1 ? 0 : evidence_for(state, kind, own, fitted, recorded.cpu);
         if (evidence > best) {
             best = evidence;
             chosen = &kind;
@@ -260,15 +258,11 @@ void place_run(State& state, std::span<const Reading> readings, std::uint32_t cp
     if (state.kinds.size() > 1 || !chosen->offsets.empty()) {
         chosen->offsets.resize(state.benchmarks.size());
     }
-    const double seen_shift = effect.shift;
-    const double excuse = largest_excuse(state);
-    effect.shift = std::clamp(effect.shift, -excuse, excuse);
-    effect.tilt = std::clamp(effect.tilt, -excuse, excuse);
     const auto repeats = trust_if_repeated(state, sample, misses, effect);
     if (state.recent_runs.size() == kind_memory) {
         state.recent_runs.erase(state.recent_runs.begin());
     }
-    state.recent_runs.push_back({chosen->number, cpu, effect, repeats, seen_shift});
+    state.recent_runs.push_back({chosen->number, recorded, effect, repeats});
 }
 
 void review_kinds(State& state) {
@@ -277,7 +271,7 @@ void review_kinds(State& state) {
     std::erase_if(state.kinds, [&](const MachineKind& kind) { return recent_runs_of(state, kind) == 0; });
     end_stuck_kind(state);
     // One division may well leave another to be made.
-    for (bool again = state.runs % runs_between_looks == 0 ||
+    for (bool again = state.turn % runs_between_looks == 0 ||
                       state.recent_runs.back().effect.inflation > strange_inflation;
          again;) {
         again = split_a_kind(state) && state.kinds.size() < most_kinds;

@@ -1,15 +1,20 @@
 #pragma once
 
+#include "support/index.h"
+
 #include <algorithm>
 #include <cstdint>
 
 namespace regress::stats {
 
+/// A run's place among those in which one machine took part.
+using Turn = Index<struct TurnTag>;
+
 enum class Health : std::uint8_t { well, over_budget, failed, skipped };
 
 /// One run's result for one benchmark, on the scale of analysis: usually a logarithm, and up is worse.
 struct Reading {
-    std::uint32_t run = 0;
+    Turn turn;
     std::uint32_t benchmark = 0;
     double value = 0;
     double error = 0;        ///< the standard error that the iterations alone imply; 0 if unknown

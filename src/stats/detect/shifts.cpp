@@ -1,6 +1,7 @@
 // What becomes of a shift once it is found: it is followed until it ends or has plainly lasted, which teaches the
 // machine's `Durations`, and it is told as soon as that is worth a reader's time.
 #include "stats/detect/stages.h"
+#include "stats/levels/stays.h"
 
 #include <map>
 #include <set>
@@ -8,7 +9,7 @@
 namespace regress::stats {
 namespace {
 
-using OnsetAndWay = std::pair<std::uint32_t, bool>;
+using OnsetAndWay = std::pair<Turn, bool>;
 
 OnsetAndWay onset_and_way(const Shift& shift) {
     return {shift.place.onset, shift.size > 0};
@@ -57,30 +58,11 @@ bool ends_now(const Tracker& tracker, Shift& shift) {
     return std::exchange(shift.seems_over, is_back) ? is_back : is_back && std::abs(from_new) > 3 * noise;
 }
 
-/// The machine takes only so much of a suite's step, and noisy benchmarks would find the rest late, each on a night
-/// of its own. So all that moved about as far as the suite begin a level with it.
-void share_level(const State& state, std::span<SeriesState* const> series, const Shift& shift) {
-    constexpr double likeness = 3;
-    const double seen =
-        state.recent_runs[state.recent_runs.size() - std::min<std::size_t>(shift.age, state.recent_runs.size())]
-            .seen_shift;
-    if (seen / shift.size < 1.5) {
-        return; // it took most
-    }
-    for (auto* one : series) {
-        auto& tracker = one->tracker;
-        const auto end = tracker.points().size();
-        if (one == &state.machine || !one->feels_machine || end <= tracker.level_start() + shift.age ||
-            tracker.run_of(end - shift.age) != shift.place.onset) {
-            continue;
-        }
-        const double own = median(tracker.deviations(end - shift.age, end)) -
-                           median(tracker.deviations(tracker.level_start(), end - shift.age));
-        if (own / seen > 1 / likeness && own / seen < likeness) {
-            tracker.cut(shift.place.onset, prior_of(state, *one));
-            std::erase_if(one->shifts, [](const Shift& other) { return !other.has_level; });
-        }
-    }
+/// A shift that is held back, as one more visit to a mode, may be interrupted and then go on for good. Its level would
+/// hide that, so it is reported for as long as it takes to outlast any visit.
+bool lives_on(const Tracker& tracker, const Shift& shift) {
+    return tracker.turn_of(tracker.level_start()) <= shift.place.end &&
+           tracker.points().size() - tracker.level_start() <= visit_memory;
 }
 
 /// Gives a shift a level of its own, so that the next is measured from there.
@@ -88,32 +70,52 @@ void begin_level(const State& state, SeriesState& series, Shift& shift) {
     if (shift.kind == ChangeKind::step && shift.age > 1 && widen_to_ramp(series.tracker, shift.place)) {
         shift.kind = ChangeKind::drift;
     }
-    series.tracker.cut(series.tracker.run_of(series.tracker.points().size() - shift.age), prior_of(state, series));
+    series.tracker.cut(series.tracker.turn_of(series.tracker.points().size() - shift.age), prior_of(state, series));
     shift.has_level = true;
 }
 
-Onset onset_of(const State& state, const SeriesState& series, const Shift& shift, std::size_t benchmark) {
-    Onset onset{.benchmark = benchmark,
-                .kind = shift.kind,
-                .place = shift.place,
-                .size = shift.size,
-                .probability = stated_chance(state, series, shift),
-                .certain = shift.is_told,
-                .only_joins = shift.is_told && !shift.is_news,
-                .is_return = shift.is_return,
-                .suite_wide = &series == &state.machine};
-    // The level before a change is the later of the benchmark's own and the suite's.
-    for (const auto* one : {&state.benchmarks[benchmark], &state.machine}) {
-        onset.place.baseline = std::max(onset.place.baseline, one->tracker.level_run(shift.place.start));
+/// A benchmark's tracker holds only what it does beyond its suite, so its results show the sum of the two moves.
+double expected_size(const State& state, const SeriesState& series, const Shift& shift, std::size_t benchmark) {
+    const auto& own = state.benchmarks[benchmark];
+    if (!own.feels_machine) {
+        return shift.size;
     }
-    return onset;
+    const auto& other = &series == &own ? state.machine : own;
+    double size = shift.size;
+    for (const auto& beside : other.shifts) {
+        if (beside.place.onset == shift.place.onset && std::isfinite(beside.log_odds)) {
+            size += beside.size;
+        }
+    }
+    return size;
 }
 
-/// Whether a shift only takes back one that nobody was told of.
-bool is_return(const SeriesState& series, const Shift& shift) {
-    const auto& left = series.untold;
-    return left.size * shift.size < 0 && shift.place.baseline == left.onset &&
-           std::abs(shift.before + shift.size - left.before) < std::min(std::abs(shift.size), std::abs(left.size)) / 2;
+Onset onset_of(const State& state, const SeriesState& series, const Shift& shift, std::size_t benchmark) {
+    return {.benchmark = benchmark,
+            .kind = shift.kind,
+            .place = shift.place,
+            .size = expected_size(state, series, shift, benchmark),
+            .probability = stated_chance(state, series, shift),
+            .certain = shift.is_told,
+            .only_joins = shift.is_told && !shift.is_news,
+            .suite_wide = &series == &state.machine};
+}
+
+/// A shift of the machine is reported for each benchmark that feels it.
+void report(const State& state, std::span<SeriesState* const> series, const SeriesState& moved, const Shift& shift,
+            std::vector<Onset>& onsets) {
+    const auto add = [&](const SeriesState& benchmark) {
+        onsets.push_back(onset_of(state, moved, shift, static_cast<std::size_t>(&benchmark - state.benchmarks.data())));
+    };
+    if (&moved != &state.machine) {
+        add(moved);
+        return;
+    }
+    for (const auto* other : series) {
+        if (other != &state.machine && other->feels_machine) {
+            add(*other);
+        }
+    }
 }
 
 } // namespace
@@ -132,6 +134,7 @@ void follow_shifts(State& state, std::span<SeriesState* const> series) {
         for (auto& disturbance : one->disturbances) {
             disturbance.weight *= static_cast<float>(experience_kept);
         }
+        std::erase_if(one->interrupted, [&](const Shift& shift) { return !lives_on(one->tracker, shift); });
         std::vector<Shift> kept;
         for (auto shift : one->shifts) {
             const double weight = chance_of(shift) / together[onset_and_way(shift)];
@@ -140,13 +143,16 @@ void follow_shifts(State& state, std::span<SeriesState* const> series) {
             if (shift.is_news && shift.age < lasting_results) {
                 durations.see_announced(has_ended, weight);
             }
+            if (has_ended && shift.is_told) {
+                one->interrupted = {shift};
+            }
             if (has_ended) {
                 if (one->disturbances.size() == disturbances_kept) {
                     one->disturbances.erase(one->disturbances.begin());
                 }
                 one->disturbances.push_back({shift.size, shift.age});
                 durations.count(one->disturbances.back(), one == &state.machine ? 1 : state.active);
-            } else if (++shift.age < (shift.has_level ? shift_horizon : step_window + 1)) {
+            } else if (++shift.age < shift.late + (shift.has_level ? shift_horizon : step_window + 1)) {
                 kept.push_back(shift);
             }
         }
@@ -182,10 +188,9 @@ std::vector<Onset> tell_shifts(State& state, std::span<SeriesState* const> serie
     std::set<OnsetAndWay> known;
     for (auto* one : series) {
         for (auto& shift : one->shifts) {
-            shift.is_return = shift.has_level ? shift.is_return : is_return(*one, shift);
-            shift.is_news = shift.is_news || (shift.age <= step_window && is_worth_telling(state, *one, shift));
+            shift.is_news = shift.is_news || (shift.is_young() && is_worth_telling(state, *one, shift));
             shift.is_told |= shift.is_news;
-            if (shift.is_news && !shift.is_return) {
+            if (shift.is_news) {
                 told.insert(onset_and_way(shift));
             }
             if (shift.has_level) {
@@ -201,26 +206,19 @@ std::vector<Onset> tell_shifts(State& state, std::span<SeriesState* const> serie
             shift.is_told |= is_due && told.contains(onset_and_way(shift));
             if (!shift.has_level && (shift.is_told || is_due)) {
                 begin_level(state, *one, shift);
-                if (one == &state.machine && shift.kind == ChangeKind::step) {
-                    share_level(state, series, shift);
-                }
                 known.insert(onset_and_way(shift));
             }
             if (shift.is_told) {
                 one->anchor =
                     std::max(one->anchor, shift.kind == ChangeKind::drift ? shift.place.end : shift.place.onset);
             }
-            if (shift.has_level && shift.place.onset >= one->untold.onset) {
-                one->untold = {shift.place.onset, shift.before, shift.is_told || shift.is_return ? 0 : shift.size};
+            if (shift.is_young() && (shift.is_told || !shift.has_level) && std::isfinite(shift.log_odds)) {
+                report(state, series, *one, shift, onsets);
             }
-            if (shift.age > step_window || (shift.has_level && !shift.is_told) || std::isinf(shift.log_odds)) {
-                continue;
-            }
-            for (const auto* other : one == &state.machine ? series : std::span(&one, 1)) {
-                if (other != &state.machine && (other == one || other->feels_machine)) {
-                    onsets.push_back(
-                        onset_of(state, *one, shift, static_cast<std::size_t>(other - state.benchmarks.data())));
-                }
+        }
+        for (const auto& shift : one->interrupted) {
+            if ((one->tracker.points().back().value - shift.before) / shift.size > 0.5) {
+                report(state, series, *one, shift, onsets);
             }
         }
     }

@@ -1,6 +1,7 @@
-// Changes that no dozen results show: drifts, steps too faint for the window, and noise that grew.
+// Changes that the window misses: drifts, steps too faint for it, stays in one mode, and noise that grew.
 #include "stats/detect/change_points.h"
 #include "stats/detect/stages.h"
+#include "stats/levels/stays.h"
 
 #include <numbers>
 
@@ -13,20 +14,20 @@ constexpr double ramp_evidence = 4;
 /// A tracker's points from `first` on, without the wild runs, which would bend a line.
 struct CalmPoints {
     std::vector<double> values;
-    std::vector<std::uint32_t> runs;
+    std::vector<Turn> turns;
 
     CalmPoints(const Tracker& tracker, std::size_t first) {
         values.reserve(tracker.points().size() - first);
-        runs.reserve(values.capacity());
+        turns.reserve(values.capacity());
         for (auto i = first; i < tracker.points().size(); ++i) {
             if (const auto& point = tracker.points()[i]; point.inflation() < 2) {
                 values.push_back(point.value);
-                runs.push_back(tracker.run_of(i));
+                turns.push_back(tracker.turn_of(i));
             }
         }
     }
-    [[nodiscard]] std::size_t index_of(std::size_t run) const {
-        return static_cast<std::size_t>(std::ranges::lower_bound(runs, run) - runs.begin());
+    [[nodiscard]] std::size_t index_of(Turn turn) const {
+        return static_cast<std::size_t>(std::ranges::lower_bound(turns, turn) - turns.begin());
     }
 };
 
@@ -73,7 +74,7 @@ std::optional<Shift> drift_since(const Tracker& tracker, std::size_t first) {
         return std::nullopt;
     }
     Shift shift{.kind = ChangeKind::drift,
-                .place = {calm.runs[0], calm.runs[2], calm.runs[3], calm.runs.back()},
+                .place = {calm.turns[2], calm.turns[3], calm.turns.back()},
                 .before = static_cast<float>(before),
                 .size = static_cast<float>(huber_mean(values.last(settling_results), scale) - before),
                 // At `least_z`, it is ten to one.
@@ -88,8 +89,8 @@ std::optional<Shift> drift_since(const Tracker& tracker, std::size_t first) {
         std::ranges::for_each(fits, [&](double& fit) { fit = std::exp(fit - best); });
         const auto range = shortest_stretch(fits, 0.95);
         shift.kind = ChangeKind::step;
-        shift.place = {calm.runs[0], calm.runs[std::min(range.first, place)], calm.runs[place + 1],
-                       calm.runs[std::max(range.last, place) + 1]};
+        shift.place = {calm.turns[std::min(range.first, place)], calm.turns[place + 1],
+                       calm.turns[std::max(range.last, place) + 1]};
     }
     return shift.size * move > 0 ? std::optional(shift) : std::nullopt;
 }
@@ -99,13 +100,45 @@ std::optional<Shift> drift_since(const Tracker& tracker, std::size_t first) {
 std::optional<Shift> find_drift(const SeriesState& series) {
     const auto& tracker = series.tracker;
     const auto count = tracker.points().size();
-    const auto since = count - (series.anchor <= tracker.run_of(0) ? 0 : tracker.index_of(series.anchor));
+    const auto since = count - (series.anchor <= tracker.turn_of(0) ? 0 : tracker.index_of(series.anchor));
     // A drift may have begun at any time since the last change that was told.
     for (auto length = since; length >= 2 * step_window;
          length = length >= 3 * step_window ? std::max(2 * step_window, length * 2 / 3) : 0) {
         if (const auto shift = drift_since(tracker, count - length)) {
             return shift;
         }
+    }
+    return std::nullopt;
+}
+
+std::optional<Shift> find_stay(const SeriesState& series) {
+    // The window gets the first say, since it knows the noise and the rest of the suite.
+    constexpr std::size_t youngest = 2 * patient_results;
+    const auto& tracker = series.tracker;
+    const auto points = std::span(tracker.points());
+    const auto oldest = std::min(visit_memory, points.size() - tracker.level_start() - 1);
+    const Resolution resolution{tracker.min_effect(), tracker.floor(), series.traits.countable};
+    // A stay that reaches the newest result begins after one that lies outside the range of all since.
+    float low = points.back().value;
+    float high = low;
+    for (std::size_t age = 1; age <= oldest; ++age) {
+        const auto first = points.size() - age;
+        const float before = points[first - 1].value;
+        if (age >= youngest &&
+            std::max(low - before, before - high) > std::max(resolution.least, tracker.noise().scale)) {
+            std::vector<double> values(points.size());
+            std::ranges::transform(points, values.begin(), &Tracker::Point::value);
+            if (const auto stay = stay_at(values, first, resolution); stay && stay->end == points.size()) {
+                return Shift{.place = {tracker.turn_of(first - 1), tracker.turn_of(first), tracker.turn_of(first)},
+                             .before = before,
+                             .size = static_cast<float>(stay->size),
+                             .log_odds = static_cast<float>(std::log(stay->probability / (1 - stay->probability))),
+                             .age = static_cast<std::uint32_t>(age),
+                             .late = static_cast<std::uint32_t>(age)};
+            }
+        }
+        low = std::min(low, before);
+        high = std::max(high, before);
     }
     return std::nullopt;
 }
@@ -118,7 +151,7 @@ bool widen_to_ramp(const Tracker& tracker, Place& place) {
         return false;
     }
     // A recent earlier step may be the start of the same ramp, which then saves the choice of its place as well.
-    const auto earlier = calm.index_of(tracker.run_of(tracker.level_start()));
+    const auto earlier = calm.index_of(tracker.turn_of(tracker.level_start()));
     const bool has_earlier = earlier > 0 && earlier < split;
     const auto values = std::span(calm.values);
     const double scale = tracker.noise().scale;
@@ -130,7 +163,7 @@ bool widen_to_ramp(const Tracker& tracker, Place& place) {
     if (line_advantage(values, levels, scale) < (has_earlier ? 0 : ramp_evidence)) {
         return false;
     }
-    place = {calm.runs[0], calm.runs[2], place.onset, calm.runs.back()};
+    place = {calm.turns[2], place.onset, calm.turns.back()};
     return true;
 }
 
@@ -169,8 +202,7 @@ std::optional<Place> find_noise_jump(const Tracker& tracker) {
         return std::nullopt;
     }
     const auto onset = start + static_cast<std::size_t>(std::ranges::find_if(recent, is_large) - recent.begin());
-    return Place{tracker.run_of(tracker.noise_start()), tracker.run_of(onset - 3), tracker.run_of(onset),
-                 tracker.run_of(onset)};
+    return Place{tracker.turn_of(onset - 3), tracker.turn_of(onset), tracker.turn_of(onset)};
 }
 
 } // namespace regress::stats

@@ -21,20 +21,20 @@ struct Candidate {
     double total = 0;
 
     [[nodiscard]] std::size_t index(std::size_t age) const { return series->tracker.points().size() - 1 - age; }
-    [[nodiscard]] std::uint32_t run(std::size_t age) const { return series->tracker.run_of(index(age)); }
+    [[nodiscard]] Turn turn(std::size_t age) const { return series->tracker.turn_of(index(age)); }
     [[nodiscard]] double chance(std::size_t age) const { return odds[age] / (1 + total); }
 };
 
 /// How many benchmarks are thought to have got better, and worse, on each recent run.
 class Moved {
 public:
-    explicit Moved(std::uint32_t now) : now_(now) {}
-    void add(std::uint32_t run, double size, double count) {
-        if (now_ - run < counts_.size()) {
-            counts_[now_ - run][size > 0 ? 1 : 0] += count;
+    explicit Moved(Turn now) : now_(now) {}
+    void add(Turn turn, double size, double count) {
+        if (now_ - turn < counts_.size()) {
+            counts_[now_ - turn][size > 0 ? 1 : 0] += count;
         }
     }
-    [[nodiscard]] double between(std::uint32_t after, std::uint32_t last, double size) const {
+    [[nodiscard]] double between(Turn after, Turn last, double size) const {
         double sum = 0;
         for (std::size_t age = now_ - last; age < std::min<std::size_t>(now_ - after, counts_.size()); ++age) {
             // One benchmark in ten that a change moves goes the other way.
@@ -44,7 +44,7 @@ public:
     }
 
 private:
-    std::uint32_t now_;
+    Turn now_;
     std::array<std::array<double, 2>, result_memory> counts_{};
 };
 
@@ -61,7 +61,7 @@ void weigh_against_suite(Candidate& one, const State& state, const Moved& moved)
     for (std::size_t age = 0; age < step_window && (*one.steps)[age].bayes > 0; ++age) {
         const auto& step = (*one.steps)[age];
         const double others =
-            is_machine ? 0 : moved.between(one.run(age + 1), one.run(age), step.size) - old.chance(age);
+            is_machine ? 0 : moved.between(one.turn(age + 1), one.turn(age), step.size) - old.chance(age);
         // A step of known direction has twice the Bayes factor, and a little more as commits move related benchmarks.
         constexpr double known_way = 2.5;
         one.odds[age] =
@@ -71,7 +71,7 @@ void weigh_against_suite(Candidate& one, const State& state, const Moved& moved)
 }
 
 void pool(std::span<Candidate> candidates, const State& state) {
-    Moved known(state.runs);
+    Moved known(state.turn);
     for (const auto& series : state.benchmarks) {
         for (const auto& shift : series.shifts) {
             known.add(shift.place.onset, shift.size, shift.has_level ? 1 : 0);
@@ -83,7 +83,7 @@ void pool(std::span<Candidate> candidates, const State& state) {
         for (auto& one : candidates) {
             weigh_against_suite(one, state, moved);
             for (std::size_t age = 0; age < step_window && one.odds[age] > 0 && one.series != &state.machine; ++age) {
-                next.add(one.run(age), (*one.steps)[age].size, one.chance(age));
+                next.add(one.turn(age), (*one.steps)[age].size, one.chance(age));
             }
         }
         moved = next;
@@ -125,8 +125,7 @@ Shift likeliest_shift(const State& state, const Candidate& one) {
     const auto ages = shortest_stretch(odds, range_share);
     const double total = std::accumulate(odds.begin(), odds.end(), 0.0);
     const double newest = (tracker.points().back().value - step.before) / step.size;
-    return {.place = {tracker.run_of(tracker.level_start()), one.run(std::max(ages.last, age) + 1), one.run(age),
-                      one.run(std::min(ages.first, age))},
+    return {.place = {one.turn(std::max(ages.last, age) + 1), one.turn(age), one.turn(std::min(ages.first, age))},
             .before = static_cast<float>(step.before),
             .size = static_cast<float>(step.size),
             .log_odds =

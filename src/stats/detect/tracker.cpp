@@ -25,9 +25,9 @@ Tracker::Mean Tracker::mean_of(std::size_t first, std::size_t end, double scale)
     return mean;
 }
 
-std::size_t Tracker::index_of(std::size_t run) const {
+std::size_t Tracker::index_of(Turn turn) const {
     auto index = points_.size();
-    while (index > 0 && run_of(index - 1) >= run) {
+    while (index > 0 && turn_of(index - 1) >= turn) {
         --index;
     }
     return index;
@@ -67,15 +67,15 @@ void Tracker::forget_oldest() {
     }
 }
 
-void Tracker::observe(std::size_t run, double value, double inflation, double floor, const NoisePrior& prior) {
+void Tracker::observe(Turn turn, double value, double inflation, double floor, const NoisePrior& prior) {
     if (points_.size() == result_memory) {
         forget_oldest();
     } else if (points_.size() == points_.capacity()) {
         points_.reserve(std::min(result_memory, 2 * points_.size() + 8));
     }
-    last_run_ = static_cast<std::uint32_t>(run);
+    last_turn_ = turn;
     ++results_;
-    points_.push_back({static_cast<float>(value), static_cast<std::uint16_t>(run)});
+    points_.push_back({static_cast<float>(value), static_cast<std::uint16_t>(turn.value())});
     points_.back().set_inflation(inflation);
     const bool finer = floor < floor_ / 2;
     floor_ = floor;
@@ -90,14 +90,14 @@ void Tracker::trust_last(std::size_t count, double inflation) {
     }
 }
 
-std::uint32_t Tracker::level_run(std::size_t run) const {
-    const auto level =
-        std::find_if(levels_.rbegin(), levels_.rend() - 1, [&](const Level& one) { return run_of(one.start) <= run; });
-    return level->start == 0 ? 0 : run_of(level->start);
+double Tracker::level_at(Turn turn) const {
+    const auto level = std::find_if(levels_.rbegin(), levels_.rend() - 1,
+                                    [&](const Level& one) { return turn_of(one.start) <= turn; });
+    return level->value;
 }
 
-void Tracker::cut(std::size_t run, const NoisePrior& prior) {
-    if (const auto index = index_of(run); index > level_start() && index < points_.size()) {
+void Tracker::cut(Turn turn, const NoisePrior& prior) {
+    if (const auto index = index_of(turn); index > level_start() && index < points_.size()) {
         const auto first = std::max(level_start(), index - std::min(index, level_memory));
         levels_.back().value = static_cast<float>(mean_of(first, index, noise_.scale).value);
         levels_.push_back({static_cast<std::uint32_t>(index)});
@@ -105,17 +105,25 @@ void Tracker::cut(std::size_t run, const NoisePrior& prior) {
     }
 }
 
-void Tracker::forget_noise(std::size_t run, const NoisePrior& prior) {
-    noise_start_ = index_of(run);
+void Tracker::join_levels(const NoisePrior& prior) {
+    const auto are_alike = [&](const Level& one, const Level& next) {
+        return std::abs(next.value - one.value) < std::max(min_effect_, 2 * noise_.scale);
+    };
+    levels_.erase(std::unique(levels_.begin(), levels_.end(), are_alike), levels_.end());
     refit(prior);
 }
 
-void Tracker::amend(const std::function<void(std::size_t run, Point&)>& correct, const NoisePrior& prior) {
+void Tracker::forget_noise(Turn turn, const NoisePrior& prior) {
+    noise_start_ = index_of(turn);
+    refit(prior);
+}
+
+void Tracker::amend(const std::function<void(Turn turn, Point&)>& correct, const NoisePrior& prior) {
     if (points_.empty()) {
         return;
     }
     for (std::size_t i = 0; i < points_.size(); ++i) {
-        correct(run_of(i), points_[i]);
+        correct(turn_of(i), points_[i]);
     }
     for (std::size_t i = 0; i + 1 < levels_.size(); ++i) {
         levels_[i].value = static_cast<float>(mean_of(levels_[i].start, levels_[i + 1].start, noise_.scale).value);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stats/detect/constants.h"
+#include "stats/detect/reading.h"
 #include "stats/noise/noise.h"
 
 #include <cstdint>
@@ -27,7 +28,7 @@ public:
     /// Eight bytes, since a fleet has ten million.
     struct Point {
         float value = 0;
-        std::uint16_t run = 0; ///< its low bits
+        std::uint16_t turn_bits = 0; ///< the low ones
         std::uint16_t inflation_256ths = 256;
 
         [[nodiscard]] double inflation() const { return inflation_256ths / 256.0; }
@@ -37,30 +38,39 @@ public:
     Tracker() = default;
     explicit Tracker(double min_effect) : min_effect_(min_effect) {}
 
-    void observe(std::size_t run, double value, double inflation, double floor, const NoisePrior& prior);
+    void observe(Turn turn, double value, double inflation, double floor, const NoisePrior& prior);
 
     /// Null on the many runs when no recent stretch strays by `ordinary_z` standard errors.
     [[nodiscard]] std::unique_ptr<Steps> weigh(double ordinary_z, const NoisePrior& prior) const;
 
-    /// Starts a new level at `run`.
-    void cut(std::size_t run, const NoisePrior& prior);
+    /// Starts a new level at `turn`.
+    void cut(Turn turn, const NoisePrior& prior);
 
-    /// Forgets the noise before `run`.
-    void forget_noise(std::size_t run, const NoisePrior& prior);
+    /// Joins neighbouring levels that no longer differ, as after `amend`.
+    void join_levels(const NoisePrior& prior);
+
+    /// Forgets the noise before `turn`.
+    void forget_noise(Turn turn, const NoisePrior& prior);
 
     /// Takes the newest points to be no noisier than this.
     void trust_last(std::size_t count, double inflation);
 
     /// Corrects past points in the light of what is known now.
-    void amend(const std::function<void(std::size_t run, Point&)>& correct, const NoisePrior& prior);
+    void amend(const std::function<void(Turn turn, Point&)>& correct, const NoisePrior& prior);
+
+    struct Level {
+        std::uint32_t start = 0; ///< among the points
+        float value = 0;
+    };
+    [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
+    [[nodiscard]] double level_at(Turn turn) const;
 
     [[nodiscard]] const std::vector<Point>& points() const { return points_; }
     [[nodiscard]] std::size_t results() const { return results_; } ///< with those that are forgotten
-    [[nodiscard]] std::uint32_t run_of(std::size_t index) const {
-        return last_run_ - static_cast<std::uint16_t>(last_run_ - points_[index].run);
+    [[nodiscard]] Turn turn_of(std::size_t index) const {
+        return last_turn_ - static_cast<std::uint16_t>(last_turn_.value() - points_[index].turn_bits);
     }
-    [[nodiscard]] std::uint32_t level_run(std::size_t run) const; ///< where the level that holds a run began
-    [[nodiscard]] std::size_t index_of(std::size_t run) const;    ///< of the first point on or after it
+    [[nodiscard]] std::size_t index_of(Turn turn) const; ///< of the first point on or after it
     [[nodiscard]] std::size_t level_start() const { return levels_.back().start; }
     [[nodiscard]] std::size_t noise_start() const { return noise_start_; }
     [[nodiscard]] double level() const { return levels_.back().value; }
@@ -74,15 +84,11 @@ public:
 
     template <typename Archive>
     void serialize(Archive& archive) {
-        archive(points_, levels_, noise_, min_effect_, floor_, last_run_, results_, noise_start_, settled_,
+        archive(points_, levels_, noise_, min_effect_, floor_, last_turn_, results_, noise_start_, settled_,
                 next_refit_);
     }
 
 private:
-    struct Level {
-        std::uint32_t start = 0;
-        float value = 0;
-    };
     struct Mean {
         double value = 0;
         double runs = 0; ///< how many ordinary runs its points are worth
@@ -107,7 +113,7 @@ private:
     Noise noise_;
     double min_effect_ = 0;
     double floor_ = 0;
-    std::uint32_t last_run_ = 0;
+    Turn last_turn_;
     std::uint32_t results_ = 0;
     std::size_t noise_start_ = 0;
     std::size_t settled_ = 0; ///< noise is learnt from the points before this one

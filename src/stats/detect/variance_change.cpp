@@ -94,9 +94,7 @@ std::vector<ChangePoint> find_variance_changes(std::span<const double> values, d
                                .kind = ChangeKind::variance,
                                .before = scales[i - 1],
                                .after = scales[i],
-                               .probability = 1,
-                               .earlier = {i == 1 ? 0 : bounds[i - 1] + 1, first - 1},
-                               .later = {first, bounds[i + 1]}});
+                               .probability = 1});
         }
     }
     return changes;

@@ -15,8 +15,9 @@ constexpr Stamp long_ago = 1;
 
 /// Each is a u32 series; f64 before, after, change, the interval's ends, noise and error, with NaN for none; a u8
 /// status; and u8 flags, of which 1 is for worse. Having no `now`, they are measured again when their runs are judged.
-std::vector<Episode> episodes_in(std::string_view bytes, const std::function<Key(std::uint32_t)>& key_of) {
-    std::vector<Episode> episodes;
+std::vector<BasicEpisode<RefIndex>> episodes_in(std::string_view bytes,
+                                                const std::function<Key(std::uint32_t)>& key_of) {
+    std::vector<BasicEpisode<RefIndex>> episodes;
     std::uint32_t series = 0;
     std::array<double, 7> figures{};
     constexpr std::size_t size = sizeof series + sizeof figures + 2;
@@ -74,17 +75,17 @@ void OldRows::take_signal(const json& row, std::string_view members, const std::
                                    .episodes = episodes_in(members, key_of),
                                    .id = row.at("id"),
                                    .former_ids = parsed(row.at("former_ids")),
-                                   .cause = enum_from(row.at("cause"), Cause::unknown),
+                                   .recorded_cause = enum_from(row.at("cause"), Cause::unknown),
                                    .start = run_from(parsed(row.at("start_info"))),
                                    .end = run_from(parsed(row.at("end_info")))},
                         .branch = row.at("branch"),
                         .created = row.at("rowid")};
-    std::ranges::for_each(stored.signal.episodes, [&](Episode& episode) { episode.kind = stored.signal.kind; });
+    std::ranges::for_each(stored.signal.episodes, [&](auto& episode) { episode.kind = stored.signal.kind; });
     // Of two clones' copies of a signal, the one that has seen the later run counts.
     Stamp stamp = long_ago;
     const auto place_of = [&](const json& identity) {
         stamp = std::max(stamp, stored.runs.emplace_back(run_named(identity)).added);
-        return stored.runs.size() - 1;
+        return RefIndex(stored.runs.size()) - 1;
     };
     auto& signal = stored.signal;
     signal.start_run = place_of(row.at("start_run"));
@@ -92,8 +93,8 @@ void OldRows::take_signal(const json& row, std::string_view members, const std::
     signal.end_run = place_of(row.at("end_run"));
     signal.seen_run = place_of(row.at("seen_run"));
     for (const auto& old : row.at("events")) {
-        const Event event{enum_from(old.at("stage"), Stage::recovered), place_of(old.at("run")), 0,
-                          optional_from<double>(old.at("time")), old.at("commit_id")};
+        const BasicEvent<RefIndex> event{enum_from(old.at("stage"), Stage::recovered), place_of(old.at("run")),
+                                         RunNumber::none, optional_from<double>(old.at("time")), old.at("commit_id")};
         if (event.stage == Stage::told) {
             const auto run = old.at("run").is_null() ? runs_.end() : runs_.find(old.at("run"));
             announce(database_,

@@ -70,7 +70,7 @@ private:
     }
 
     /// A neighbour stands for a run that is gone.
-    [[nodiscard]] json identity_near(RunNumber number, Side side) const {
+    [[nodiscard]] json identity_near(std::int64_t number, Side side) const {
         const auto next = identities_.upper_bound(number);
         if (next == identities_.begin()) {
             return nullptr;
@@ -81,7 +81,7 @@ private:
     }
 
     void take_run(json row) {
-        const RunNumber number = row.at("number");
+        const std::int64_t number = row.at("number");
         row.emplace("added", number);
         identities_[number] = row.at("identity");
         Run run{rows_.take_run(row)};
@@ -119,7 +119,7 @@ private:
     Database& database_;
     OldRows rows_;
     std::map<SeriesId, Key> keys_;
-    std::map<RunNumber, std::string> identities_;
+    std::map<std::int64_t, std::string> identities_;
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "model/listing.h"
+#include "model/view.h"
 
 #include <algorithm>
 #include <cmath>

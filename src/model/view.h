@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/commit.h"
+#include "model/explanation.h"
 #include "model/signal.h"
 
 #include <set>
@@ -41,8 +43,14 @@ struct MachineOutcome {
     std::optional<double> change; ///< of its clearest benchmark
 };
 
-/// A signal as it is listed after some run. Its episodes are worst first, less those that are muted or ignored.
-struct ListedSignal : Signal {
+/// All that is said of a signal after some run, by every command and the page. Its episodes are worst first, less those
+/// that are muted or ignored.
+struct SignalView : Signal {
+    Cause cause = Cause::unknown;
+    std::string title;    ///< one line without markup
+    std::string evidence; ///< what a reader can check of its first episode, in a sentence; may be empty
+    std::vector<std::string>
+        remarks; ///< sentences on earlier visits, a short level that it ends, the host and the clock
     SignalState state = SignalState::suspected;
     bool is_open = false;
     std::size_t age = 0;     ///< in runs since it was told
@@ -51,6 +59,7 @@ struct ListedSignal : Signal {
     std::string start_commit; ///< on the main branch, where a repository can tell
     std::string end_commit;
     std::vector<Difference> environment;
+    std::vector<Difference> conditions; ///< the host, clock, temperature and throttling, where they differ
     std::vector<Difference> repositories;
     std::vector<Difference> packages;
     std::vector<std::string> owners;
@@ -63,7 +72,7 @@ struct ListedSignal : Signal {
     std::string bisection; ///< how its last one ended, in a line; only for `triage`
 
     [[nodiscard]] bool is_regression() const {
-        return episodes[0].move.worse && kind != Kind::variance && cause != Cause::environment;
+        return episodes[0].move.worse && !is_of_noise(kind) && cause != Cause::environment;
     }
     /// The current episodes, or all if there are none.
     [[nodiscard]] std::span<const Episode> leading() const {
@@ -73,7 +82,7 @@ struct ListedSignal : Signal {
 
     /// New code is not searched where the machine is the likely cause. With the same code, new packages are.
     [[nodiscard]] bool can_be_bisected() const {
-        return kind != Kind::variance &&
+        return !is_of_noise(kind) &&
                (has_new_code() ? cause != Cause::environment : !packages.empty() && !end_commit.empty());
     }
 };
@@ -82,7 +91,7 @@ struct ListedSignal : Signal {
 struct Listing {
     std::vector<RunInfo> runs;
     std::vector<Key> keys; ///< of every series that was judged
-    std::vector<ListedSignal> signals;
+    std::vector<SignalView> signals;
     std::vector<std::string> withdrawn; ///< the ids of those that were told, and lately lost the runs behind them
 };
 

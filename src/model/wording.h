@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/move.h"
+
+/// Figures as people read them.
+namespace regress {
+
+/// Three significant digits in a fitting unit: `12.3 ms`, `4.10 GB`.
+[[nodiscard]] std::string human(double value, const std::string& unit);
+
+/// The same, with the metric standing in for a unit that is missing: `53.3M instructions`.
+[[nodiscard]] std::string human(double value, Key key);
+
+/// `+5.2%`; from a doubling on, `×2.10`.
+[[nodiscard]] std::string signed_percent(double change);
+[[nodiscard]] std::string percent(double share);
+
+/// The relative change, or the difference where there is none.
+[[nodiscard]] std::string change_text(const Move& move, const std::string& unit);
+
+} // namespace regress

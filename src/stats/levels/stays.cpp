@@ -1,0 +1,129 @@
+#include "stats/levels/stays.h"
+
+#include "stats/robust.h"
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <numbers>
+
+namespace regress::stats {
+namespace {
+
+// Before any are seen, about one result in twenty is an outlier, and series differ widely in that.
+constexpr double prior_beyond = 0.3;
+constexpr double prior_within = 6;
+
+// A quiet timing wanders by less than this all the time, so a smaller step needs a model of its noise to be found.
+constexpr double visible_size = 0.03;
+
+/// The nearest that the first results of a stay come to the result before it; 0 if they lie on both sides of it.
+double gap_at(std::span<const double> values, std::size_t first) {
+    const auto [low, high] = std::ranges::minmax(values.subspan(first, std::min(least_level, values.size() - first)));
+    const double from = values[first - 1];
+    return std::max(0.0, low - from) + std::min(0.0, high - from);
+}
+
+/// The standard deviation from one result to the next, on the same side of the boundary.
+double scatter_around(std::span<const double> values, const Stay& stay) {
+    const auto first = stay.first - std::min(stay.first, long_stay);
+    const auto end = std::min(stay.end, stay.first + long_stay);
+    std::vector<double> moves;
+    for (auto i = first + 1; i < end; ++i) {
+        if (stay.side.holds(values[i]) == stay.side.holds(values[i - 1])) {
+            moves.push_back(values[i] - values[i - 1]);
+        }
+    }
+    return mad(moves, 0) / std::numbers::sqrt2;
+}
+
+/// Whether the results that the stay left were themselves a level, or one of two modes, and no mere dip.
+bool leaves_a_level(const Visits& visits, std::size_t first) {
+    const auto within = visits.among - visits.results;
+    return within == first || (within >= least_level && 3 * within >= visits.among);
+}
+
+/// How often a mere visit may pass for a level. A miss does harm with the square of its size, and a doubling is shown
+/// from its first result.
+double tolerated_chance(double gap) {
+    return std::min(1.0, square(gap / std::numbers::ln2));
+}
+
+double probability_of(const Visits& visits, double lasting) {
+    // A benchmark changes about twice a year.
+    constexpr double change_rate = 1.0 / 200;
+    const double visit_rate = (real(visits.count) + prior_beyond) / (real(visits.among) + prior_beyond + prior_within);
+    return change_rate / (change_rate + visit_rate * lasting);
+}
+
+} // namespace
+
+Visits visits_in(std::span<const double> past, Beyond side) {
+    Visits visits;
+    auto end = past.size();
+    while (end > 0 && visits.among < visit_memory) {
+        std::size_t length = 0;
+        while (length < std::min(end, long_stay) && side.holds(past[end - 1 - length])) {
+            ++length;
+        }
+        if (length == long_stay) {
+            break;
+        }
+        if (length > 0) {
+            ++visits.count;
+            visits.results += length;
+            visits.longest = std::max(visits.longest, length);
+        }
+        visits.among += std::max<std::size_t>(1, length);
+        end -= std::max<std::size_t>(1, length);
+    }
+    return visits;
+}
+
+double chance_of_lasting(const Visits& visits, std::size_t results) {
+    double chance = 1;
+    for (std::size_t seen = 1; seen < std::min(results, visit_memory); ++seen) {
+        chance *=
+            (prior_beyond + real(visits.results + seen)) / (prior_beyond + prior_within + real(visits.among + seen));
+    }
+    return chance;
+}
+
+std::optional<Stay> stay_at(std::span<const double> values, std::size_t first, const Resolution& resolution) {
+    // Normal noise leaves so wide a gap less than once in a thousand results.
+    constexpr double plain_z = 4;
+    // No noise is this far out, so in a count it is as plain as a doubling is in a timing.
+    constexpr double far_z = 10;
+
+    assert(first > 0 && first < values.size());
+    const double least = resolution.countable ? resolution.least : std::max(resolution.least, visible_size);
+    if (std::abs(values[first] - values[first - 1]) < least) {
+        return std::nullopt;
+    }
+    const double gap = gap_at(values, first);
+    if (gap == 0 || std::abs(gap) < least) {
+        return std::nullopt;
+    }
+    Stay stay{.first = first, .end = first, .side = {values[first - 1] + gap / 2, gap > 0}, .size = gap};
+    const auto visits = visits_in(values.first(first), stay.side);
+    if (!leaves_a_level(visits, first)) {
+        return std::nullopt;
+    }
+    while (stay.end < values.size() && stay.side.holds(values[stay.end])) {
+        ++stay.end;
+    }
+    const double lasting = chance_of_lasting(visits, stay.end - first);
+    // Each visit has had the same chance.
+    const double by_chance = real(visits.count + 1) * lasting;
+    if (by_chance > tolerated_chance(gap) && !resolution.countable) {
+        return std::nullopt;
+    }
+    const double z = std::abs(gap) / std::max(resolution.floor, scatter_around(values, stay));
+    if (z < plain_z || (by_chance > tolerated_chance(gap) && by_chance > std::min(1.0, square(z / far_z)))) {
+        return std::nullopt;
+    }
+    stay.probability = probability_of(visits, lasting);
+    return stay;
+}
+
+} // namespace regress::stats
