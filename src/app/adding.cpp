@@ -2,6 +2,7 @@
 
 #include "app/migration/migration.h"
 #include "ingest/lineage.h"
+#include "ingest/readings.h"
 #include "model/runs.h"
 #include "support/text.h"
 
@@ -64,17 +65,46 @@ std::unordered_set<Key> series_taken(store::Database& database, std::span<const 
     return taken;
 }
 
+/// Earlier releases took a table's clock, temperature or throttle flag for a part of its series' names.
+bool is_condition_dimension(const Labels::value_type& dimension) {
+    const auto fact = ingest::condition_named(dimension.first);
+    return !fact.empty() && fact != host_fact;
+}
+
+/// For each key without such dimensions, the newest series that was stored with them.
+std::unordered_map<Key, Key> series_named_by_conditions(store::Database& database,
+                                                        std::span<const store::StoredRun> runs) {
+    std::unordered_map<Key, Key> series;
+    std::unordered_set<Key> seen;
+    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+        for (const auto& result : store::results(database, run->number)) {
+            if (!seen.insert(result.key).second) {
+                continue;
+            }
+            if (auto plain = *result.key; std::erase_if(plain.dimensions, is_condition_dimension) > 0) {
+                series.try_emplace(intern(std::move(plain)), result.key);
+            }
+        }
+    }
+    return series;
+}
+
 } // namespace
 
 RunAdder::RunAdder(store::Database& database) : database_(database) {
     std::ranges::copy(store::lasting_keys(database), std::inserter(known_, known_.end()));
+    Labels dimensions;
+    for (const auto* key : known_) {
+        dimensions.insert(key->dimensions.begin(), key->dimensions.end());
+    }
+    has_condition_dimensions_ = std::ranges::any_of(dimensions, is_condition_dimension);
 }
 
 bool RunAdder::may_continue(const Run& run) const {
     const auto is_scoped = [](Key key) { return has_scope(*key); };
     return !std::ranges::all_of(run.measurements,
                                 [&](const Measurement& result) { return known_.contains(result.key); }) &&
-           (std::ranges::any_of(run.measurements, is_scoped, &Measurement::key) ||
+           (has_condition_dimensions_ || std::ranges::any_of(run.measurements, is_scoped, &Measurement::key) ||
             std::ranges::any_of(known_, is_scoped));
 }
 
@@ -96,6 +126,16 @@ RunAdder::Links RunAdder::continue_series(Run& run, RunNumber number) {
                 if (!known_.contains(result.key) && known_.contains(former) && present.insert(former).second) {
                     links.emplace_back(former, std::exchange(result.key, former));
                 }
+            }
+        }
+    }
+    if (has_condition_dimensions_) {
+        const auto former = series_named_by_conditions(database_, runs);
+        for (auto& result : run.measurements) {
+            if (!known_.contains(result.key) && former.contains(result.key) &&
+                std::ranges::count(run.measurements, former.at(result.key), &Measurement::key) == 0) {
+                links.emplace_back(former.at(result.key), result.key);
+                result.key = links.back().first;
             }
         }
     }

@@ -31,6 +31,7 @@ private:
     store::Database& database_;
     std::unordered_set<Key> known_;
     bool knows_all_ = false; ///< whether `known_` has exactly the keys of the runs
+    bool has_condition_dimensions_ = false;
 };
 
 /// An identity that no stored run has, for results that must not join one.

@@ -1,5 +1,6 @@
 #include "ingest/identity.h"
 
+#include "ingest/readings.h"
 #include "model/condense.h"
 #include "model/meaning.h"
 
@@ -13,9 +14,12 @@ namespace {
 
 using text::is_one_of;
 
-enum class Role { none, environment, doubtful, detail, setting };
+enum class Role { none, condition, environment, doubtful, detail, setting };
 
 Role role_by_name(const std::string& name) {
+    if (!condition_named(name).empty()) {
+        return Role::condition;
+    }
     const auto last = last_word_of(name);
     if (varies_by_run(name)) {
         return may_name_a_case(last) ? Role::doubtful : Role::none;
@@ -52,6 +56,14 @@ bool tells_machines_apart(std::string_view fact) {
 void sort_fields(Subject& subject, const Labels& fields, RunInfo& run, Labels& settings) {
     for (const auto& [name, value] : fields) {
         const auto role = value.empty() || subject.dimensions.contains(name) ? Role::none : role_of(name);
+        if (role == Role::condition) {
+            add_reading(run, name, value);
+            // Among a benchmark's arguments, a clock may be one of several that a run tries.
+            if (&settings == &subject.scope && condition_named(name) == clock_fact) {
+                subject.details[name] = value;
+            }
+            continue;
+        }
         if (role == Role::environment) {
             run.environment.try_emplace(name, value);
         }
@@ -197,8 +209,13 @@ void add_details(Subject& subject, const Labels& details, RunInfo& run) {
 }
 
 void add_environment(RunInfo& run, const Labels& facts) {
-    std::ranges::copy_if(facts, std::inserter(run.environment, run.environment.end()),
-                         [](const auto& fact) { return is_environment(fact.first); });
+    for (const auto& [name, value] : facts) {
+        if (role_of(name) == Role::condition) {
+            add_reading(run, name, value);
+        } else if (is_environment(name)) {
+            run.environment.try_emplace(name, value);
+        }
+    }
 }
 
 std::uint32_t number_of(const Labels& details) {

@@ -2,6 +2,7 @@
 
 #include "ingest/identity.h"
 #include "ingest/lineage.h"
+#include "ingest/readings.h"
 #include "ingest/validity.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
@@ -78,6 +79,7 @@ void complete(Run& run, bool keep_iterations) {
     }
     // An export comes back as it was stored.
     if (run.info.identity.empty()) {
+        settle_readings(run.info);
         discount_broken_rows(run.measurements);
         discount_inaccurate(run.measurements);
         tell_apart({&run, 1});

@@ -3,6 +3,8 @@
 #include "model/difference.h"
 #include "model/run.h"
 
+#include <span>
+
 /// Which host a run had, and in what state. These facts are kept in its environment, but differ from run to run, so a
 /// new value is no change of environment.
 namespace regress {
@@ -22,5 +24,12 @@ inline constexpr const char* throttle_fact = "throttled"; ///< `no`, `yes`, or t
 
 /// The conditions that both runs recorded, and in which they differ.
 [[nodiscard]] std::vector<Difference> condition_changes(const RunInfo& before, const RunInfo& after);
+
+/// The conditions among an environment's facts.
+[[nodiscard]] Labels conditions_in(const Labels& environment);
+
+/// Sets an environment's conditions to those of its parts together, be they files, rows or samples: the host if they
+/// name only one, the median clock and temperature in whole numbers, and every reason for which any was throttled.
+void pool_conditions(Labels& environment, std::span<const Labels> parts);
 
 } // namespace regress

@@ -1,6 +1,7 @@
 #include "model/runs.h"
 
 #include "model/condense.h"
+#include "model/conditions.h"
 #include "support/quantile.h"
 #include "support/text.h"
 
@@ -96,6 +97,10 @@ Run merge(std::vector<Run> runs) {
     if (runs.empty()) {
         return {};
     }
+    std::vector<Labels> conditions;
+    for (const auto& run : runs) {
+        conditions.push_back(conditions_in(run.info.environment));
+    }
     Run merged = std::move(runs.front());
     for (auto& run : std::span(runs).subspan(1)) {
         absorb(merged.info, run.info);
@@ -103,6 +108,7 @@ Run merge(std::vector<Run> runs) {
     }
     if (runs.size() > 1) {
         merge_repeats(merged.measurements);
+        pool_conditions(merged.info.environment, conditions);
     }
     return merged;
 }

@@ -1,4 +1,5 @@
 #include "ingest/identity.h"
+#include "ingest/readings.h"
 
 #include "support/quantile.h"
 
@@ -20,7 +21,11 @@ std::vector<Run> read(const Input& input) {
     Run run;
     copy_labels(run.info.environment, build, {"fingerprint"});
     copy_labels(run.info.environment, input.json["context"], {"cpuLocked", "sustainedPerformanceModeEnabled"});
+    if (const auto hertz = input.json["context"]["cpuMaxFreqHz"].number()) {
+        add_reading(run.info, clock_fact, std::to_string(*hertz / 1e6));
+    }
     for (const auto& entry : input.json["benchmarks"].items()) {
+        add_reading(run.info, throttle_fact, entry["thermalThrottleSleepSeconds"].text());
         const auto sdk = build["version"]["sdk"].text();
         Subject subject{entry["className"].text() + "." + entry["name"].text(),
                         {},

@@ -1,4 +1,5 @@
 #include "ingest/formats/csv_export.h"
+#include "ingest/readings.h"
 
 #include <algorithm>
 #include <set>
@@ -135,6 +136,8 @@ std::vector<Run> read(const Input& input) {
     Run run{{.time = date_of(context["date"].text(), input)}};
     copy_labels(run.info.environment, context,
                 {"num_cpus", "cpu_scaling_enabled", "library_build_type", "library_version"});
+    add_reading(run.info, host_fact, context["host_name"].text());
+    add_reading(run.info, clock_fact, context["mhz_per_cpu"].text());
     return read_rows(std::move(run), input.json["benchmarks"].items(), context["executable"].text(),
                      fields_of(context, {"executable", "host_name", "num_cpus", "mhz_per_cpu", "cpu_scaling_enabled",
                                          "aslr_enabled", "caches", "load_avg"}));
@@ -154,6 +157,9 @@ std::vector<Run> read_csv(const Input& input) {
     for (const auto line : text::split(input.text.substr(0, header), '\n')) {
         run.info.time = run.info.time ? run.info.time : parse_date(line, DateOrder::month_first);
         executable = line.starts_with("Running ") ? line.substr(line.find(' ') + 1) : executable;
+        if (const auto words = text::words(line); text::matches("Run on (* X * MHz*", line) && words.size() > 4) {
+            add_reading(run.info, clock_fact, words[4]);
+        }
     }
     auto table = input;
     table.text.remove_prefix(header);

@@ -1,4 +1,5 @@
 #include "ingest/identity.h"
+#include "ingest/readings.h"
 
 #include "stats/robust.h"
 
@@ -23,13 +24,30 @@ Labels description_of(const Json& own, const Json& shared) {
     return without_figures(std::move(fields));
 }
 
+/// Each core or sensor has its figure, as in `0-3=2400 MHz; 4=800 MHz` and `coretemp:Core 0=51 C`.
+void add_sensor_readings(RunInfo& run, const Json& metadata) {
+    for (const auto& [field, fact] : {std::pair{"cpu_freq", clock_fact}, {"cpu_temp", temperature_fact}}) {
+        const auto sensors = text::replace_all(metadata[field].text(), "=", " ");
+        const auto words = text::words(sensors);
+        for (std::size_t i = 1; i < words.size(); ++i) {
+            if (text::is_one_of(words[i].substr(0, words[i].find_first_of(",;")), {"MHz", "C"})) {
+                add_reading(run, fact, words[i - 1]);
+            }
+        }
+    }
+}
+
 std::vector<Run> read(const Input& input) {
     const auto shared = input.json["metadata"];
     Run run{{.commit = shared["commit_id"].text(), .branch = shared["commit_branch"].text()}};
     copy_labels(run.info.environment, shared,
                 {"cpu_model_name", "platform", "python_version", "python_implementation", "python_compiler"});
-    add_environment(run.info, labels_of(shared));
+    auto facts = labels_of(shared);
+    facts.erase("cpu_temp");
+    add_environment(run.info, facts);
+    add_sensor_readings(run.info, shared);
     for (const auto& benchmark : input.json["benchmarks"].items()) {
+        add_sensor_readings(run.info, benchmark["metadata"]);
         // What all runs share moves up to the benchmark, and what all benchmarks share, to the file.
         const auto metadata = [&](std::string_view key) {
             const auto own = benchmark["metadata"][key];
@@ -39,6 +57,7 @@ std::vector<Run> read(const Input& input) {
         std::vector<Trial> trials;
         std::vector<double> all;
         for (const auto& process : benchmark["runs"].items()) {
+            add_sensor_readings(run.info, process["metadata"]);
             if (auto values = process[process.has("samples") ? "samples" : "values"].numbers(); !values.empty()) {
                 all.insert(all.end(), values.begin(), values.end());
                 trials.push_back({.iterations = std::move(values)});

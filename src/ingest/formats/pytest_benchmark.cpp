@@ -1,4 +1,5 @@
 #include "ingest/formats/csv_export.h"
+#include "ingest/readings.h"
 
 namespace regress::ingest {
 namespace {
@@ -28,6 +29,7 @@ RunInfo read_info(const Json& document) {
                 {"system", "release", "machine", "python_version", "python_implementation", "cuda_version",
                  "driver_version", "gpu"});
     add_environment(info, fields_of(machine, {"cpu"}));
+    add_reading(info, host_fact, machine["node"].text());
     if (auto cpu = machine["cpu"]["brand_raw"].text() + machine["cpu"]["brand"].text(); !cpu.empty()) {
         info.environment["cpu"] = cpu;
     }

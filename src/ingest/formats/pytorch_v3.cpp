@@ -1,6 +1,7 @@
 #include "ingest/formats/inductor.h"
 #include "ingest/formats/phone_records.h"
 #include "ingest/formats/vllm.h"
+#include "ingest/readings.h"
 
 #include <algorithm>
 
@@ -62,8 +63,9 @@ void describe(PhoneRecord& record, const fs::path& file) {
     record.details = fields_of(json["model"], {"name", "backend", "extra_info"});
     const auto runner = json["runners"].first();
     record.details.merge(Labels{{"gpu", runner["gpu_info"].text()}, {"gpus_used", runner["gpu_count"].text()}});
-    std::ranges::copy_if(fields_of(runner["extra_info"]), std::inserter(record.details, record.details.end()),
-                         [](const auto& fact) { return is_environment(fact.first); });
+    std::ranges::copy_if(
+        fields_of(runner["extra_info"]), std::inserter(record.details, record.details.end()),
+        [](const auto& fact) { return is_environment(fact.first) || !condition_named(fact.first).empty(); });
     if (is_from_inductor(json)) {
         record.known_unit = inductor_unit(record.metric, extra["device"].text());
         record.settings["variant"] = inductor_variant(file);

@@ -1,5 +1,6 @@
 #include "ingest/formats/table_layout.h"
 #include "ingest/formats/table_words.h"
+#include "ingest/readings.h"
 #include "model/meaning.h"
 #include "support/parallel.h"
 
@@ -41,6 +42,10 @@ class TableReader {
 public:
     explicit TableReader(const Input& input) : input_(input), grid_(input), layout_(find_layout(grid_, input)) {
         grid_.learn_decimal_mark(layout_.values);
+        std::ranges::copy_if(layout_.conditions, std::back_inserter(numeric_conditions_), [&](std::size_t column) {
+            return text::is_one_of(condition_named(name_of(column)), {clock_fact, temperature_fact});
+        });
+        grid_.learn_decimal_mark(numeric_conditions_);
         for (const auto column : layout_.values) {
             auto& title = titles_.emplace_back(unit_in_name(grid_.header()[column]));
             title.unit =
@@ -87,7 +92,9 @@ public:
             } else {
                 std::ranges::move(row.measurements, std::back_inserter(runs[place].measurements));
             }
+            add_readings(runs[place].info, rows[i]);
         }
+        warn_of_mixed_hosts(runs);
         // In a table of many runs, NaN is how a data frame fills the cells of a benchmark that was not run.
         if (runs.size() > 1) {
             for (auto& run : runs) {
@@ -113,6 +120,46 @@ private:
     [[nodiscard]] std::string name_of(std::size_t column) const {
         const auto title = text::lower(grid_.header()[column]);
         return std::string(text::trim(std::string_view(title).substr(title.starts_with("env:") ? 4 : 0)));
+    }
+
+    void add_readings(RunInfo& run, const Grid::Row& row) const {
+        if (layout_.conditions.empty()) {
+            return;
+        }
+        const auto cells = grid_.cells(row);
+        for (const auto column : layout_.conditions) {
+            if (!Grid::is_blank(cells[column])) {
+                add_reading(run, name_of(column), reading_in(cells[column], column, row));
+            }
+        }
+    }
+
+    /// A clock or a temperature has the table's decimal mark. One that could mean two things is left out, since no
+    /// result depends on it.
+    [[nodiscard]] std::string reading_in(std::string_view cell, std::size_t column, const Grid::Row& row) const {
+        if (std::ranges::find(numeric_conditions_, column) == numeric_conditions_.end()) {
+            return Grid::unescape(cell);
+        }
+        const auto [digits, unit] = split_quantity(cell);
+        try {
+            const auto number = grid_.number(digits, row);
+            return number ? std::to_string(*number).append(" ").append(unit) : "";
+        } catch (const Error&) {
+            return {};
+        }
+    }
+
+    /// Rows from several hosts are pooled as repeats, which their author may not expect.
+    void warn_of_mixed_hosts(std::span<const Run> runs) const {
+        for (const auto column : layout_.conditions) {
+            const auto name = name_of(column);
+            if (condition_named(name) == host_fact &&
+                std::ranges::any_of(runs, [&](const Run& run) { return has_several_readings(run.info, name); })) {
+                input_.warn("did not use the column " + grid_.header()[column] +
+                            " where it differs within a run. To keep those rows apart, call it `identity` under "
+                            "`columns` in regress.yaml");
+            }
+        }
     }
 
     [[nodiscard]] Status status_in(const Grid::Cells& cells) const {
@@ -244,6 +291,7 @@ private:
     TableLayout layout_;
     std::vector<NamedUnit> titles_;
     std::vector<Key> column_keys_;
+    std::vector<std::size_t> numeric_conditions_; ///< the columns of clocks and temperatures
 };
 
 std::vector<Run> read(const Input& input) {

@@ -3,6 +3,7 @@
 #include "ingest/fields.h"
 #include "ingest/formats/table_columns.h"
 #include "ingest/formats/table_words.h"
+#include "ingest/readings.h"
 #include "model/meaning.h"
 
 #include <fmt/format.h>
@@ -130,6 +131,8 @@ public:
             } else if (role->second == ColumnRole::result && !layout_.is_long) {
                 layout_.values.push_back(column);
             }
+        } else if (is_condition_column(column)) {
+            layout_.conditions.push_back(column);
         } else if (title.starts_with("env:")) {
             layout_.facts.push_back(column);
             if (is_environment(title.substr(4)) && !text::contains(title, "driver") && tells_runs_rows_apart(column)) {
@@ -177,6 +180,21 @@ private:
         return pattern.differs_within_run && (has_runs() || layout_.benchmark);
     }
 
+    /// A clock that the rows of a run sweep through is a setting.
+    [[nodiscard]] bool is_condition_column(std::size_t column) {
+        const auto& title = grid_.header()[column];
+        if (text::lower(title).starts_with("env:")) {
+            return !condition_named(title.substr(4)).empty();
+        }
+        const auto fact = condition_named(title);
+        return !fact.empty() && (fact != clock_fact || !is_swept(survey_.pattern_of(column)));
+    }
+
+    static bool is_swept(const Pattern& pattern) {
+        return pattern.is_shared ||
+               (pattern.differs_within_run && pattern.is_balanced && pattern.is_round && pattern.spans_twofold);
+    }
+
     void identify(std::size_t column, std::vector<std::size_t>& list) {
         list.push_back(column);
         survey_.count_as_identity(column);
@@ -202,10 +220,8 @@ private:
             pattern = survey_.pattern_of(column, SameTime::to_the_day);
         }
         const bool tells_apart = pattern.differs_within_run || pattern.takes_turns;
-        const bool is_sweep = pattern.is_shared || (pattern.differs_within_run && pattern.is_balanced &&
-                                                    pattern.is_round && pattern.spans_twofold);
         const bool is_remark =
-            ((is_statistic(title) || pattern.has_fine_digits) && !is_sweep) ||
+            ((is_statistic(title) || pattern.has_fine_digits) && !is_swept(pattern)) ||
             ((pattern.is_restless || (pattern.has_gaps && !tells_apart)) && letters(title) != "version");
         const bool has_names = layout_.is_long || layout_.benchmark;
         // Words after the figures are mostly outcomes, unless the rows need them.
@@ -329,6 +345,13 @@ TableLayout find_layout(const Grid& grid, const Input& input) {
         }
     }
     warn_of_odd_status(grid, status, input);
+    // In a table with no other figures, clocks and temperatures are what was measured.
+    if (layout.values.empty()) {
+        std::ranges::copy_if(layout.conditions, std::back_inserter(layout.values), [&](std::size_t column) {
+            return holds_numbers(contents[column]) && !describes_row(grid.header()[column]) &&
+                   !text::lower(grid.header()[column]).starts_with("env:");
+        });
+    }
     if (layout.values.empty()) {
         throw input_error("has no column of figures",
                           "A table needs a 'value' column, or a numeric column for each benchmark.");

@@ -13,6 +13,7 @@ struct TableLayout {
     std::vector<std::size_t> dimensions; ///< columns that tell series apart
     std::vector<std::size_t> settings;   ///< those among the figures that do, such as `N`; they are the scope
     std::vector<std::size_t> facts;      ///< columns such as `env:cpu`, which describe the run's environment
+    std::vector<std::size_t> conditions; ///< those that give its host, clock, temperature or throttling
     bool is_long = false;                ///< whether there is a `value` column
 };
 

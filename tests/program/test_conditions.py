@@ -1,0 +1,133 @@
+"""Which host a run had and in what state, and benchmarks that fail in most of their repeats."""
+
+import json
+from pathlib import Path
+
+import pytest
+from conftest import FIXTURES, ask, run, write
+
+DB = ["--db", "h.db"]
+CONDITIONS = ("host", "clock_mhz", "temperature_c", "throttled")
+
+
+def shown(path):
+    [one] = ask("show", path)["runs"]
+    return one
+
+
+def conditions(one):
+    return {name: value for name, value in one["environment"].items() if name in CONDITIONS}
+
+
+def fixture(name):
+    return json.loads((FIXTURES / name).read_text())
+
+
+def stored():
+    return json.loads(run("history", "export", *DB, "--format", "json").stdout)["history"]
+
+
+@pytest.mark.parametrize("name, expected", [
+    ("recorded/pytest-raw.json", {"host": "desk"}),
+    ("recorded/google.json", {"host": "desk", "clock_mhz": "2445"}),
+    ("recorded/exports/google.csv", {"clock_mhz": "2596"}),
+    ("written/sweep.csv", {"host": "desk"}),
+    ("written/serving.pytorch.json", {})])
+def test_a_harness_gives_its_conditions(name, expected):
+    assert conditions(shown(FIXTURES / name)) == expected
+
+
+def test_pyperf_has_a_figure_for_each_core():
+    document = fixture("recorded/pyperf.json")
+    document["metadata"]["cpu_freq"] = "0-1=2400 MHz; 2=2600 MHz, 3=800 MHz"
+    for process, degrees in zip(document["benchmarks"][0]["runs"], (50, 61, 70)):
+        process["metadata"]["cpu_temp"] = f"coretemp:Core 0={degrees} C"
+    assert conditions(shown(write("a.json", document))) == {"host": "desk", "clock_mhz": "2400", "temperature_c": "61"}
+
+
+@pytest.mark.parametrize("seconds, throttled", [(0, "no"), (90, "yes")])
+def test_a_phone_that_slept_to_cool_down_was_throttled(seconds, throttled):
+    document = fixture("written/androidx.json")
+    document["context"]["cpuMaxFreqHz"] = 2850000000
+    document["benchmarks"][0]["thermalThrottleSleepSeconds"] = 0
+    document["benchmarks"][1]["thermalThrottleSleepSeconds"] = seconds
+    assert conditions(shown(write("a.json", document))) == {"clock_mhz": "2850", "throttled": throttled}
+
+
+def test_fields_of_a_record_are_conditions_and_split_no_repeats():
+    for repeat, clock in enumerate((1410, 1200, 1395)):
+        extra = {"gpu_uuid": "GPU-1", "sm_clock_mhz": clock, "throttled": clock < 1300}
+        write(f"gh1/{repeat}.json", {"machine_info": {"node": "desk"},
+                                     "benchmarks": [{"name": "a", "stats": {"mean": 1 + repeat / 100}, "extra_info": extra}]})
+    one = shown("gh1")
+    assert one["environment"] == {"host": "GPU-1", "clock_mhz": "1395", "throttled": "yes"}
+    assert [m["trials"] for m in one["measurements"]] == [3]
+
+
+def test_a_servers_address_and_a_models_temperature_are_no_conditions():
+    write("a.json", [{"benchmark": {"name": "s", "extra_info": {"args": {"host": "127.0.0.1", "temperature": heat}}},
+                      "model": {"name": "m"}, "metric": {"name": "latency", "benchmark_values": [1]}} for heat in (0, 1)])
+    one = shown("a.json")
+    assert (one["environment"], len(one["measurements"])) == ({}, 2)
+
+
+@pytest.mark.parametrize("figure", ["value", "latency_ms"])
+@pytest.mark.parametrize("titles", ["host,clock_mhz,temperature_c,throttled", "Host Name,SM clock (MHz),GPU temp (°C),throttle_reasons",
+                                    "env:hostname,env:clock_mhz,env:temp_c,env:throttled"])
+def test_a_tables_columns_are_conditions(titles, figure):
+    rows = [f"2026-01-0{night},b{b},gpu-{night % 2},{1410 - 15 * b - night},6{night},{'sw_power_cap' if night == b else 0},{b}.{night}\n"
+            for night in (1, 2, 4) for b in (1, 2, 3)]
+    write("a.csv", f"date,benchmark,{titles},{figure}\n" + "".join(rows))
+    assert run("history", "add", *DB, "a.csv").stderr == ""
+    assert [one["environment"] for one in stored()] == [
+        dict(zip(CONDITIONS, values))
+        for values in (("gpu-1", "1379", "61", "sw_power_cap"), ("gpu-0", "1378", "62", "sw_power_cap"), ("gpu-0", "1376", "64", "no"))]
+    assert [(m["benchmark"], m["dimensions"]) for one in stored() for m in one["measurements"]] == [(f"b{b}", {}) for b in (1, 2, 3)] * 3
+    assert ask("history", "add", *DB, "a.csv")["added"] == 0
+
+
+def test_a_clock_has_the_decimal_mark_of_its_table():
+    table = "benchmark;clock_mhz;temp_c;value\na;1.410;61,8;2,5\n"
+    assert shown(write("a.csv", table))["environment"] == {"clock_mhz": "1410", "temperature_c": "62"}
+    assert shown(write("a.csv", "benchmark;clock_mhz;value\na;1.410;2\n"))["environment"] == {}
+    assert shown(write("a.csv", "benchmark,sm_clock,value\na,1.41 GHz,2\n"))["environment"] == {"clock_mhz": "1410"}
+
+
+def test_a_series_that_was_stored_with_its_clock_in_its_name_goes_on():
+    header = "date,benchmark,clock_mhz,value\n"
+    write("regress.yaml", "columns: {clock_mhz: identity}\n")
+    run("history", "add", *DB, write("old.csv", header + "2026-01-01,a,1410,1\n"))
+    Path("regress.yaml").unlink()
+    assert ask("history", "add", *DB, "old.csv")["added"] == 0
+    run("history", "add", *DB, write("new.csv", header + "2026-01-02,a,1395,2\n"))
+    assert [(m["dimensions"], m["value"]) for one in stored() for m in one["measurements"]] == [({}, 1), ({}, 2)]
+
+
+def test_a_card_goes_before_its_host_unless_there_are_several():
+    assert shown(write("a.csv", "benchmark,host,gpu_uuid,value\na,desk,GPU-1,1\nb,desk,GPU-1,2\n"))["environment"] == {"host": "GPU-1"}
+    assert shown(write("a.csv", "benchmark,host,gpu_uuid,value\na,desk,GPU-1,1\nb,desk,GPU-2,2\n"))["environment"] == {"host": "desk"}
+
+
+def test_a_run_from_several_hosts_has_none():
+    write("a.csv", "benchmark,host,value\na,one,1\na,two,1.1\n")
+    assert "did not use the column host" in run("show", "a.csv").stderr
+    for host in ("one", "two"):
+        write(f"gh1/{host}.csv", f"benchmark,host,value\na,{host},1\n")
+    for one in (shown("a.csv"), shown("gh1")):
+        assert (one["environment"], [m["trials"] for m in one["measurements"]]) == ({}, [2])
+
+
+def test_a_clock_may_be_a_setting_or_a_result():
+    sweep = shown(write("a.csv", "benchmark,clock_mhz,latency_ms\na,1200,2.1\na,1410,1.8\nb,1200,4.2\nb,1410,3.6\n"))
+    assert (sweep["environment"], len(sweep["measurements"])) == ({}, 4)
+    assert [m["value"] for m in shown(write("a.csv", "benchmark,clock_mhz\nadder,412.5\n"))["measurements"]] == [412.5]
+    write("regress.yaml", "columns: {clock_mhz: result}\n")
+    both = shown(write("a.csv", "benchmark,clock_mhz,latency_ms\na,1200,2.1\n"))
+    assert (both["environment"], len(both["measurements"])) == ({}, 2)
+
+
+def test_another_clock_is_no_other_environment():
+    for name, clock in (("a.csv", 1410), ("b.csv", 1395)):
+        write(name, f"benchmark,clock_mhz,temp_c,env:kernel,value\na,{clock},{clock // 20},{name},1\n")
+    [note] = [note for note in ask("compare", "a.csv", "b.csv")["notes"] if "environment differs" in note]
+    assert "kernel" in note
