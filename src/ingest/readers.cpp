@@ -7,6 +7,7 @@ namespace regress::ingest {
     ROW(mapped)                                                                                                        \
     ROW(pytest_benchmark)                                                                                              \
     ROW(androidx)                                                                                                      \
+    ROW(nvbench)                                                                                                       \
     ROW(google_benchmark)                                                                                              \
     ROW(torchbench)                                                                                                    \
     ROW(executorch)                                                                                                    \

@@ -8,6 +8,7 @@ from conftest import FIXTURES, ask, run, write
 
 DB = ["--db", "h.db"]
 CONDITIONS = ("host", "clock_mhz", "temperature_c", "throttled")
+NVBENCH = FIXTURES / "written/nvbench.json"
 
 
 def shown(path):
@@ -32,6 +33,7 @@ def stored():
     ("recorded/google.json", {"host": "desk", "clock_mhz": "2445"}),
     ("recorded/exports/google.csv", {"clock_mhz": "2596"}),
     ("written/sweep.csv", {"host": "desk"}),
+    ("written/nvbench.json", {"clock_mhz": "1395", "throttled": "no"}),
     ("written/serving.pytorch.json", {})])
 def test_a_harness_gives_its_conditions(name, expected):
     assert conditions(shown(FIXTURES / name)) == expected
@@ -131,3 +133,22 @@ def test_another_clock_is_no_other_environment():
         write(name, f"benchmark,clock_mhz,temp_c,env:kernel,value\na,{clock},{clock // 20},{name},1\n")
     [note] = [note for note in ask("compare", "a.csv", "b.csv")["notes"] if "environment differs" in note]
     assert "kernel" in note
+
+
+def test_nvbench():
+    found = {(m["benchmark"], m["dimensions"].get("Elements"), m["metric"]): m for m in shown(NVBENCH)["measurements"]}
+    assert {key: (m["value"], m["unit"], m["better"]) if m["status"] == "ok" else m["status"] for key, m in found.items()} == {
+        ("add", str(2**20), "time"): (2.5e-5, "s", "lower"),
+        ("add", str(2**20), "batch_time"): (2e-5, "s", "lower"),
+        ("add", str(2**20), "items_per_second"): (4.194304e10, "items/s", "higher"),
+        ("add", str(2**20), "bytes_per_second"): (3.3554432e11, "B/s", "higher"),
+        ("add", str(2**24), "time"): (4e-4, "s", "lower"),
+        ("add", str(2**28), "time"): "timeout",
+        ("add", str(2**32), "time"): "skipped",
+        ("add", str(2**36), "time"): "failed",
+        ("plan", None, "time"): (0.003, "s", "lower")}
+    assert found["add", str(2**20), "time"]["dimensions"] == {"device": "Sums 100", "T": "F32", "Elements": str(2**20)}
+
+
+def test_nvbench_far_below_its_default_clock_was_throttled():
+    assert conditions(shown(write("a.json", NVBENCH.read_text().replace('"0.9', '"0.8'))))["throttled"] == "yes"

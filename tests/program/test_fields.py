@@ -63,6 +63,10 @@ REASONS = {
     "written/dotnet.json": {RESULT: r"Benchmarks\.(Statistics|Measurements)\..*"},
     "written/Sums-report.csv": {RESULT: r"Mean|Error|StdDev|Allocated", EFFORT: r"WarmupCount"},
     "written/androidx.json": {RESULT: r"benchmarks\.(totalRunTimeNs|(sampledM|m)etrics\..*)", FARM: r"context\.build\.fingerprint"},
+    "written/nvbench.json": {
+        RESULT: r"benchmarks\.states\.summaries\..*", EFFORT: r"benchmarks\.states\.(min_samples|timeout)",
+        SPELLED: r"benchmarks\.(index|devices|axes\..*|states\.(name|type_config_index|is_skipped|axis_values\.type))",
+        FARM: r"meta\.version\..*|devices\.sm_default_clock_rate"},
     "written/bencher.json": {RESULT: r".*\.value"},
     "written/action.json": {RESULT: r"value|range|extra"},
     "written/phone.json": {RESULT: r"actualValue"},
