@@ -3,6 +3,7 @@
 #include "app/migration/migration.h"
 #include "ingest/lineage.h"
 #include "ingest/readings.h"
+#include "ingest/validity.h"
 #include "model/runs.h"
 #include "support/text.h"
 
@@ -174,6 +175,7 @@ Added RunAdder::add(Run run, Stamp stamp, std::span<const store::RunProfile> pro
     }
     const auto number = store::number_of(database_, run.info.identity);
     auto links = may_continue(run) ? continue_series(run, number) : Links{};
+    ingest::discount_mostly_failed(run.measurements);
     if (number != RunNumber::none) {
         drop_known(run.measurements, store::measurements(database_, number));
     }

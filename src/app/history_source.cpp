@@ -4,6 +4,7 @@
 #include "app/migration/migration.h"
 #include "ingest/packages.h"
 #include "ingest/runs.h"
+#include "ingest/validity.h"
 #include "model/packages.h"
 #include "support/console.h"
 
@@ -156,6 +157,9 @@ History HistorySource::history() const {
 }
 
 History HistorySource::history_of(std::vector<Run> runs) const {
+    for (auto& run : runs) {
+        ingest::discount_mostly_failed(run.measurements);
+    }
     auto history = analysis::build_history(std::move(runs));
     warn_if_scattered(history);
     std::erase_if(history.series, [&](const Series& series) { return !shard.holds(*series.key); });

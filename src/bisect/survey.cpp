@@ -71,6 +71,23 @@ struct Visits {
     }
 };
 
+/// For each series, a revision's runs in which it failed, less those in which it worked.
+std::map<Key, int> excess_failures(const Records& records, const Revision& revision) {
+    std::map<Key, int> excess;
+    for (const auto& run : records.runs) {
+        if (run.revision != revision) {
+            continue;
+        }
+        for (const auto* key : run.failed) {
+            ++excess[key];
+        }
+        for (const auto& result : run.results) {
+            --excess[result.first];
+        }
+    }
+    return excess;
+}
+
 } // namespace
 
 std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const Revision> revisions,
@@ -123,6 +140,7 @@ std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const
     std::vector<std::vector<Measurement>> all;
     for (const auto& revision : revisions) {
         auto& measurements = all.emplace_back();
+        auto excess = excess_failures(records, revision);
         for (auto [key, values] : found.figures.contains(revision) ? found.figures.at(revision) : Figures(key_less)) {
             auto& measurement = measurements.emplace_back(Measurement{key});
             for (double& value : values) {
@@ -130,6 +148,9 @@ std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const
                 measurement.trials.push_back({.centre = value});
             }
             measurement.value = median(values);
+            if (excess[key] > 0) {
+                measurement.flaw = Flaw::most_failed;
+            }
         }
     }
     return all;

@@ -225,4 +225,12 @@ void discount_inaccurate(std::vector<Measurement>& measurements) {
     }
 }
 
+void discount_mostly_failed(std::vector<Measurement>& measurements) {
+    for (auto& measurement : measurements) {
+        if (measurement.flaw == Flaw::most_failed) {
+            discount(measurement, Status::failed, Flaw::most_failed);
+        }
+    }
+}
+
 } // namespace regress::ingest

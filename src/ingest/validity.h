@@ -12,4 +12,7 @@ void discount_broken_rows(std::vector<Measurement>& rows);
 /// Fails the speed of a model whose accuracy check failed. That is often in a file of its own.
 void discount_inaccurate(std::vector<Measurement>& measurements);
 
+/// Fails what failed in most of its repeats. A history keeps no flaws, so the few that worked would pass for a result.
+void discount_mostly_failed(std::vector<Measurement>& measurements);
+
 } // namespace regress::ingest

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from conftest import FIXTURES, ask, run, write
+from conftest import FIXTURES, Repo, ask, run, write
 
 DB = ["--db", "h.db"]
 CONDITIONS = ("host", "clock_mhz", "temperature_c", "throttled")
@@ -152,3 +152,26 @@ def test_nvbench():
 
 def test_nvbench_far_below_its_default_clock_was_throttled():
     assert conditions(shown(write("a.json", NVBENCH.read_text().replace('"0.9', '"0.8'))))["throttled"] == "yes"
+
+
+@pytest.mark.parametrize("db", [[], DB])
+@pytest.mark.parametrize("failures, told", [(2, []), (4, [("failure", ["b1"])])])
+def test_failing_in_most_repeats_is_a_failure_in_a_history(db, failures, told):
+    news = []
+    for night in range(1, 13):
+        for repeat in range(5):
+            cells = ["failed" if b == 1 and night > 8 and repeat < failures else 100 + (night * 7 + repeat) % 5 / 10 for b in range(3)]
+            write(f"r/gh{night}/{repeat}.csv", "benchmark,value,unit\n" + "".join(f"b{b},{cell},ms\n" for b, cell in enumerate(cells)))
+        news += [signal for signal in ask("nightly", *db, "--benchmark-dir", f"r/gh{night}")["signals"] if signal["state"] == "new"]
+    assert [(signal["kind"], [one["benchmark"] for one in signal["benchmarks"]]) for signal in news] == told
+    assert {m["status"] for m in shown("r/gh12")["measurements"]} == {"ok"}
+    run("history", "add", *DB, "r")
+    assert ask("history", "add", *DB, "r")["added"] == 0
+
+
+def test_run_stores_what_fails_in_most_runs_as_failed():
+    Repo().commit()
+    turns = Path("turns").absolute()
+    script = f'echo >> {turns}; [ $(($(wc -l < {turns}) % 3)) = 0 ] && b=5 || b=failed; printf "benchmark,value\\na,5\\nb,$b\\n"'
+    run("run", *DB, "--repo", "repo", "--run", script + ' > "$REGRESS_OUTPUT"')
+    assert [m["status"] for m in stored()[0]["measurements"]] == ["ok", "failed"]
