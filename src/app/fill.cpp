@@ -5,6 +5,7 @@
 #include "app/measuring.h"
 #include "git/refs.h"
 #include "git/working_tree.h"
+#include "model/conditions.h"
 #include "runner/this_machine.h"
 #include "support/console.h"
 #include "workspace/causes.h"
@@ -105,6 +106,18 @@ void mark_prebuilt(std::vector<Measurement>& measurements) {
     }
 }
 
+/// Adds the GPU, the driver and the conditions of the runs that gave a commit's figures.
+void add_environment_of_runs(RunInfo& info, const bisect::Records& records, const bisect::Revision& revision) {
+    std::vector<Labels> environments;
+    for (const auto& run : records.runs) {
+        if (run.revision == revision && !run.results.empty()) {
+            environments.push_back(run.environment);
+            info.environment.insert(run.environment.begin(), run.environment.end());
+        }
+    }
+    pool_conditions(info.environment, environments);
+}
+
 void measure(const FillRequest& request, workspace::Workbench& bench, const std::vector<RunInfo>& wanted,
              const bisect::Revision& reference, store::Database& database, Filled& filled) {
     const auto& records = bench.records();
@@ -126,6 +139,7 @@ void measure(const FillRequest& request, workspace::Workbench& bench, const std:
         }
         if (!measurements[i].empty()) {
             runs.push_back({wanted[i], std::move(measurements[i])});
+            add_environment_of_runs(runs.back().info, records, revisions[i]);
         } else {
             const auto failure = records.last_failure(revisions[i]);
             filled.broken[wanted[i].commit] = failure.cause;

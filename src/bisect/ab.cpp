@@ -3,6 +3,7 @@
 #include "analysis/verdicts/compare.h"
 #include "bisect/means.h"
 #include "bisect/pairs.h"
+#include "model/conditions.h"
 #include "model/runs.h"
 #include "stats/effects.h"
 #include "stats/robust.h"
@@ -229,6 +230,46 @@ std::string how_paired(const config::Recipe& recipe) {
     return recipe.keep_builds ? "in pairs of random order" : "visiting the two sides in turn";
 }
 
+/// What a reader should know of the clocks that the two sides had, and of throttling.
+std::vector<std::string> notes_on_conditions(const Records& records, const Sides& sides) {
+    // A GPU's boost moves its clock by a percent or two in any case.
+    constexpr double notable_clock_change = 0.03;
+    std::vector<std::string> notes;
+    std::array<RunInfo, 2> pooled;
+    std::set<std::string> machines;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        std::vector<Labels> environments;
+        std::size_t throttled = 0;
+        for (const auto& run : records.runs) {
+            if (run.revision != sides[side] || run.results.empty()) {
+                continue;
+            }
+            environments.push_back(run.environment);
+            machines.insert(run.machine());
+            if (run.environment.contains(throttle_fact) && run.environment.at(throttle_fact) != "no") {
+                ++throttled;
+            }
+        }
+        pool_conditions(pooled[side].environment, environments);
+        if (throttled > 0 && (side == 0 || sides[0] != sides[1])) {
+            const auto& reasons = pooled[side].environment[throttle_fact];
+            notes.push_back(fmt::format("The device was throttled in {} of {} of {}{}.", throttled,
+                                        text::count(environments.size(), "run"), short_name(sides[side]),
+                                        reasons == "yes" ? "" : ": " + text::printable(reasons)));
+        }
+    }
+    const auto before = clock_of(pooled[0]);
+    const auto after = clock_of(pooled[1]);
+    // Over several models of device, a median clock says only which of them came more often.
+    if (before && after && machines.size() == 1 && std::abs(*after - *before) >= notable_clock_change * *before) {
+        notes.push_back(fmt::format("The clock was {:.0f} MHz for {}, and {:.0f} MHz for {} ({:+.1f}%), which may be "
+                                    "a part of any change.",
+                                    *before, short_name(sides[0]), *after, short_name(sides[1]),
+                                    100 * (*after / *before - 1)));
+    }
+    return notes;
+}
+
 } // namespace
 
 ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
@@ -253,6 +294,7 @@ ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides,
                                                short_name(side), records.last_failure(side).cause));
         }
     }
+    std::ranges::move(notes_on_conditions(records, sides), std::back_inserter(report.notes));
     if (sides[0].contains(prebuilt_slot)) {
         report.notes.emplace_back("Both sides are prebuilt.");
     }

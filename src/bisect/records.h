@@ -41,6 +41,7 @@ struct RunRecord {
     std::vector<Key> failed; ///< the series that the harness reported as failed, or that a crash cut off
     std::vector<Key> pooled; ///< those whose rows may be different benchmarks
     std::vector<std::pair<Key, double>> means; ///< of the results that have iterations, each under its `mean_key`
+    Labels environment;                        ///< its GPU, driver and conditions, as far as they are known
 
     /// A result or a mean.
     [[nodiscard]] std::optional<double> figure(Key key) const;

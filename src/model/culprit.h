@@ -62,6 +62,7 @@ struct LoggedRun {
     double seconds = 0;
     std::optional<double> value; ///< of `logged_test`
     std::string failure;
+    Labels environment; ///< its GPU, driver and conditions, as far as they are known
 };
 
 struct BisectionResult {

@@ -35,11 +35,8 @@ Json test_value(const TestMove& test) {
 }
 
 Json logged_value(const LoggedRun& run) {
-    return {{"at", run.revision},
-            {"machine", or_null(run.machine)},
-            {"seconds", run.seconds},
-            {"value", or_null(run.value)},
-            {"failure", or_null(run.failure)}};
+    return {{"at", run.revision},          {"machine", or_null(run.machine)}, {"seconds", run.seconds},
+            {"value", or_null(run.value)}, {"failure", or_null(run.failure)}, {"environment", run.environment}};
 }
 
 Json culprit_value(const Culprit& culprit) {

@@ -93,7 +93,8 @@ void add_cost(BisectionResult& result, const bisect::Records& records) {
                               .machine = run.machine().empty() ? run.node : run.machine(),
                               .seconds = run.seconds,
                               .value = run.figure(result.logged_test),
-                              .failure = run.failure});
+                              .failure = run.failure,
+                              .environment = run.environment});
     }
 }
 

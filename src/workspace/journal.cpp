@@ -92,6 +92,7 @@ RunRecord run_from(const json& record) {
     }
     std::ranges::transform(record.value("failed", json::array()), std::back_inserter(run.failed), key_from);
     std::ranges::transform(record.value("pooled", json::array()), std::back_inserter(run.pooled), key_from);
+    run.environment = record.value("environment", Labels{});
     return run;
 }
 
@@ -173,7 +174,8 @@ void Journal::add(RunRecord record) {
                    {"node", record.node},
                    {"results", results},
                    {"failed", list_of(record.failed)},
-                   {"pooled", list_of(record.pooled)}});
+                   {"pooled", list_of(record.pooled)},
+                   {"environment", record.environment}});
     records_.runs.push_back(std::move(record));
 }
 

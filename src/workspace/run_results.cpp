@@ -8,6 +8,7 @@
 #include "ingest/read_bytes.h"
 #include "ingest/runs.h"
 #include "model/condense.h"
+#include "model/conditions.h"
 #include "model/environment.h"
 
 #include <fmt/format.h>
@@ -120,6 +121,8 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
         if (config.recipe.runner == config::Runner::remote) {
             name_device(run);
         }
+        // What `nvidia-smi` said of the card goes before what the harness says of its host.
+        record.environment.merge(conditions_in(run.info.environment));
         continue_series(run, measurer.records());
         for (const auto& measurement : run.measurements) {
             if (!is_wanted(config, *measurement.key)) {

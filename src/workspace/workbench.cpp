@@ -74,6 +74,9 @@ Workbench::Workbench(config::Bisection config, const WorkFolder& folder, WorkOpt
     if (config_.recipe.measures.contains(config::Measure::instructions) && !options_.only_profiles) {
         counter_ = runner::available_counter();
     }
+    if (config_.recipe.runner == config::Runner::local && !options_.only_profiles) {
+        gpu_.emplace();
+    }
 }
 
 void Workbench::measure(Round round) {
@@ -196,6 +199,13 @@ void Workbench::run(std::size_t round, std::span<const std::size_t> tasks) {
         numbers.push_back(task);
     }
     const auto overlap = runs_overlap() ? runner::Overlap::allowed : runner::Overlap::never;
+    // A duet and a count of instructions measure the processor alone.
+    const auto watch_next_run = [&] {
+        if (gpu_ && !config_.recipe.duet && !config_.recipe.only_counts()) {
+            gpu_->begin();
+        }
+    };
+    watch_next_run();
     executor_->execute(ready, overlap, [&](std::size_t task, std::size_t step, const runner::Finished& finished) {
         const auto& log = ready[task].steps[step].log;
         RunRecord record{round,        numbers[task],    planned.tasks[numbers[task]][step],
@@ -203,6 +213,9 @@ void Workbench::run(std::size_t round, std::span<const std::size_t> tasks) {
                          finished.node};
         // Each duet has a core's conditions to itself, as if it were a machine of its own.
         record.node = is_duet ? fmt::format("duet {}.{}", round, numbers[task]) : record.node;
+        if (gpu_) {
+            record.environment = gpu_->end();
+        }
         try {
             for (const auto& warning : read_results(record, finished, log, metering, *this, options_.reading)) {
                 warn_once(warning);
@@ -219,7 +232,11 @@ void Workbench::run(std::size_t round, std::span<const std::size_t> tasks) {
                 fmt::format("a run left '{}' running, which was ended so that it cannot disturb the next", daemon));
         }
         journal_.add(std::move(record));
+        watch_next_run();
     });
+    if (gpu_) {
+        std::ignore = gpu_->end();
+    }
 }
 
 void Workbench::fail(const Revision& revision, std::string_view role) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runner/gpu.h"
 #include "workspace/builder.h"
 #include "workspace/run_results.h"
 
@@ -50,6 +51,7 @@ private:
     std::unique_ptr<runner::Executor> executor_;
     Builder builder_;
     runner::Counter counter_ = runner::Counter::none;
+    std::optional<runner::GpuWatcher> gpu_; ///< if the runs are made on this machine
     std::vector<std::string> warnings_;
 };
 

@@ -1,10 +1,13 @@
 """Which host a run had and in what state, and benchmarks that fail in most of their repeats."""
 
 import json
+import os
+import shutil
+import time
 from pathlib import Path
 
 import pytest
-from conftest import FIXTURES, Repo, ask, run, write
+from conftest import FIXTURES, MEASURE, Repo, ask, run, write
 
 DB = ["--db", "h.db"]
 CONDITIONS = ("host", "clock_mhz", "temperature_c", "throttled")
@@ -175,3 +178,91 @@ def test_run_stores_what_fails_in_most_runs_as_failed():
     script = f'echo >> {turns}; [ $(($(wc -l < {turns}) % 3)) = 0 ] && b=5 || b=failed; printf "benchmark,value\\na,5\\nb,$b\\n"'
     run("run", *DB, "--repo", "repo", "--run", script + ' > "$REGRESS_OUTPUT"')
     assert [m["status"] for m in stored()[0]["measurements"]] == ["ok", "failed"]
+
+
+# Card 1 is busy while the file `busy` has its clock and its reasons. It knows one spelling of those, as a driver does.
+NVIDIA_SMI = r"""#!/bin/sh
+echo "$*" >> {folder}/asked
+fields=index,uuid,driver_version,clocks.sm,temperature.gpu,utilization.gpu,clocks_{spelling}_reasons.active,name
+[ "$*" = "--format=csv,noheader,nounits --query-gpu=$fields" ] || {{ echo 'Field is not a valid field to query.'; exit 2; }}
+echo '0, GPU-aaaa, 550.54, 210, 30, 0, 0x0000000000000001, Sums 100'
+if read -r clock reasons < {folder}/busy
+then echo "1, GPU-bbbb, 550.54, $clock, 71, 98, $reasons, Sums 100"
+else echo '1, GPU-bbbb, 550.54, 210, 31, 0, 0x0000000000000001, Sums 100'
+fi
+"""
+
+
+def machine_with(script=NVIDIA_SMI, spelling="event"):
+    write("bin/nvidia-smi", script.format(folder=Path.cwd(), spelling=spelling)).chmod(0o755)
+    return {"PATH": f"{Path.cwd() / 'bin'}:{os.environ['PATH']}"}
+
+
+def on_the_card():
+    """A run that keeps the card as its commit's `card` says, until that was asked about twice."""
+    asked, busy = Path("asked").absolute(), Path("busy").absolute()
+    return f"cp card {busy}; : > {asked}; for i in $(seq 100); do [ $(wc -l < {asked}) -lt 2 ] || break; sleep .05; done; " \
+           f"rm {busy}; {MEASURE}"
+
+
+@pytest.fixture
+def repo(monkeypatch):
+    """Its second commit is slower, and so is its card."""
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    repo = Repo()
+    repo.commit(level=100, card="1410 0x0000000000000000\n")
+    repo.commit(level=130, card="1095 0x0000000000000024\n")
+    return repo
+
+
+COOL = {"gpu": "Sums 100", "driver": "550.54", "host": "GPU-bbbb", "clock_mhz": "1410", "temperature_c": "71", "throttled": "no"}
+HOT = COOL | {"clock_mhz": "1095", "throttled": "sw_power_cap, sw_thermal_slowdown"}
+
+
+def gpu_facts(one):
+    return {name: value for name, value in one["environment"].items() if name not in ("cpu", "kernel")}
+
+
+@pytest.mark.parametrize("spelling", ["event", "throttle"])
+def test_run_records_the_busy_card(repo, spelling):
+    done = run("run", "main~..main", *DB, "--repo", "repo", "--repeats", 1, "--run", on_the_card(), env=machine_with(spelling=spelling))
+    assert [gpu_facts(one) for one in stored()] == [COOL, HOT] and "running" not in done.stderr
+
+
+@pytest.mark.parametrize("visible, host", [("0", "GPU-aaaa"), ("GPU-aa", "GPU-aaaa"), ("0,-1,1", "GPU-aaaa"), ("", None)])
+def test_only_visible_cards_count_and_an_idle_one_has_no_clock(repo, visible, host):
+    write("busy", "1410 0x0000000000000004\n")
+    run("run", *DB, "--repo", "repo", "--repeats", 1, "--run", f"sleep .3; {MEASURE}",
+        env=machine_with() | {"CUDA_VISIBLE_DEVICES": visible})
+    assert gpu_facts(stored()[0]) == ({"gpu": "Sums 100", "driver": "550.54", "host": host} if host else {})
+
+
+@pytest.mark.parametrize("script", ["echo $$ > {folder}/pid; exec sleep 100", "echo $$ > {folder}/pid; echo No devices were found; exit 6"])
+def test_a_broken_nvidia_smi_holds_nothing_up(repo, script):
+    started = time.monotonic()
+    done = run("run", *DB, "--repo", "repo", "--run", MEASURE, env=machine_with("#!/bin/sh\n" + script))
+    assert time.monotonic() - started < 30 and "running" not in done.stderr and gpu_facts(stored()[0]) == {}
+    state = Path(f"/proc/{Path('pid').read_text().strip()}/stat")
+    assert not state.exists() or ") Z " in state.read_text()
+
+
+def test_ab_notes_clocks_and_throttling(repo):
+    flags = ["--repo", "repo", "--max-runs", 4, "--run", on_the_card()]
+    notes = " ".join(ask("ab", "main~", "main", *flags, env=machine_with())["notes"])
+    assert "The clock was 1410 MHz" in notes and "1095 MHz" in notes and notes.count("throttled in") == 1 and "sw_power_cap" in notes
+    repo.commit(card="1395 0x0000000000000002\n")
+    notes = " ".join(ask("ab", "main~2", "main", *flags, "--restart", env=machine_with())["notes"])
+    assert "clock" not in notes and "throttled" not in notes
+
+
+def test_bisect_logs_each_runs_conditions_and_its_journal_keeps_them(repo):
+    flags = ["main~", "main", "--repo", "repo", "--run", on_the_card()]
+    log = ask("bisect", *flags, env=machine_with())["log"]
+    assert len(log) > 2 and [one["environment"] for one in log] == [HOT if one["value"] > 120 else COOL for one in log]
+    shutil.rmtree("bin")
+    assert ask("bisect", *flags)["log"] == log
+
+
+def test_run_keeps_the_conditions_that_the_harness_wrote(repo):
+    run("run", *DB, "--repo", "repo", "--run", f'cp {NVBENCH} "$REGRESS_OUTPUT"', env={"CUDA_VISIBLE_DEVICES": ""})
+    assert gpu_facts(stored()[0]) == {"clock_mhz": "1395", "throttled": "no"}
