@@ -1,5 +1,6 @@
 #include "app/dashboard.h"
 
+#include "analysis/history/means.h"
 #include "analysis/history/versions.h"
 #include "analysis/levels/detect.h"
 #include "app/findings.h"
@@ -74,17 +75,18 @@ std::string dashboard(const DashboardRequest& request, config::Settings settings
         runs = source.runs(true);
         history = source.history_of(runs);
     }
-    history = analysis::join_versions(std::move(history));
+    history = analysis::with_means(analysis::join_versions(std::move(history)));
     if (history.runs.empty()) {
         throw input_error(source.db + ": holds no runs");
     }
     listing = database ? std::move(listing) : analysis::judge(history, settings, {}, analysis::Reach::all);
     database ? database->read([&] { explain_signals(listing, *database, Explained::all); })
              : explain_signals(listing, source.reading.mappings.profiles, Explained::all);
-    const auto findings =
+    auto findings =
         analysis::detect(history, settings, analysis::Detail::chart, [](std::size_t done, std::size_t total) {
             console::progress("Finding changes", done, total);
         });
+    analysis::drop_shared_changes(findings, history);
     warn_if_filtered_away(settings, findings.empty());
     const auto repository = repository_for(source, settings.recipe);
     report::Dashboard page{

@@ -1,5 +1,6 @@
 #include "app/findings.h"
 
+#include "analysis/history/means.h"
 #include "analysis/history/versions.h"
 #include "analysis/levels/detect.h"
 #include "analysis/nightly/backtest.h"
@@ -55,8 +56,9 @@ std::vector<Run> show(std::span<const fs::path> paths, const ingest::Options& re
 }
 
 Detected detect(const HistorySource& source, const config::Settings& settings) {
-    Detected found{analysis::join_versions(source.history())};
+    Detected found{analysis::with_means(analysis::join_versions(source.history()))};
     found.findings = analysis::detect(found.history, settings, analysis::Detail::changes, show_progress);
+    analysis::drop_shared_changes(found.findings, found.history);
     warn_if_filtered_away(settings, found.findings.empty());
     std::vector<Key> keys;
     std::ranges::transform(found.history.series, std::back_inserter(keys), &Series::key);

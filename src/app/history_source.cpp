@@ -110,7 +110,8 @@ Timeline timeline_of(const Branch& branch) {
 }
 
 store::Database open_history(const fs::path& file, store::Access access, const config::Settings& settings) {
-    return {file, access, [settings](store::Database& database) { migrate_database(database, settings); }};
+    return {file, access,
+            [settings](store::Database& database, int format) { migrate_database(database, format, settings); }};
 }
 
 Branch HistorySource::branch(store::Database& database) const {

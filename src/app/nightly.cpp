@@ -1,5 +1,6 @@
 #include "app/nightly.h"
 
+#include "analysis/history/means.h"
 #include "analysis/history/versions.h"
 #include "analysis/nightly/nightly.h"
 #include "app/adding.h"
@@ -46,8 +47,8 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
         auto nights = ingest::load_nights(request.tonight, source.reading);
         keep_one_branch(nights, branch_to_judge(nights.runs, source.reading.branch));
         warn_of_missing_profiles(nights.runs.back(), places);
-        auto listing = analysis::judge(
-            analysis::join_versions(source.history_of(accept(std::move(nights), source.reading))), settings);
+        auto history = analysis::join_versions(source.history_of(accept(std::move(nights), source.reading)));
+        auto listing = analysis::judge(analysis::with_means(std::move(history)), settings);
         explain_signals(listing, places, Explained::open);
         return listing;
     }

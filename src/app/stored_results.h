@@ -16,12 +16,14 @@ public:
     /// The key under which a series goes on.
     [[nodiscard]] Key newest(Key key) const;
 
-    /// All of a run's results. They stay valid until this is called again.
-    [[nodiscard]] std::span<const Result> of_run(RunIndex run);
+    /// All of a run's results, and what it has for these series of means. They stay valid until this is called again.
+    [[nodiscard]] std::span<const Result> of_run(RunIndex run, std::span<const Key> means = {});
 
+    /// It answers for any series of means too.
     [[nodiscard]] analysis::Results of_series();
 
 private:
+    [[nodiscard]] Key newest_recorded(Key key) const;
     const std::vector<Result>& read(RunIndex run);
 
     store::Database& database_;
@@ -29,6 +31,7 @@ private:
     std::vector<Succession> successions_;
     std::unordered_map<Key, Key> newest_;
     std::map<RunIndex, std::vector<Result>> runs_; ///< each in the order of its keys' serials
+    std::vector<Result> with_means_;
 };
 
 } // namespace regress::app

@@ -5,6 +5,7 @@
 #include "app/branch_signals.h"
 #include "app/stored_results.h"
 #include "method.h"
+#include "model/means.h"
 #include "signals/merging.h"
 #include "store/checkpoints.h"
 #include "store/decisions.h"
@@ -186,6 +187,21 @@ private:
         return 0;
     }
 
+    /// The series of means in which the next run may show a change, or say more of one.
+    [[nodiscard]] std::vector<Key> means_to_judge() const {
+        auto keys = monitor_.unsteady_means();
+        for (const auto& signal : signals_) {
+            for (const auto& episode : signal.episodes) {
+                if (episode.stands() && is_mean_key(episode.key)) {
+                    keys.push_back(episode.key);
+                }
+            }
+        }
+        std::ranges::sort(keys, key_less);
+        keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+        return keys;
+    }
+
     void catch_up(std::size_t heard, std::size_t count) {
         store::Checkpoint next{progress_.method};
         for (const auto& run : branch_.runs) {
@@ -202,7 +218,7 @@ private:
             if (run < heard) {
                 analysis::watch_run(monitor_, run, results_.of_run(run), evidence_);
             } else {
-                analysis::judge_run(signals_, monitor_, run, results_.of_run(run), evidence_);
+                analysis::judge_run(signals_, monitor_, run, results_.of_run(run, means_to_judge()), evidence_);
             }
         }
         progress_.heard.resize(std::max(count, heard) * fingerprint_size);

@@ -2,6 +2,7 @@
 
 #include "app/history_source.h"
 #include "app/migration/migration.h"
+#include "app/migration/old_figures.h"
 #include "store/log.h"
 #include "store/portable.h"
 #include "support/console.h"
@@ -17,7 +18,7 @@ namespace regress::app {
 namespace {
 
 constexpr const char* format_file = "regress-history";
-constexpr std::uint64_t format_version = 2;
+constexpr std::uint64_t format_version = 3;
 
 // Of all the jobs that push at once, one gets through in each round, and a matrix has at most 256.
 constexpr int most_rounds = 256;
@@ -101,7 +102,14 @@ void take_records(store::Database& database, const git::FileRef& ref, const Labe
 /// Afterwards the database has each record of the ref, or one that replaces it.
 void take_all(store::Database& database, const git::FileRef& ref, const Labels& folders, std::uint64_t format,
               const config::Settings& settings) {
-    format == 1 ? migrate_ref(database, ref, settings) : take_records(database, ref, folders);
+    if (format == 1) {
+        migrate_ref(database, ref, settings);
+        return;
+    }
+    take_records(database, ref, folders);
+    if (format == 2) {
+        measure_old_figures(database);
+    }
 }
 
 /// What would give the ref exactly the database's records.

@@ -9,23 +9,6 @@
 
 namespace regress::bisect {
 
-std::optional<double> mean_of(const Measurement& measurement) {
-    std::vector<double> means;
-    for (const auto& trial : measurement.trials) {
-        if (trial.iterations.size() <= trial.warmup) {
-            return measurement.value;
-        }
-        means.push_back(stats::mean(std::span(trial.iterations).subspan(trial.warmup)));
-    }
-    return means.empty() ? std::nullopt : std::optional(stats::mean(means));
-}
-
-Key mean_key(Key key) {
-    auto own = *key;
-    own.dimensions["of iterations"] = "mean";
-    return intern(std::move(own));
-}
-
 BothPairs::BothPairs(const Pairs& pairs, Key key, Better better)
     : medians(pairs.of(key, better)), means(pairs.of(mean_key(key), better)), weight(pairs.weight) {
     const auto is_positive = [](const PairValues& pair) { return std::ranges::min(pair.values) > 0; };

@@ -2,17 +2,12 @@
 
 #include "bisect/pairs.h"
 #include "bisect/range.h"
+#include "model/means.h"
 
 /// A run's figure is its median iteration, which outliers leave alone, and which a slowdown in under half of the
 /// iterations leaves alone too. So each run also keeps their mean. That is far noisier, and is judged only where it has
 /// moved apart from the median.
 namespace regress::bisect {
-
-/// The mean of the iterations after warm-up, or for a summary the harness's own figure. Nothing for a bare value.
-[[nodiscard]] std::optional<double> mean_of(const Measurement& measurement);
-
-/// The series of a series' means.
-[[nodiscard]] Key mean_key(Key key);
 
 /// A benchmark's pairs, by its median iteration and by the mean of its iterations.
 struct BothPairs {

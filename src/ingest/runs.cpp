@@ -4,6 +4,7 @@
 #include "ingest/lineage.h"
 #include "ingest/readings.h"
 #include "ingest/validity.h"
+#include "model/means.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
 #include "support/text.h"
@@ -68,6 +69,7 @@ void complete(Run& run, bool keep_iterations) {
                 summarise(trial);
             }
             if (!keep_iterations) {
+                keep_mean(trial);
                 trial.iterations = std::vector<double>();
             }
         }

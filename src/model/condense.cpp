@@ -1,5 +1,6 @@
 #include "model/condense.h"
 
+#include "model/means.h"
 #include "support/quantile.h"
 
 #include <algorithm>
@@ -7,6 +8,19 @@
 #include <numeric>
 
 namespace regress {
+namespace {
+
+std::int16_t skew_steps_of(const Measurement& measurement, double value) {
+    const auto mean = iteration_mean(measurement);
+    if (!mean || *mean <= 0 || value <= 0) {
+        return Point::unknown_skew;
+    }
+    constexpr double most_steps = INT16_MAX; // a mean of 54 times the median
+    return static_cast<std::int16_t>(
+        std::clamp(std::round(std::log(*mean / value) / Point::skew_step), -most_steps, most_steps));
+}
+
+} // namespace
 
 std::vector<double> trial_centres(const Measurement& measurement) {
     std::vector<double> centres;
@@ -17,7 +31,8 @@ std::vector<double> trial_centres(const Measurement& measurement) {
 }
 
 Point condense(const Measurement& measurement, RunIndex run) {
-    Point point{.value = measurement.value, .run = run, .status = measurement.status};
+    Point point{
+        .value = measurement.value, .run = run, .status = measurement.status, .skew_steps = Point::unknown_skew};
     if (measurement.trials.empty()) {
         return point;
     }
@@ -38,6 +53,7 @@ Point condense(const Measurement& measurement, RunIndex run) {
     point.error = static_cast<float>(std::sqrt(squares) / count);
     point.trial_spread = static_cast<float>(std::sqrt(deviations / std::max(1.0, count - 1)));
     point.trials = static_cast<std::uint8_t>(std::min<std::size_t>(centres.size(), UINT8_MAX));
+    point.skew_steps = skew_steps_of(measurement, point.value);
     return point;
 }
 

@@ -34,6 +34,7 @@ struct Trial {
     double wander = 0;              ///< how far the trial's level moved while it ran
     std::uint32_t count = 1;        ///< iterations in the steady state
     std::uint32_t warmup = 0;
+    double kept_mean = 0; ///< of the steady state, once its iterations have been dropped or thinned; else 0
 };
 
 struct Measurement {

@@ -14,7 +14,7 @@ using SeriesId = std::uint32_t;
 
 [[nodiscard]] Error damaged_run();
 
-constexpr int point_bytes = 23;
+constexpr int point_bytes = 25;
 
 /// Condensed: all that `nightly` and `detect` need.
 [[nodiscard]] std::string encode_points(std::span<const Measurement> measurements,

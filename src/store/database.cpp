@@ -118,17 +118,23 @@ bool Database::is_current() {
             fmt::format("{}: has the newer format {}; this release reads up to {}", file_.string(), found, version),
             "Upgrade regress. The file was not changed.");
     }
-    return sql_->tableExists("records");
+    return found == version;
 }
 
 void Database::make_current() {
+    const auto found = static_cast<int>(integer(*this, "PRAGMA user_version"));
+    if (sql_->tableExists("records")) {
+        sql_->exec(fmt::format("PRAGMA user_version = {}", version));
+        migration_(*this, found);
+        return;
+    }
     const auto old_tables = tables_in(*this);
     for (const auto& table : old_tables) {
         sql_->exec(fmt::format("ALTER TABLE {0} RENAME TO old_{0}", table));
     }
     sql_->exec(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", schema, application_id, version));
     if (!old_tables.empty()) {
-        migration_(*this);
+        migration_(*this, found);
     }
     for (const auto& table : old_tables) {
         sql_->exec("DROP TABLE old_" + table);

@@ -19,10 +19,10 @@ enum class Access { read, write, create };
 /// this folder read and write those. Their functions are called within `read` or `write`.
 class Database {
 public:
-    static constexpr int version = 3;
+    static constexpr int version = 4;
 
-    /// Moves what an older format holds into the log.
-    using Migration = std::function<void(Database&)>;
+    /// Brings what an older format holds up to date, given its version.
+    using Migration = std::function<void(Database&, int)>;
 
     /// Refuses, and leaves untouched, a file of a newer format or of another program. An older format is migrated by
     /// the first transaction, or for `Access::read` in a temporary copy.

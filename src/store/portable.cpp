@@ -1,5 +1,6 @@
 #include "store/portable.h"
 
+#include "model/means.h"
 #include "store/blobs.h"
 #include "store/json.h"
 #include "store/log.h"
@@ -25,6 +26,7 @@ void add_pieces(Labels& files, std::string_view name, std::string_view bytes) {
 void thin(Trial& trial, std::size_t most) {
     const auto count = trial.iterations.size();
     if (count > most) {
+        keep_mean(trial);
         for (std::size_t i = 0; i < most; ++i) {
             trial.iterations[i] = trial.iterations[i * count / most];
         }

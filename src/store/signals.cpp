@@ -182,7 +182,8 @@ std::vector<StoredSignal> signals(Database& database, Standing standing) {
     }
     for (const auto& record : records) {
         auto [branch, id] = parts_of(record.subject);
-        auto& stored = all.emplace_back(StoredSignal{.signal = {.id = std::move(id)}, .branch = std::move(branch)});
+        auto& stored = all.emplace_back(
+            StoredSignal{.signal = {.id = std::move(id)}, .branch = std::move(branch), .stamp = record.stamp});
         if (!record.body.empty()) {
             read_body(stored, json::parse(record.body), database.names());
         }

@@ -26,6 +26,7 @@ struct StoredSignal {
     std::vector<std::string>
         neighbours;                ///< signals of the same series and about the same runs, which are known to be others
     bool has_undone_names = false; ///< whether a rename that it knew of has been taken back
+    Stamp stamp = 0;               ///< of the record that it was read from
 };
 
 /// A signal's copy for the decisions on it, which stands in until `nightly` stores the signal itself.

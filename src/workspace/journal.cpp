@@ -1,6 +1,6 @@
 #include "workspace/journal.h"
 
-#include "bisect/means.h"
+#include "model/means.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
@@ -87,7 +87,7 @@ RunRecord run_from(const json& record) {
     for (const auto& result : record.at("results")) {
         run.results.emplace_back(key_from(result), result.at("value"));
         if (result.contains("mean")) {
-            run.means.emplace_back(bisect::mean_key(run.results.back().first), result.at("mean"));
+            run.means.emplace_back(mean_key(run.results.back().first), result.at("mean"));
         }
     }
     std::ranges::transform(record.value("failed", json::array()), std::back_inserter(run.failed), key_from);
@@ -156,7 +156,7 @@ void Journal::add(RunRecord record) {
     auto results = json::array();
     for (const auto& [key, value] : record.results) {
         results.emplace_back(json_of(key))["value"] = value;
-        if (const auto mean = record.means.empty() ? std::nullopt : record.figure(bisect::mean_key(key))) {
+        if (const auto mean = record.means.empty() ? std::nullopt : record.figure(mean_key(key))) {
             results.back()["mean"] = *mean;
         }
     }

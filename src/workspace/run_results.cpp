@@ -1,6 +1,5 @@
 #include "workspace/run_results.h"
 
-#include "bisect/means.h"
 #include "config/settings.h"
 #include "ingest/lineage.h"
 #include "ingest/load.h"
@@ -10,6 +9,7 @@
 #include "model/condense.h"
 #include "model/conditions.h"
 #include "model/environment.h"
+#include "model/means.h"
 
 #include <fmt/format.h>
 
@@ -129,9 +129,8 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
                 others.push_back(measurement.key->benchmark);
             } else if (measurement.status == Status::ok) {
                 record.results.emplace_back(measurement.key, condense(measurement, {}).value);
-                if (const auto mean = bisect::mean_of(measurement);
-                    mean && config.recipe.measures.contains(Measure::results)) {
-                    record.means.emplace_back(bisect::mean_key(measurement.key), *mean);
+                if (const auto mean = mean_of(measurement); mean && config.recipe.measures.contains(Measure::results)) {
+                    record.means.emplace_back(mean_key(measurement.key), *mean);
                 }
                 if (measurement.flaw == Flaw::pooled) {
                     record.pooled.push_back(measurement.key);

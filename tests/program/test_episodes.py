@@ -144,7 +144,8 @@ def figures(signals):
     return {s["id"]: (s["state"], {b["benchmark"]: round(b["change"], 1) for b in s["benchmarks"]}) for s in signals}
 
 
-@pytest.mark.parametrize("stored", ["history-2-suite.sqlite", "history-ref-1.bundle"])
+@pytest.mark.parametrize("stored", ["history-2-suite.sqlite", "history-ref-1.bundle", "history-3-unmeasured.sqlite",
+                                    "history-ref-2-unmeasured.bundle"])
 def test_signals_of_earlier_formats_keep_their_ids_and_get_measured_figures(stored):
     if stored.endswith("bundle"):
         subprocess.run(["git", "clone", "-q", "--mirror", FIXTURES / "stored" / stored, "origin.git"], check=True)

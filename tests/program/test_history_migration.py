@@ -1,6 +1,7 @@
 """One history as each release stored it. It has two signals, and was pruned, renamed, marked, muted and decided."""
 
 import shutil
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -40,7 +41,8 @@ def check(db):
     assert "muted until 2099-01-01: flaky" in run("triage", "--db", db).stdout
 
 
-@pytest.mark.parametrize("name", ["history-2-edited.sqlite", "history-ref-1-edited.bundle", "history-3.sqlite", "history-ref-2.bundle"])
+@pytest.mark.parametrize("name", ["history-2-edited.sqlite", "history-ref-1-edited.bundle", "history-3.sqlite", "history-ref-2.bundle",
+                                  "history-4.sqlite", "history-ref-3.bundle"])
 def test_it_opens_whole_and_tells_nothing_again(name):
     lay_out(name, "h.db")
     before = Path("h.db").read_bytes()
@@ -78,3 +80,38 @@ def test_clones_migrate_apart_and_a_stale_one_brings_nothing_back(order):
     lay_out("history-2-edited.sqlite", "late.db")
     sync("push", "new.db"), sync("push", "late.db")
     assert len(ask("history", "list", "--db", "late.db")["runs"]) == 20
+
+
+def records(db):
+    return sorted(sqlite3.connect(db).execute("SELECT digest FROM records"))
+
+
+def test_clones_that_measure_old_figures_apart_have_nothing_to_exchange():
+    lay_out("history-ref-2-unmeasured.bundle", "pulled.db"), lay_out("history-3-unmeasured.sqlite", "kept.db")
+    run("history", "prune", "--db", "kept.db", "--keep", 100, "--min-effect", 80)
+    migrated = records("kept.db")
+    assert migrated == records("pulled.db")
+    for db in ["kept.db", "pulled.db"]:
+        sync("push", db)
+        assert records(db) == migrated
+    assert subprocess.check_output(["git", "-C", "origin.git", "show", "refs/regress/history:regress-history"]) == b"3\n"
+
+
+def test_measuring_old_figures_outweighs_no_later_change():
+    lay_out("history-ref-2-unmeasured.bundle", "busy.db")
+    for number in range(27, 34):
+        signals = ask("nightly", night(number, lambda b, n: 1), "--db", "busy.db")["signals"]
+    lay_out("history-3-unmeasured.sqlite", "late.db")
+    sync("push", "late.db"), sync("push", "busy.db"), sync("pull", "late.db")
+    assert signals and records("late.db") == records("busy.db")
+    [signal] = [s for s in ask("triage", "--db", "late.db", "--all")["signals"] if s["id"] == "f67bd1582f"]
+    assert signal["state"] == "recovered"
+
+
+def test_a_damaged_run_does_not_stop_the_migration():
+    lay_out("history-3.sqlite", "h.db")
+    with sqlite3.connect("h.db") as database:
+        database.execute("UPDATE parts SET details = x'00' WHERE run = (SELECT number FROM runs WHERE id = 'gh4')")
+    check("h.db")
+    run("history", "remove", "gh4", "--db", "h.db")
+    assert database.execute("PRAGMA user_version").fetchone() == (4,)

@@ -2,6 +2,7 @@
 
 #include "model/conditions.h"
 #include "model/environment.h"
+#include "model/means.h"
 
 #include <algorithm>
 #include <utility>
@@ -98,8 +99,9 @@ History join_versions(History history) {
 
 std::optional<Difference> version_between(std::span<const Succession> successions, Key key, RunIndex start,
                                           RunIndex end) {
+    const auto* versioned = median_key(key);
     const auto found = std::ranges::find_if(
-        successions, [&](const Succession& one) { return one.key == key && start < one.run && one.run <= end; });
+        successions, [&](const Succession& one) { return one.key == versioned && start < one.run && one.run <= end; });
     return found == successions.end() ? std::nullopt : std::optional(found->difference);
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/nightly/monitor.h"
 
+#include "model/means.h"
+
 #include <cmath>
 
 namespace regress::analysis {
@@ -49,6 +51,10 @@ void Monitor::meet(std::span<const Result> results) {
             place.machine = place.machine == Place::unknown ? Place::ignored : place.machine;
             continue;
         }
+        if (is_mean_key(&key)) {
+            place.machine = Place::of_means;
+            continue;
+        }
         const auto name = hardware_of(key);
         auto machine = std::ranges::find(machines_, name, &WatchedMachine::name);
         if (machine == machines_.end()) {
@@ -57,6 +63,7 @@ void Monitor::meet(std::span<const Result> results) {
         place = {static_cast<std::uint32_t>(machine - machines_.begin()),
                  static_cast<std::uint32_t>(machine->benchmarks.size())};
         machine->benchmarks.push_back({&key, {Scale({}, policy.better), Rounding(key)}, policy.better, policy.budget});
+        machine->skews.emplace_back();
         stats::add_benchmark(machine->state, traits_of(key, policy, result->point.value));
     }
 }
@@ -69,6 +76,9 @@ stats::Reading Monitor::reading_of(WatchedMachine& machine, std::uint32_t benchm
                 .health = point.status == Status::skipped ? stats::Health::skipped : stats::Health::failed};
     }
     watched.lapse = Status::ok;
+    if (point.has_mean()) {
+        machine.skews[benchmark].add(point, machine.state.turn.value());
+    }
     const auto old = watched.gauge.scale;
     watched.gauge.scale.see(point.value);
     if (old.is_logarithmic() != watched.gauge.scale.is_logarithmic()) {
@@ -85,7 +95,10 @@ stats::Reading Monitor::reading_of(WatchedMachine& machine, std::uint32_t benchm
 
 const Monitor::WatchedMachine* Monitor::machine_for(Key key) const {
     const auto machine = key->serial < places_.size() ? places_[key->serial].machine : Place::unknown;
-    return machine < machines_.size() ? &machines_[machine] : nullptr;
+    if (machine < machines_.size()) {
+        return &machines_[machine];
+    }
+    return is_mean_key(key) ? machine_for(median_key(key)) : nullptr;
 }
 
 std::vector<RunIndex> Monitor::runs_of(Key key, const Timeline& timeline) const {
@@ -118,7 +131,7 @@ RunIndex Monitor::WatchedMachine::run_at(stats::Turn turn, const Timeline& timel
 std::vector<Proposal> Monitor::levels_of(Key key, const Timeline& timeline) const {
     const auto& machine = *machine_for(key);
     std::vector<Proposal> proposals;
-    for (const auto& onset : stats::levels_of(machine.state, places_[key->serial].benchmark)) {
+    for (const auto& onset : stats::levels_of(machine.state, places_[median_key(key)->serial].benchmark)) {
         proposals.push_back({.start_run = machine.run_at(onset.place.start, timeline),
                              .onset_run = machine.run_at(onset.place.onset, timeline),
                              .end_run = machine.run_at(onset.place.end, timeline),
@@ -147,6 +160,31 @@ Sighting Monitor::sighting_of(const WatchedMachine& machine, const stats::Onset&
             .expected = onset.size};
 }
 
+std::optional<Sighting> Monitor::sighting_of_means(Key key, const Timeline& timeline) const {
+    // The test of the skew is one of ranks, which gives no probability. This is about that of any other clear step.
+    constexpr double probability = 0.9;
+    const auto* machine = machine_for(key);
+    if (machine == nullptr) {
+        return std::nullopt;
+    }
+    const auto benchmark = places_[median_key(key)->serial].benchmark;
+    const auto step = machine->skews[benchmark].step();
+    if (!step) {
+        return std::nullopt;
+    }
+    const stats::Turn onset(step->onset);
+    auto sighting =
+        sighting_of(*machine,
+                    {.benchmark = benchmark,
+                     .place = {stats::Turn(step->start), onset, onset},
+                     .size = machine->benchmarks[benchmark].better == Better::lower ? step->size : -step->size,
+                     .probability = probability,
+                     .certain = true},
+                    timeline);
+    sighting.finding.episode.key = key;
+    return sighting;
+}
+
 /// Whether the other machines have gone on for several times as long as this one has lately paused: in runs, and in
 /// time if they have one.
 bool Monitor::is_silent(const WatchedMachine& machine, RunIndex run, const Timeline& timeline) {
@@ -168,9 +206,12 @@ bool Monitor::is_silent(const WatchedMachine& machine, RunIndex run, const Timel
 std::vector<Sighting> Monitor::advance(const Timeline& timeline, RunIndex run, std::span<const Result> results) {
     meet(results);
     std::vector<std::vector<stats::Reading>> readings(machines_.size());
+    std::vector<Key> means;
     for (const auto& [key, point] : results) {
         if (const auto at = place_of(key); at.machine < machines_.size()) {
             readings[at.machine].push_back(reading_of(machines_[at.machine], at.benchmark, point));
+        } else if (at.machine == Place::of_means) {
+            means.push_back(key);
         }
     }
     std::vector<Sighting> sightings;
@@ -206,7 +247,25 @@ std::vector<Sighting> Monitor::advance(const Timeline& timeline, RunIndex run, s
         const auto& recent = machine.state.recent_runs;
         std::ranges::transform(recent, machine.kinds.end() - std::ssize(recent), &stats::MachineRun::kind);
     }
+    std::ranges::sort(means, key_less);
+    for (const auto* key : means) {
+        if (auto sighting = sighting_of_means(key, timeline)) {
+            sightings.push_back(std::move(*sighting));
+        }
+    }
     return sightings;
+}
+
+std::vector<Key> Monitor::unsteady_means() const {
+    std::vector<Key> keys;
+    for (const auto& machine : machines_) {
+        for (std::size_t b = 0; b < machine.benchmarks.size(); ++b) {
+            if (machine.skews[b].is_unsteady()) {
+                keys.push_back(mean_key(machine.benchmarks[b].key));
+            }
+        }
+    }
+    return keys;
 }
 
 std::vector<Key> Monitor::keys() const {

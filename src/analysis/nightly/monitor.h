@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history/machine.h"
+#include "analysis/history/means.h"
 #include "analysis/levels/segment.h"
 #include "model/signal.h"
 #include "stats/detect/advance.h"
@@ -22,7 +23,8 @@ class Monitor {
 public:
     Monitor(const config::Settings& settings, Shard shard) : settings_(&settings), shard_(shard) {}
 
-    /// Takes in a run.
+    /// Takes in a run. A series of means is watched through the skew of its medians' series, and is no member of the
+    /// suite. It is sighted only if it is among the results.
     [[nodiscard]] std::vector<Sighting> advance(const Timeline& timeline, RunIndex run,
                                                 std::span<const Result> results);
 
@@ -37,6 +39,9 @@ public:
 
     /// Of every series that has been judged.
     [[nodiscard]] std::vector<Key> keys() const;
+
+    /// The series of means that the next run could give a sighting.
+    [[nodiscard]] std::vector<Key> unsteady_means() const;
 
     /// The bytes are as this build lays them out: for caches, never for what users keep. False if they end early.
     void save(std::ostream& stream, const std::function<std::uint32_t(Key)>& id_of) const;
@@ -56,18 +61,20 @@ private:
         std::vector<RunNumber> runs;      ///< the latest of those that it took part in
         std::vector<std::uint32_t> kinds; ///< of those runs
         stats::State state;
+        std::vector<SkewWindow> skews; ///< by benchmark
 
         /// Of one of the turns that the detector has had.
         [[nodiscard]] RunIndex run_at(stats::Turn turn, const Timeline& timeline) const;
 
         template <typename Archive>
         void serialize(Archive& archive) {
-            archive(name, benchmarks, runs, kinds, state);
+            archive(name, benchmarks, runs, kinds, state, skews);
         }
     };
     struct Place {
         static constexpr std::uint32_t unknown = UINT32_MAX;
         static constexpr std::uint32_t ignored = UINT32_MAX - 1;
+        static constexpr std::uint32_t of_means = UINT32_MAX - 2;
         std::uint32_t machine = unknown;
         std::uint32_t benchmark = 0;
     };
@@ -79,6 +86,7 @@ private:
                                                    const Point& point);
     [[nodiscard]] static Sighting sighting_of(const WatchedMachine& machine, const stats::Onset& onset,
                                               const Timeline& timeline);
+    [[nodiscard]] std::optional<Sighting> sighting_of_means(Key key, const Timeline& timeline) const;
     [[nodiscard]] static bool is_silent(const WatchedMachine& machine, RunIndex run, const Timeline& timeline);
 
     const config::Settings* settings_;

@@ -2,6 +2,7 @@
 
 #include "app/adding.h"
 #include "app/migration/first_signals.h"
+#include "app/migration/old_figures.h"
 #include "store/decisions.h"
 
 #include <nlohmann/json.hpp>
@@ -34,6 +35,7 @@ std::vector<Key> former_keys(Key fresh) {
 }
 
 void finish(store::Database& database, const store::FirstRelease& old, const config::Settings& settings) {
+    measure_old_figures(database);
     if (old.last_run != 0) {
         store::note(database, "", first_release_note, "yes", 1);
         find_first_signals(database, old, settings);
@@ -42,8 +44,14 @@ void finish(store::Database& database, const store::FirstRelease& old, const con
 
 } // namespace
 
-void migrate_database(store::Database& database, const config::Settings& settings) {
-    finish(database, store::migrate_tables(database), settings);
+void migrate_database(store::Database& database, int format, const config::Settings& settings) {
+    constexpr int first_with_log = 3;
+    if (format < first_with_log) {
+        finish(database, store::migrate_tables(database), settings);
+        return;
+    }
+    store::migrate_points(database);
+    measure_old_figures(database);
 }
 
 void migrate_ref(store::Database& database, const git::FileRef& ref, const config::Settings& settings) {

@@ -7,8 +7,8 @@
 /// All that the program knows of older stored formats starts here.
 namespace regress::app {
 
-/// For a database of format 1 or 2. Format 1 stored no signals, so they are found again, with these settings.
-void migrate_database(store::Database& database, const config::Settings& settings);
+/// For a database of format 1 to 3. Format 1 stored no signals, so they are found again, with these settings.
+void migrate_database(store::Database& database, int format, const config::Settings& settings);
 
 constexpr int old_ref_depth = 3; ///< of its folders
 

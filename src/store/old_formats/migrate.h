@@ -24,6 +24,9 @@ struct FirstRelease {
 /// From the tables that `Database` has set aside for its migration.
 [[nodiscard]] FirstRelease migrate_tables(Database& database);
 
+/// Format 3 had the log already, but no skew in its points. This condenses each run again.
+void migrate_points(Database& database);
+
 /// A folder of the old ref.
 struct OldItem {
     std::string path;

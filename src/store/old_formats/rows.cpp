@@ -14,7 +14,7 @@ namespace {
 constexpr Stamp long_ago = 1;
 
 /// Each is a u32 series; f64 before, after, change, the interval's ends, noise and error, with NaN for none; a u8
-/// status; and u8 flags, of which 1 is for worse. Having no `now`, they are measured again when their runs are judged.
+/// status; and u8 flags, of which 1 is for worse. Having no `now`, they are measured again from the runs.
 std::vector<BasicEpisode<RefIndex>> episodes_in(std::string_view bytes,
                                                 const std::function<Key(std::uint32_t)>& key_of) {
     std::vector<BasicEpisode<RefIndex>> episodes;
