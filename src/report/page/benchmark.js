@@ -25,10 +25,10 @@ function changePointMark(series, change) {
 function seriesTable(all) {
   return table(["Benchmark", ">Newest", ">Level", ">Noise", ">Last change", "When", "History"], all, (series) => {
     const values = unpack(series.values);
-    const newest = runFor(values, lastRun);
+    const newest = runFor(series, values, lastRun);
     const change = lastChange(series);
     return [seriesLink(series.label), newest < 0 ? "stopped" : human(values[newest], series.unit), human(levelAt(series, lastRun), series.unit),
-      series.count < 6 ? "" : noiseText(series.noise), change ? changePointMark(series, change) : "",
+      series.short ? "" : noiseText(series.noise), change ? changePointMark(series, change) : "",
       change ? element("span", { class: "whole" }, runLabel(change.run)) : "", historyPlot(series)];
   });
 }
@@ -62,8 +62,10 @@ function windowButtons(move) {
 
 /** @param {Series} series @param {Float32Array} values @param {number} run */
 function describeRun(series, values, run) {
-  const { names, kinds } = hardwareOf(series);
-  const facts = [names.length > 1 ? names[kinds[run]] : "", dashboard.runs[run].subject,
+  const { names, kinds, toldBy } = hardwareOf(series);
+  const { host, ...readings } = dashboard.runs[run].conditions ?? {};
+  const facts = [names.length > 1 && toldBy !== "host" ? names[kinds[run]] : "", host && conditionText("host", host),
+    ...Object.entries(readings).map(([name, value]) => conditionText(name, value)), dashboard.runs[run].subject,
     ...dashboard.environment.filter((mark) => mark.run === run).map((mark) => `${mark.name}: ${mark.before} → ${mark.after}`)];
   return [element("b", {}, Number.isNaN(values[run]) ? "no result" : human(values[run], series.unit)), " at ", runLink(run),
     element("span", { class: "faint" }, facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""))];
@@ -127,22 +129,15 @@ function historyChart(view, series, onChoice) {
     ...windowButtons((scale, shift) => show(run, movedWindow(from, to, scale, shift, shift === 0 && run >= from && run <= to ? run : undefined))),
     canLog ? picker("Scale", "scale", [["", "linear"], ["log", "log"]]) : ""),
   remark(`Click or tap a point to choose it, and drag to zoom. ← and → go to the next result, or with Shift to the next change. `,
-    `The line is the level${series.factors.length > 0 ? " on the usual kind of machine, and the thin ones those on the others" : ""}. `,
-    series.count < 6 ? "" : `The band is twice today's noise of ${(100 * series.noise).toFixed(1)}%. `, "◆ marks a change of environment."));
+    `The line is the level${series.factors.length > 0 ? " on the usual host, and the thin ones those on the others" : ""}. `,
+    series.short ? "" : `The band is twice today's noise of ${(100 * series.noise).toFixed(1)}%. `, "◆ marks a change of environment."));
   describe();
   return showChange;
 }
 
-/** The signal in which this very series made this change. @param {number} place @param {ChangePoint} change */
-function signalOf(place, change) {
-  return dashboard.signals.find((signal) => (signal.kind === "variance") === (change.kind === "variance") && hasFigures(signal)
-    && signal.benchmarks.some(({ series, worse, runs }) => series === place && worse === change.worse && runs.start < change.run && change.previous < runs.end));
-}
-
 /** @param {HTMLElement} view */
 function benchmarkView(view) {
-  const place = dashboard.series.findIndex((one) => one.label === state("b"));
-  const series = dashboard.series[place];
+  const series = dashboard.series.find((one) => one.label === state("b"));
   view.append(element("h2", { class: "status" }, series?.label ?? "This page has no such benchmark"));
   if (!series) return;
   const [chartArea, overlayArea, changes, iterations] = [0, 1, 2, 3].map(() => element("div"));
@@ -156,7 +151,7 @@ function benchmarkView(view) {
     if (hasIterations) iterationChart(iterations, series, run);
   });
   changes.append(section("Change points", ["First seen", "Commits", "Kind", ">Before", ">After", ">Change", "Signal"], [...series.changes].reverse(), (change) => {
-    const signal = signalOf(place, change);
+    const signal = dashboard.signals[change.signal ?? -1];
     const zoom = () => {
       showChange(change);
       chartArea.scrollIntoView({ block: "nearest" });

@@ -92,6 +92,7 @@ function levelLine(pen, graph, from, to, value, width = 2) {
  * @param {CanvasRenderingContext2D} pen @param {Plot} plot @param {Dygraph} graph @param {Series} series @param {number[]} runs */
 function drawLevels(pen, plot, graph, series, runs) {
   const recent = runs[Math.max(0, runs.length - dashboard.recentResults)];
+  const factors = factorsOf(series);
   series.levels.forEach(([first, level], i) => {
     const last = (series.levels[i + 1]?.[0] ?? runs[runs.length - 1] + 1) - 1;
     pen.fillStyle = colour("band");
@@ -99,9 +100,10 @@ function drawLevels(pen, plot, graph, series, runs) {
     if (last >= recent) levelLine(pen, graph, Math.max(first, recent), last, level, height);
     pen.fillStyle = colour("accent");
     levelLine(pen, graph, first, last, level);
-    for (const [kind, factor] of series.factors) {
-      const own = runs.filter((run) => run >= first && run <= last && dashboard.pools[series.pool][run] === kind);
-      if (own.length > 0) levelLine(pen, graph, own[0], own[own.length - 1], level * factor, 0.5);
+    const elsewhere = runs.filter((run) => run >= first && run <= last && factors[run] !== 1);
+    for (const factor of new Set(elsewhere.map((run) => factors[run]))) {
+      const own = elsewhere.filter((run) => factors[run] === factor);
+      levelLine(pen, graph, own[0], own[own.length - 1], level * factor, 0.5);
     }
   });
   for (const change of series.changes) rule(pen, plot, graph.toDomXCoord(change.run - 0.5), change.worse ? "worse" : "better", change.worse ? [] : [7, 3]);

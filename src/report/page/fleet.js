@@ -1,7 +1,7 @@
 // Benchmarks against machines: between two runs, or across one signal.
 "use strict";
 
-/** @param {{ last: number, isSilent: boolean }} machine */
+/** @param {Machine} machine */
 function lastReportText({ last: run, isSilent }) {
   const days = Math.floor(((dashboard.runs[lastRun].time ?? NaN) - (dashboard.runs[run].time ?? NaN)) / 86400);
   const pause = Number.isNaN(days) || days === 0 ? counted(lastRun - run, "run") : counted(days, "day");
@@ -26,10 +26,10 @@ function fleetView(view) {
   view.append(controls, table(["Machine", "Last report", ">Compared", ">Worse", ">Better", ">Geometric mean", ">Open regressions"], machines, (machine) => {
     const own = cells.filter((cell) => cell.series.machine === machine.name && cell.kind !== "missing");
     const count = (/** @type {string[]} */ kinds) => (own.length > 0 ? String(own.filter((cell) => kinds.includes(cell.kind)).length) : "");
-    const open = urgentCauses.filter((cause) => cause.some((signal) =>
-      signal.benchmarks.slice(0, signal.current).some((member) => seriesOf(member)?.machine === machine.name))).length;
+    const apart = own.filter(({ kind, series, before, after }) => kind === "unsure" && after > before === series.lowerIsBetter).length;
     return [element("a", { href: addressWith({ q: machine.name }) }, machine.name), lastReportText(machine), own.length > 0 ? String(own.length) : "",
-      count(["moved-worse", "failed"]), count(["moved-better"]), meanChange(own), open > 0 ? String(open) : ""];
+      element("span", {}, count(["moved-worse", "failed"]), apart > 0 ? element("small", {}, `and ${apart} with *`) : ""),
+      count(["moved-better"]), meanChange(own), machine.urgent > 0 ? String(machine.urgent) : ""];
   }), element("h2", {}, "Benchmarks"), gridTable(cells, (series) => [series.workload, series.machine]));
 }
 
@@ -41,18 +41,20 @@ function signalCell(signal, series) {
     const cell = gridCell(series, signal.runs.start, after < 0 ? signal.runs.start : after);
     return cell.runs[0] < 0 ? "" : gridLink(after < 0 ? { ...cell, after: NaN, kind: "missing", isSpike: false } : cell);
   }
-  const move = moveLeft(member);
+  const move = { before: member.before, after: member.after ?? NaN, unit: member.unit };
   const kind = member.status === "ok" ? `moved-${member.worse ? "worse" : "better"}` : member.status === "missing" ? "missing" : "failed";
-  const note = !member.standing ? "back since" : member.shrunk ? `at first ${changeText({ ...move, after: member.after ?? NaN })}` : "in this signal";
-  return gridLink({ ...move, series, runs: [member.runs.start, member.runs.end], kind: member.standing ? kind : "calm", size: 1, isSpike: false }, note);
+  const today = `today ${changeText(moveToToday(member))}`;
+  const note = { holds: "in this signal", shrunk: today, grown: today, back: "back since" }[member.sequel];
+  return gridLink({ ...move, series, runs: [member.runs.start, member.runs.end], kind: member.sequel === "back" ? "calm" : kind, size: 1, isSpike: false }, note);
 }
 
 /** @param {Signal} signal */
 function signalFleet(signal) {
   const workloads = new Set(signal.benchmarks.map((member) => seriesOf(member)?.workload ?? ""));
-  const isThere = (/** @type {Series} */ series) => workloads.has(series.workload) && reportsAt(series, signal.runs.start);
-  const machines = fleet.filter(({ series }) => series.some(isThere));
-  if (machines.length < 2 || ["variance", "budget"].includes(signal.kind)) return "";
+  const namesakes = dashboard.series.filter((series) => workloads.has(series.workload));
+  const machines = fleet.map(({ name }) => ({ name, series: namesakes.filter((series) => series.machine === name) }))
+    .filter(({ series }) => series.some((one) => reportsAt(one, signal.runs.start)));
+  if (machines.length < 2 || ["variance", "unstable", "budget"].includes(signal.kind)) return "";
   return element("div", { class: "grid" }, section("On each machine", ["Benchmark", ...machines.map(({ name }) => `>${name}`)], [...workloads].filter(Boolean), (workload) =>
     [wrappable(workload), ...machines.map((machine) => machine.series.find((series) => series.workload === workload)).map((series) => (series ? signalCell(signal, series) : ""))]),
   remark(element("a", { href: address({ view: "fleet", from: runKey(signal.runs.start), to: runKey(signal.runs.end) }) }, "Every machine's summary and last report"), "."));

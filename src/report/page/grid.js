@@ -22,27 +22,41 @@ function sizeOf(before, after) {
   return Math.abs(Math.log1p(Math.max(-0.99, changeOf(before, after) ?? 1)));
 }
 
-/** The change is always that of the two figures shown. It has colour only if the level moved, and the same way.
+/** 1 if the series moved up from one of its levels to another, -1 if down, and else 0. @param {Series} series @param {number[]} places */
+function wayBetween({ levels, moved }, [from, to]) {
+  const [earlier, later] = [Math.min(from, to), Math.max(from, to)];
+  return earlier >= 0 && earlier < later && moved[(later * (later - 1)) / 2 + earlier] === "1" ? Math.sign(levels[to][1] - levels[from][1]) : 0;
+}
+
+/** Looks a cell up in the series' tables, which src/analysis/views/cells.h explains. Its change is always that of the two figures shown.
  * @param {Series} series @param {number} from @param {number} to @returns {GridCell} */
 function gridCell(series, from, to) {
   const values = unpack(series.values);
   const lastReport = fleet.find(({ name }) => name === series.machine)?.last ?? lastRun;
   /** @type {[number, number]} */
-  const runs = [runFor(values, from), runFor(values, lastReport > from ? Math.min(to, lastReport) : to)];
-  const [before, after] = runs.map((run) => (state("figures") === "results" || !Number.isFinite(values[run]) ? values[run] ?? NaN : figureAt(series, values, run)));
+  const runs = [runFor(series, values, from), runFor(series, values, lastReport > from ? Math.min(to, lastReport) : to)];
+  const showsResults = state("figures") === "results";
+  const usual = showsResults ? values : onUsualHost(series, values);
+  const results = runs.map((run) => usual[run] ?? NaN);
+  const isOwn = runs.map((run, i) => showsResults || !Number.isFinite(results[i]) || series.spikes.includes(run));
+  const [before, after] = runs.map((run, i) => (isOwn[i] ? results[i] : levelAt(series, run)));
   const cell = { series, runs, before, after, unit: series.unit, size: 0, isSpike: false };
   if (after === Infinity) return { ...cell, kind: "failed" };
   if (runs[0] === runs[1] && from !== to) return { ...cell, after: NaN, kind: "missing" };
   if (!Number.isFinite(before) || !Number.isFinite(after)) return { ...cell, kind: "missing" };
-  const levels = runs.map((run) => levelAt(series, run));
-  const size = sizeOf(before, after);
-  // Changes that undo each other leave a little over by chance.
-  const steps = changesBetween(series, runs).length;
-  const least = Math.max(Math.log1p(series.least), steps > 1 ? series.noise : 0);
-  const hasMoved = steps > 0 && (levels[1] - levels[0]) * (after - before) > 0 && Math.min(size, sizeOf(levels[0], levels[1])) >= least;
-  const isSpike = state("figures") !== "results" && runs.some((run) => series.spikes.includes(run));
-  const direction = after > before === series.lowerIsBetter ? "worse" : "better";
-  return { ...cell, size, isSpike, kind: hasMoved ? `moved-${direction}` : isSpike && size >= Math.log1p(series.least) ? "unsure" : "calm" };
+
+  const places = runs.map((run) => levelPlace(series, run));
+  const nearest = runs.map((run) => series.nearest[series.spikes.indexOf(run)] ?? null);
+  const way = Math.sign(after - before);
+  const hasMoved = way !== 0 && wayBetween(series, places) === way && wayBetween(series, places.map((place, i) => nearest[i] ?? place)) === way;
+  const [newest, low, high] = series.newest ?? [-1, 0, 0];
+  const isFar = !showsResults && runs[1] === newest && (results[0] < low || results[0] > high);
+  if (isFar && !(hasMoved && Math.sign(results[1] - results[0]) === way)) {
+    return { ...cell, before: results[0], after: results[1], size: sizeOf(results[0], results[1]), isSpike: true, kind: "unsure" };
+  }
+  const shown = { ...cell, size: sizeOf(before, after), isSpike: !showsResults && isOwn.includes(true) };
+  if (hasMoved) return { ...shown, kind: after > before === series.lowerIsBetter ? "moved-worse" : "moved-better" };
+  return { ...shown, kind: way !== 0 && !showsResults && nearest.some((place) => place !== null) ? "unsure" : "calm" };
 }
 
 /** @param {Series} series @param {number[]} runs */
@@ -80,7 +94,7 @@ function rowOrder(cells) {
 /** The two runs that the address names, and the boxes that choose them. By default they are a month apart. */
 function gridEnds() {
   const to = chosenRun("to", lastRun);
-  const from = chosenRun("from", Math.min(Math.max(0, to - 1), recentRun()));
+  const from = chosenRun("from", Math.min(Math.max(0, to - 1), dashboard.front.month));
   return { from, to, controls: element("p", { class: "controls" }, runField("From", "from", from), runField("To", "to", to), element("span", { class: "faint" }, "Type a commit, tag or date.")) };
 }
 
@@ -101,7 +115,7 @@ function gridTable(cells, placeOf, controls = []) {
     element("p", { class: "controls" }, picker("Compare", "figures", [["", "levels"], ["results", "results"]]),
       picker("Show", "only", [["", "all"], ["changed", "those that changed"]]), picker("Sort by", "sort", [["", "change"], ["name", "name"]]), ...controls),
     remark(state("figures") === "results" ? "These are the runs' own results, with their noise and their machines in them. "
-      : "These are levels, with the noise and the kind of machine taken out. A * marks a run's own result, shown because it lies far from its level. ",
+      : "These are levels, with the noise and the kind of machine taken out. A * marks a run's own result, shown where the level would hide it. ",
     "A cell has colour only if the level moved: ▲▼ worse, △▽ better. It then names the commits of its largest step.",
     fleet.length > 1 ? " A machine that skipped a run, or fell silent, is shown at its last one before." : ""),
     table(["Benchmark", ...columns.map((column) => `>${column}`)], rows, ({ name, own }) => [wrappable(name), ...columns.map((column) => {

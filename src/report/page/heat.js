@@ -11,22 +11,14 @@ function middle(values) {
   return sorted[sorted.length >> 1];
 }
 
-/** Divides each result by how its kind of machine usually stands to the level. @param {Series} series @param {Float32Array} values */
-function withoutMachines(series, values) {
-  const { kinds, names } = hardwareOf(series);
-  const ratios = values.map((value, run) => value / levelAt(series, run));
-  const factors = names.map((_, kind) => middle(ratios.filter((_, run) => kinds[run] === kind)) ?? 1);
-  return values.map((value, run) => value / factors[kinds[run]]);
-}
-
 /** Each result against the median of those shown, as a log ratio; above 0 is worse. @param {Series} series @param {number} from @param {number} to */
 function heatRow(series, from, to) {
   const all = unpack(series.values);
-  const whole = state("machines") === "out" ? withoutMachines(series, all) : all;
+  const whole = state("machines") === "out" ? onUsualHost(series, all) : all;
   const values = whole.slice(from, to + 1);
   const median = middle(values);
   // Machines take turns, and a gap must not look like a return to the median.
-  const heats = values.map((value, x) => (series.lowerIsBetter ? 1 : -1) * Math.log((Number.isNaN(value) ? whole[runFor(all, from + x)] : value) / median));
+  const heats = values.map((value, x) => (series.lowerIsBetter ? 1 : -1) * Math.log((Number.isNaN(value) ? whole[runFor(series, all, from + x)] : value) / median));
   const size = (/** @type {ChangePoint | undefined} */ change) => (change ? sizeOf(change.before, change.after) : 0);
   const [largest] = series.changes.filter((change) => change.kind !== "variance" && change.run > from && change.run <= to).sort((a, b) => size(b) - size(a));
   return { series, values, heats, size: size(largest), onset: largest?.run ?? -1, isWorse: Boolean(largest?.worse) };

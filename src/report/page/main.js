@@ -19,7 +19,7 @@ const content = element("main");
 const search = Object.assign(document.createElement("input"), { type: "search", placeholder: "Search  ( / )", ariaLabel: "Search" });
 
 function drawDashboard() {
-  const urgent = urgentCauses.length;
+  const urgent = dashboard.front.urgent.length;
   tabs.replaceChildren(...[...views].filter(([, view]) => view.tab).map(([name, view]) =>
     element("a", { id: `tab-${name}`, href: address({ view: name, q: view.filters ? state("q") : "" }), "aria-current": String(name === state("view")) },
       view.tab ?? "", name === "" && urgent > 0 ? element("span", { class: "badge new", title: "Open regressions" }, String(urgent)) : "")));

@@ -48,25 +48,15 @@ function around(runs, step) {
   return [Math.min(step.start, ...runs.filter((run) => run <= step.start).slice(-20)), after.length > 25 ? after[24] : Math.max(step.end, ...after)];
 }
 
-/** An open signal is shown up to today. @param {Signal} signal @param {Member} member @param {number[]} runs @returns {[number, number]} */
+/** A signal is shown up to today if it is open, or has a line there. @param {Signal} signal @param {Member} member @param {number[]} runs @returns {[number, number]} */
 function memberWindow(signal, member, runs) {
   const [from, to] = around(runs, member.runs);
-  return [from, signal.open ? lastRun : to];
+  return [from, signal.open || member.lines.some(([kind]) => kind === "today") ? lastRun : to];
 }
 
-/** The figures that a signal gives for a series, each as a line through the results that it stands for.
- * @param {Signal} signal @param {Member} member @param {Series} series @param {number[]} runs @returns {FigureLine[]} */
-function figureLines(signal, member, series, runs) {
-  if (signal.kind === "variance" || member.after === null || member.status !== "ok") return [];
-  const [from, to] = memberWindow(signal, member, runs);
-  const first = signal.kind === "drift" ? member.runs.end : member.runs.onset;
-  const next = series.changes.find((change) => change.kind !== "variance" && change.run > member.runs.end)?.run ?? Infinity;
-  const later = runs.filter((run) => run >= first && run <= to);
-  const last = later.filter((run) => run < next).slice(0, member.shrunk ? Math.min(12, Math.ceil(later.length / 2)) : Infinity).pop() ?? first;
-  /** @type {FigureLine[]} */
-  const lines = [{ from, to, value: member.before, kind: "before" }, { from: first, to: last, value: member.after, kind: "after" }];
-  if (member.shrunk && member.standing && member.now !== null) lines.push({ from: later.slice(-3)[0] ?? to, to, value: member.now, kind: "after" });
-  return lines;
+/** The parts of a series' lines that lie between two runs. @param {Member} member @param {number} from @param {number} to @returns {FigureLine[]} */
+function linesWithin(member, from, to) {
+  return member.lines.map(([kind, first, last]) => ({ kind, from: Math.max(from, first), to: Math.min(to, last), value: member[kind] ?? NaN })).filter((line) => line.from <= line.to);
 }
 
 /** A series' results around a signal, whose runs are shaded. @param {Signal} signal @param {Member} member */
@@ -77,7 +67,7 @@ function stepPlot(signal, member) {
   const all = runsOf(values);
   const [from, to] = memberWindow(signal, member, all);
   const runs = all.filter((run) => run >= from && run <= to);
-  const lines = figureLines(signal, member, series, all);
+  const lines = linesWithin(member, from, to);
   const { plot, x, y } = plotFrame("plot step", values, runs, [from, to], lines.map((line) => line.value));
   const { start, end, base } = member.runs;
   const dots = (/** @type {number[]} */ own) => dotPaths(series, own, (run) => `${x(run)},${y(values[run])}`);

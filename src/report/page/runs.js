@@ -22,6 +22,11 @@ function runLink(run) {
   return element("span", { class: "whole" }, commitLink(one.commit, one.name), ` ${[one.tag, dateOf(one)].filter(Boolean).join(" ")}`);
 }
 
+/** A condition's value, or its two values, in words. @param {string} name @param {string} value */
+function conditionText(name, value) {
+  return { clock_mhz: `clock ${value} MHz`, temperature_c: `${value} °C`, throttled: `throttled: ${value}` }[name] ?? `${name} ${value}`;
+}
+
 /** The commit, and after it what tells the runs of one commit apart. @param {RunName} run */
 function fullKey(run) {
   return `${run.commit.slice(0, 12) || run.name}~${run.id || (run.time ?? "")}`;
@@ -73,17 +78,6 @@ function runField(title, name, run) {
     button(sign, () => dashboard.runs[to] && choose({ [name]: runKey(to) }), { id: `${name}-${word}`, "aria-label": `${title}: ${word} run` });
   return element("span", { class: "whole" }, `${title} `, step("‹", "previous", run - 1), input, step("›", "next", run + 1),
     element("span", { class: "faint" }, ` ${runLabel(run)}`));
-}
-
-/** The last run that is `days` older than the newest, taking runs without dates to be a day apart. @param {number} days */
-function runBefore(days) {
-  const now = dashboard.runs[lastRun].time;
-  return Math.max(0, now ? dashboard.runs.map((run) => (run.time ?? 0) <= now - 86400 * days).lastIndexOf(true) : lastRun - days);
-}
-
-/** Where the last month begins. With few runs in a month, a change is only confirmed once it is older than that. */
-function recentRun() {
-  return Math.min(runBefore(30), Math.max(0, lastRun - 3));
 }
 
 /** A link to what lies between two commits, where the host has such a page. @param {string} start @param {string} end @returns {(Node | string)[]} */

@@ -10,16 +10,17 @@ function signalFacts(signal) {
   const facts = [
     ["State", [statusOf(signal), ` ${signal.events.map(when).join(", ")}`]],
     ["Began", ["after ", runLink(start), " and by ", runLink(end), commitCountText(signal), ...diffLink(signal.start ?? "", signal.end ?? "")]],
-    ["Chance that it is real and lasting", hasFigures(signal) ? [certainty(signal.probability)] : []],
-    ["Machines", reachOf(signal)],
-    ["Likely cause", [likelyCause(signal)]],
+    ["Conditions", [conditionsText(signal)]],
+    ["Chance", [chanceText(signal)]],
+    ["Machines", [machinesText(signal)]],
+    ["Likely cause", signal.kind === "unstable" ? [] : [signal.likelyCause]],
     ["Decision", [verdict === "linked" ? "none yet" : [verdict.replace("-", " "), reason].filter(Boolean).join(": ")]],
     ["Issue", issueOf(signal)],
     ["Culprit", culprit ? [commitLink(culprit)] : []],
     ["Owners", signal.owners.length > 0 ? [signal.owners.join(", ")] : []],
     ["Id", [element("code", {}, signal.id)]],
   ];
-  return element("dl", {}, ...facts.filter(([, value]) => value.length > 0).flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, ...value)]));
+  return element("dl", {}, ...facts.filter(([, value]) => value.some(Boolean)).flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, ...value)]));
 }
 
 /** @param {Signal} signal @param {Member} member */
@@ -35,10 +36,11 @@ function memberTable(signal) {
   return table(["Benchmark", signal.kind === "budget" ? ">Budget" : ">Before", ">After", ">Change", "95% interval", ">Remaining", "Results"], signal.benchmarks, (member) => {
     const figure = (/** @type {number | null} */ value) => (signal.kind === "variance" ? noiseText(value ?? 0) : human(value, member.unit));
     const isMeasured = member.status === "ok";
-    const remaining = isMeasured && member.shrunk ? changeText(moveLeft(member)) : "";
+    const remaining = element("span", {}, isMeasured && signal.kind !== "unstable" ? changeText(moveToToday(member)) : "",
+      member.sequel === "grown" ? element("small", {}, "includes a later change") : "");
     return [memberLink(signal, member), figure(member.before), isMeasured ? figure(member.after) : member.status,
       isMeasured ? changeMark({ ...member, after: member.after ?? NaN }, member.worse) : "", element("span", { class: "whole faint" }, intervalText(member.interval)),
-      member.standing ? remaining : "back", stepPlot(signal, member)];
+      member.sequel === "back" ? "back" : remaining, stepPlot(signal, member)];
   });
 }
 
@@ -50,8 +52,8 @@ function leadChart(view, signal) {
   const values = unpack(series.values);
   const runs = runsOf(values);
   const [from, to] = memberWindow(signal, member, runs);
-  const lines = figureLines(signal, member, series, runs);
-  view.append(element("p", {}, memberLink(signal, member), " ", remainder(signal)));
+  const lines = linesWithin(member, from, to);
+  view.append(element("p", {}, memberLink(signal, member), " ", remainderCell(signal)));
   const rows = Array.from(values.subarray(from, to + 1), (value, i) => [from + i, Number.isFinite(value) ? value : null, lines[i % lines.length]?.value ?? null]);
   chart(view, `${series.label} around the signal`, rows, runTicks, (y) => human(y, series.unit), {
     height: 200, ...withoutPoints,
@@ -65,7 +67,8 @@ function leadChart(view, signal) {
       }
     }),
   });
-  view.append(hardwareLegend(series, from, to), remark("The change lies in the shaded runs.", lines.length > 0 ? " The grey line is the figure before it, and the blue ones are those after." : ""));
+  const key = `The change lies in the shaded runs.${lines.length > 0 ? " The grey line is the figure before it, and the blue ones are those after." : ""}`;
+  view.append(hardwareLegend(series, from, to), remark(signal.kind === "unstable" ? "The lines are the two levels that it moves between." : key));
 }
 
 /** By its id, or else by the commits and the benchmark that the address names. */
@@ -95,7 +98,7 @@ function signalView(view) {
     return;
   }
   remember(signalPlace(signal));
-  view.append(element("h2", { class: "status" }, signal.title), signalFacts(signal));
+  view.append(element("h2", { class: "status" }, signal.title), evidenceText(signal) && element("p", { class: "evidence" }, evidenceText(signal)), signalFacts(signal));
   leadChart(view, signal);
   if (signal.bisection) bisectionOutcome(view, signal.bisection);
   if (signal.profile && !signal.bisection?.culprits.some((one) => one.profile)) explanationView(view, signal.profile);

@@ -3,7 +3,6 @@
 
 const newestFirst = (/** @type {Signal} */ a, /** @type {Signal} */ b) => b.runs.onset - a.runs.onset;
 const worstFirst = (/** @type {Signal} */ a, /** @type {Signal} */ b) => b.harm - a.harm;
-const hasFigures = (/** @type {Signal} */ signal) => ["step", "drift", "variance"].includes(signal.kind);
 
 /** Without a database an id depends on the runs that there are, so an address also has the commits and the first benchmark.
  * @param {Signal} signal */
@@ -18,9 +17,7 @@ function signalLink(signal) {
 
 /** @param {Signal} signal */
 function statusOf(signal) {
-  const verdict = signal.decision && signal.decision.verdict !== "linked" ? signal.decision.verdict.replace("-", " ") : "";
-  const word = signal.state !== "ongoing" ? signal.state : verdict || (signal.open ? "open" : "settled");
-  return element("span", { class: `badge ${word}` }, word);
+  return element("span", { class: `badge ${signal.status}` }, signal.status);
 }
 
 /** @param {Signal} signal @returns {(Node | string)[]} */
@@ -39,20 +36,6 @@ function followUp(signal) {
 }
 
 /** @param {Signal} signal */
-function likelyCause(signal) {
-  const found = signal.bisection?.culprits[0];
-  if (found?.package) return `the package ${found.package}`;
-  if (found?.commit || signal.decision?.culprit) return "the code";
-  const { packages } = signal;
-  const which = packages.length === 1 ? `the package ${packages[0].name}` : `one of ${packages.length} packages`;
-  if (signal.cause === "code") return packages.length > 0 ? `the code, or ${which}` : "the code";
-  if (signal.cause === "unknown") return `the code${packages.length > 0 ? `, ${which},` : ""} or the machine`;
-  const facts = signal.environment.filter((fact) => !packages.some((one) => fact.name.startsWith(one.name))).map((fact) => fact.name);
-  if (facts.length > 0) return `the machine (${facts.join(", ")})`;
-  return packages.length > 0 ? which : "the machine, as the commit stayed the same";
-}
-
-/** @param {Signal} signal */
 function commitCountText(signal) {
   return signal.commitCount > 0 ? ` (${counted(signal.commitCount, "commit")})` : "";
 }
@@ -65,58 +48,60 @@ function commitRange(signal) {
     : [link(signal.start, start), " → ", link(signal.end, end), commitCountText(signal), ...diffLink(signal.start ?? "", signal.end ?? "")];
 }
 
-/** A series' move as it stands today. One that has grown since has had another cause. @param {Member} member @returns {Move} */
-function moveLeft({ before, after, now, shrunk, standing, unit }) {
-  return { before, after: (shrunk && standing ? now : after) ?? NaN, unit };
+/** From a series' figure before a signal to today's. @param {Member} member @returns {Move} */
+function moveToToday({ before, today, unit }) {
+  return { before, after: today, unit };
 }
 
-/** The machines on which a signal stands, each with its largest change. @param {Signal} signal @returns {(Node | string)[]} */
-function reachOf(signal) {
+/** Empty if the results name only one machine. @param {Signal} signal */
+function machinesText({ reach, machines }) {
+  if (reach.length === 0 || fleet.length < 2) return "";
   const mostNamed = 4;
-  /** @type {Map<string, Member>} */
-  const largest = new Map();
-  for (const member of signal.benchmarks.slice(0, signal.current || Infinity)) {
-    const machine = seriesOf(member)?.machine;
-    if (machine && !largest.has(machine)) largest.set(machine, member);
-  }
-  const names = [...largest].map(([machine, member]) => machine + (hasFigures(signal) && largest.size > 1 ? ` (${changeText(moveLeft(member))})` : ""));
-  const spared = signal.machines.filter((one) => one.outcome === "unchanged").map((one) => one.machine);
+  const names = reach.map(({ machine, change }) => machine + (change !== null && reach.length > 1 ? ` (${percent(change)})` : ""));
+  const spared = machines.filter((one) => one.outcome === "unchanged").map((one) => one.machine);
   const listed = (/** @type {string[]} */ all) => (all.length > mostNamed ? `${all.slice(0, mostNamed - 1).join(", ")} and ${all.length - mostNamed + 1} more` : all.join(", "));
-  return names.length > 0 && fleet.length > 1 ? [`On ${listed(names)}`, spared.length > 0 ? `; unchanged on ${listed(spared)}` : ""] : [];
+  return `On ${listed(names)}${spared.length > 0 ? `; unchanged on ${listed(spared)}` : ""}`;
 }
 
-/** Says so if the newest results are back, though too few yet to end the signal. @param {Member} member */
-function newestBack(member) {
-  const series = seriesOf(member);
-  if (!series) return "";
-  const values = unpack(series.values);
-  const { before, after } = moveLeft(member);
-  const { kinds } = hardwareOf(series);
-  const newest = runsOf(values).filter((run) => run >= member.runs.end && kinds[run] === kinds[member.runs.base]).reverse();
-  const count = newest.findIndex((run) => (values[run] - before) / (after - before) > 0.25);
-  return count > 0 ? element("small", {}, count > 1 ? `newest ${count} are back` : "the newest is back") : "";
+/** @param {Signal} signal */
+function evidenceText({ evidence, remarks }) {
+  return [evidence, ...remarks].filter(Boolean).join(" ");
 }
 
-/** What is left of the first series' change. @param {Signal} signal */
-function remainder(signal) {
+/** @param {Signal} signal */
+function conditionsText({ conditions }) {
+  return conditions.map(({ name, before, after }) => conditionText(name, `${before} → ${after}`)).join(" · ");
+}
+
+/** Only a suspicion has one. @param {Signal} signal */
+function chanceText({ state: stage, probability }) {
+  return stage === "suspected" ? `${certainty(probability)} that it is real and lasting` : "";
+}
+
+/** Today's figure of the first series. @param {Signal} signal */
+function remainderCell(signal) {
   const [lead] = signal.benchmarks;
-  const move = moveLeft(lead);
-  if (!lead.standing || (lead.shrunk && move.after > lead.before !== (lead.after ?? NaN) > lead.before)) return "back";
+  if (lead.sequel === "back") return "back";
   if (lead.status !== "ok") return element("b", { class: "worse" }, lead.status);
-  const figures = signal.kind === "variance" ? `${noiseText(move.before)} → ${noiseText(move.after)}` : fromTo(move);
-  return element("span", { class: "remainder" }, element("b", {}, changeMark(move, lead.worse)), element("small", {}, figures),
-    signal.kind === "variance" ? "" : newestBack(lead));
+  const move = moveToToday(lead);
+  const cell = (/** @type {Node | string} */ mark, /** @type {string[]} */ ...notes) =>
+    element("span", { class: "remainder" }, element("b", {}, mark), ...notes.filter(Boolean).map((note) => element("small", {}, note)));
+  if (signal.kind === "unstable") return cell("two levels", `${human(lead.before, lead.unit)} ⇄ ${human(lead.after, lead.unit)}`);
+  if (signal.kind === "variance") return cell(changeMark(move, lead.worse), `${noiseText(move.before)} → ${noiseText(move.after)}`);
+  const back = lead.resultsBack > 1 ? `newest ${lead.resultsBack} are back` : "the newest is back";
+  return cell(changeMark(move, lead.worse), fromTo(move), lead.sequel === "grown" ? "includes a later change" : "", lead.resultsBack > 0 ? back : "");
 }
 
 /** Each cause is a signal, and any others that may lie at the same commits. @param {Signal[][]} causes */
 function causeTable(causes) {
-  const line = (/** @type {(Node | string)[]} */ parts) => (parts.length > 0 ? element("small", {}, ...parts) : "");
+  const line = (/** @type {string[]} */ ...parts) => (parts.some(Boolean) ? element("small", {}, parts.filter(Boolean).join(" · ")) : "");
   return table(["What", ">What remains", "Results (dashed: before)"], causes, ([signal, ...others]) => [
-    element("div", { class: "cause" }, signalLink(signal), " ", signal.state === "ongoing" && signal.open ? "" : statusOf(signal),
-      line([runLabel(signal.runs.onset), " · ", ...commitRange(signal), ` · likely ${likelyCause(signal)}`, ...followUp(signal),
-        signal.state === "suspected" ? ` · ${certainty(signal.probability)} that it is real and lasting` : ""]),
-      line(reachOf(signal)), ...others.map((other) => line(["Perhaps the same cause: ", signalLink(other), ...followUp(other)]))),
-    remainder(signal), stepPlot(signal, signal.benchmarks[0])]);
+    element("div", { class: "cause" }, signalLink(signal), " ", signal.status === "open" ? "" : statusOf(signal),
+      evidenceText(signal) && element("small", { class: "evidence" }, evidenceText(signal)),
+      element("small", {}, runLabel(signal.runs.onset), " · ", ...commitRange(signal), signal.kind === "unstable" ? "" : ` · likely ${signal.likelyCause}`, ...followUp(signal)),
+      line(machinesText(signal), conditionsText(signal), chanceText(signal)),
+      ...others.map((other) => element("small", {}, "Perhaps the same cause: ", signalLink(other), ...followUp(other)))),
+    remainderCell(signal), stepPlot(signal, signal.benchmarks[0])]);
 }
 
 /** @param {Signal[]} signals */
@@ -126,15 +111,8 @@ function signalTable(signals) {
 
 /** @param {HTMLElement} view */
 function signalsView(view) {
-  /** @type {Record<string, (signal: Signal) => boolean>} */
-  const filters = {
-    regressions: (signal) => signal.regression && signal.kind !== "missing",
-    improvements: (signal) => !signal.benchmarks[0].worse && signal.cause !== "environment",
-    environment: (signal) => signal.cause === "environment",
-    noise: (signal) => signal.kind === "variance",
-    stopped: (signal) => signal.kind === "missing",
-  };
-  const shown = dashboard.signals.filter((signal) => isSoughtSignal(signal) && (filters[state("only")]?.(signal) ?? true));
-  view.append(element("p", { class: "controls" }, picker("Show", "only", ["", ...Object.keys(filters)].map((name) => [name, name || "all"])),
+  const lists = ["regressions", "improvements", "environment", "noise", "unstable", "stopped"];
+  const shown = dashboard.signals.filter((signal) => isSoughtSignal(signal) && (!lists.includes(state("only")) || signal.lists.includes(state("only"))));
+  view.append(element("p", { class: "controls" }, picker("Show", "only", ["", ...lists].map((name) => [name, name || "all"])),
     picker("Sort by", "sort", [["", "date"], ["harm", "harm"]])), signalTable(shown.sort(state("sort") ? worstFirst : newestFirst)));
 }
