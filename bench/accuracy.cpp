@@ -70,7 +70,7 @@ void measure_calibration(Random& random) {
                 plant_step(history.series[b], run, std::exp(std::max(0.012, uniform(random, 2, 10) * noise_of(b))));
             }
         }
-        static_cast<void>(analysis::judge(history, {}, [&](std::size_t run, const std::vector<SignalView>& signals) {
+        static_cast<void>(analysis::judge(history, {}, [&](RunIndex run, const std::vector<SignalView>& signals) {
             for (const auto& signal : signals) {
                 if (signal.kind == Kind::step && signal.state <= SignalState::fresh) {
                     const auto bin = static_cast<std::size_t>(std::ranges::lower_bound(bounds.begin() + 1, bounds.end(),
@@ -100,7 +100,7 @@ void measure_detect(Random& random) {
         plant_step(history.series[b], 20 + b % 79, factor(b));
     }
     for (const auto& series : analysis::detect(history, {}, analysis::Detail::changes)) {
-        note(covered, series.changes.size() == 1 && covers(series.changes[0].move, factor(series.series)));
+        note(covered, series.changes.size() == 1 && covers(series.changes[0].episode.move, factor(series.series)));
     }
     print("`detect`: one change found, and its 95% interval holds its size", covered);
 }

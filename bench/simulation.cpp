@@ -40,10 +40,10 @@ History fleet(Random& random, std::size_t benchmarks, std::size_t nights) {
         const double share = uniform(random, 0.5, 1.5);
         const double rho = b % 5 == 1 ? 0.4 : 0;
         double state = normal(random);
-        for (std::uint32_t night = 0; night < nights; ++night) {
+        for (std::size_t night = 0; night < nights; ++night) {
             state = rho * state + std::sqrt(1 - rho * rho) *
                                       (b % 5 == 2 ? 0.8 * std::student_t_distribution(3.0)(random) : normal(random));
-            series.points.push_back({0.01 * std::exp(noise_of(b) * state + share * machine[night]), night});
+            series.points.push_back({0.01 * std::exp(noise_of(b) * state + share * machine[night]), RunIndex(night)});
         }
         history.series.push_back(std::move(series));
     }
@@ -66,11 +66,10 @@ History first_nights(History history, std::size_t nights) {
 
 std::vector<SignalView> told_signals(const History& history, const config::Settings& settings) {
     std::vector<SignalView> all;
-    static_cast<void>(
-        analysis::judge(history, settings, [&](std::size_t /*run*/, const std::vector<SignalView>& signals) {
-            std::ranges::copy_if(signals, std::back_inserter(all),
-                                 [](const SignalView& signal) { return signal.state == SignalState::fresh; });
-        }));
+    static_cast<void>(analysis::judge(history, settings, [&](RunIndex /*run*/, const std::vector<SignalView>& signals) {
+        std::ranges::copy_if(signals, std::back_inserter(all),
+                             [](const SignalView& signal) { return signal.state == SignalState::fresh; });
+    }));
     return all;
 }
 

@@ -48,7 +48,7 @@ TEST_CASE("a suite that creeps is one drift, or a few") {
         auto history = fleet(random, 20, 90);
         for (auto& series : history.series) {
             for (auto& point : std::span(series.points).subspan(30)) {
-                point.value *= std::pow(1.005, point.run - 30);
+                point.value *= std::pow(1.005, point.run.value() - 30);
             }
         }
         CHECK(std::ranges::count(analysis::judge(history, {}).signals, true, &Signal::suite_wide) >= 1);
@@ -68,7 +68,8 @@ TEST_CASE("detect finds one step where there is one, and none where there is non
     for (const auto& one : analysis::detect(history, {}, analysis::Detail::changes)) {
         const auto& changes = one.changes;
         const auto place = 20 + one.series % 79;
-        right += one.series < 300 && changes.size() == 1 && changes[0].start_run < place && place <= changes[0].end_run;
+        right += one.series < 300 && changes.size() == 1 && changes[0].episode.start_run < place &&
+                 place <= changes[0].episode.end_run;
         spurious += one.series >= 300 && !changes.empty() ? 1 : 0;
     }
     CHECK(right >= 280);

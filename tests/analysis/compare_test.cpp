@@ -88,7 +88,8 @@ TEST_CASE("0 to 0 is unchanged, and 0 to 3 is a change without a ratio") {
 
 TEST_CASE("a history of a quiet benchmark settles what one run a side cannot") {
     Random random(1);
-    const auto row = analysis::compare(one(0.01001, "s"), one(0.01081, "s"), {}, fleet(random, 1, 40)).rows[0];
+    const auto noises = analysis::past_noises_in(fleet(random, 1, 40), {});
+    const auto row = analysis::compare(one(0.01001, "s"), one(0.01081, "s"), {}, noises).rows[0];
     CHECK(row.basis == Basis::history);
     CHECK(row.verdict == Verdict::regressed);
 }

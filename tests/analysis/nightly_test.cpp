@@ -125,7 +125,7 @@ TEST_CASE("a slow drift is one signal, and one change with hindsight") {
     CHECK(signals_on(history, 99).at(0).kind == Kind::drift);
     const auto changes = analysis::detect(history, {}, analysis::Detail::changes)[0].changes;
     REQUIRE(changes.size() == 1);
-    CHECK(changes[0].kind == Kind::drift);
+    CHECK(changes[0].episode.kind == Kind::drift);
 }
 
 TEST_CASE("a jump in noise is reported as one") {
@@ -140,7 +140,7 @@ TEST_CASE("a jump in noise is reported as one") {
         all, [](const Signal& signal) { return signal.episodes.size() == 1 && signal.episodes[0].key == key(0); }));
     const auto changes = analysis::detect(history, {}, analysis::Detail::changes)[0].changes;
     REQUIRE(changes.size() == 1);
-    CHECK(changes[0].kind == Kind::variance);
+    CHECK(changes[0].episode.kind == Kind::variance);
 }
 
 TEST_CASE("a benchmark that starts to time out or disappears is a signal, and one gap is not") {
@@ -180,7 +180,7 @@ TEST_CASE("a suite-wide signal has only the benchmarks that moved, each by its o
     CHECK(signals[0].episodes[0].move.change.value_or(0) == doctest::Approx(129).epsilon(0.03));
     const auto found = analysis::detect(history, {}, analysis::Detail::changes);
     CHECK(found[0].changes.empty());
-    CHECK(found[1].changes.at(0).move.change.value_or(0) == doctest::Approx(129).epsilon(0.03));
+    CHECK(found[1].changes.at(0).episode.move.change.value_or(0) == doctest::Approx(129).epsilon(0.03));
 }
 
 TEST_CASE("a commit that looks like a rare kind of machine is told once that kind stops taking turns") {
@@ -287,7 +287,7 @@ TEST_CASE("a drift whose first step comes early begins within the series") {
             values.push_back(std::exp(0.004 * run + (run < 2 ? -0.02 : 0) + 0.01 * normal(random)));
         }
         for (const auto& series : analysis::detect(lone_series(values, "s"), {}, analysis::Detail::changes)) {
-            CHECK(std::ranges::all_of(series.changes, [](const Change& one) { return one.index < 36; }));
+            CHECK(std::ranges::all_of(series.changes, [](const Change& change) { return change.first < 36U; }));
         }
     }
 }

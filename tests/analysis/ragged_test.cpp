@@ -1,8 +1,8 @@
 // Properties of `nightly`, `detect` and `backtest` on drawn histories that are as untidy as real ones.
-#include "analysis/levels/causes.h"
 #include "analysis/levels/detect.h"
 #include "analysis/nightly/backtest.h"
 #include "analysis/nightly/nightly.h"
+#include "analysis/views/causes.h"
 #include "simulation.h"
 
 #include <doctest/doctest.h>
@@ -50,7 +50,7 @@ void add_series(Ragged& ragged, Random& random, Key key, std::span<const int> ki
         value *= (run >= commit ? factor : 1) * (!is_count && chance(random, 0.02) ? 1.3 : 1);
         const auto status = chance(random, 0.02) ? Status::failed : Status::ok;
         series.points.push_back({.value = has_zeros && run >= zero_from && run < zero_from + 6 ? 0 : value,
-                                 .run = static_cast<std::uint32_t>(run),
+                                 .run = RunIndex(run),
                                  .status = status});
         results[run >= commit ? 1 : 0] += status == Status::ok ? 1 : 0;
     }
@@ -96,12 +96,12 @@ bool lies_within(double figure, const std::vector<Point>& points) {
     return !points.empty() && low->value <= figure && figure <= high->value;
 }
 
-void check_figures(const Episode& episode, std::size_t run, const analysis::Results& results) {
+void check_figures(const Episode& episode, RunIndex run, const analysis::Results& results) {
     CHECK((episode.start_run <= episode.onset_run && episode.onset_run <= episode.end_run && episode.end_run <= run));
     CHECK((episode.probability >= 0 && episode.probability <= 1));
     if (episode.is_of_level()) {
         const auto later = results(episode.key, episode.start_run + 1, run, SIZE_MAX);
-        CHECK(lies_within(episode.move.before, results(episode.key, 0, episode.end_run - 1, SIZE_MAX)));
+        CHECK(lies_within(episode.move.before, results(episode.key, {}, episode.end_run - 1, SIZE_MAX)));
         CHECK(lies_within(episode.move.after, later));
         CHECK(lies_within(episode.now.value_or(episode.move.after), later));
     }
@@ -112,7 +112,7 @@ void check_history(unsigned seed) {
     const auto [history, regressions] = draw(seed);
     const auto results = analysis::results_in(history);
     const auto listing =
-        analysis::judge(history, {.settle_after = 1e9}, [&](std::size_t run, const std::vector<SignalView>& signals) {
+        analysis::judge(history, {.settle_after = 1e9}, [&](RunIndex run, const std::vector<SignalView>& signals) {
             for (const auto& signal : signals) {
                 CHECK(signal.start_run <= signal.end_run);
                 std::ranges::for_each(signal.episodes,
@@ -130,14 +130,15 @@ void check_history(unsigned seed) {
                          });
               }) == 1);
     }
-    const auto findings = analysis::detect(history, {}, analysis::Detail::chart, listing.signals);
+    const auto findings = analysis::detect(history, {}, analysis::Detail::chart);
     for (const auto& series : findings) {
-        const auto points = results(series.key, 0, SIZE_MAX, SIZE_MAX);
-        CHECK(std::ranges::all_of(series.chart.levels, [&](double level) { return lies_within(level, points); }));
+        const auto points = results(series.key, {}, RunIndex::last(), SIZE_MAX);
+        CHECK(std::ranges::all_of(series.chart.levels,
+                                  [&](const Chart::Level& level) { return lies_within(level.value, points); }));
     }
     for (const auto& cause : analysis::causes_of(history, findings, {})) {
         std::ranges::for_each(cause.episodes, [&, &history = history](const Episode& episode) {
-            check_figures(episode, history.runs.size() - 1, results);
+            check_figures(episode, history.newest(), results);
         });
     }
 }
@@ -149,7 +150,7 @@ TEST_CASE("on ragged histories every figure lies within its results, and each la
         check_history(seed);
         const auto steps = analysis::backtest(draw(seed).history, {}).plain_steps;
         CHECK(std::ranges::all_of(
-            steps, [](const PlainStep& step) { return step.told_run.value_or(SIZE_MAX) > step.previous_run; }));
+            steps, [](const PlainStep& step) { return step.told_run.value_or(RunIndex::last()) > step.previous_run; }));
     }
 }
 

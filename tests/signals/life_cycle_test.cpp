@@ -24,16 +24,16 @@ std::vector<RunInfo> hundred_runs() {
 
 Finding step(std::size_t onset, Key key, double before, double after, std::size_t gap = 1) {
     return {.episode = {.key = key,
-                        .start_run = onset - gap,
-                        .onset_run = onset,
-                        .end_run = onset,
-                        .base_run = onset - gap,
+                        .start_run = RunIndex(onset - gap),
+                        .onset_run = RunIndex(onset),
+                        .end_run = RunIndex(onset),
+                        .base_run = RunIndex(onset - gap),
                         .move = move_between(before, after, Better::lower),
                         .noise = 0.01,
                         .error = 0.005},
             .certain = true,
-            .previous_run = onset - gap,
-            .cause = Cause::code};
+            .previous_run = RunIndex(onset - gap),
+            .recorded_cause = Cause::code};
 }
 
 Finding suspicion(Finding finding) {
@@ -52,7 +52,7 @@ struct Story {
 
     void see(std::size_t run, std::vector<Finding> findings) {
         signals::group(
-            all, std::move(findings), run, [](Key /*key*/) { return true; }, context);
+            all, std::move(findings), RunIndex(run), [](Key /*key*/) { return true; }, context);
     }
 };
 
@@ -61,7 +61,7 @@ struct Story {
 TEST_CASE_FIXTURE(Story, "a suspicion that comes back keeps its id, and one that does not is forgotten") {
     see(20,
         {suspicion(step(20, key(0), 1, 1.2)), suspicion(step(20, key(1), 1, 1.2)), suspicion(step(15, key(2), 1, 2))});
-    const auto id = std::ranges::find(all, 20U, &Signal::onset_run)->id;
+    const auto id = std::ranges::find(all, RunIndex(20), &Signal::onset_run)->id;
     see(21, {});
     CHECK(all.at(0).stage() == Stage::withdrawn);
     see(22, {step(20, key(0), 1, 1.2)});
@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Story, "a verdict on a suspicion silences no other series") {
     see(20, {suspicion(step(20, key(0), 1, 1.2))});
     all.at(0).decision = {.verdict = "false-alarm"};
     see(22, {step(20, key(1), 1, 1.2)});
-    CHECK((all.size() == 2 && signals::is_news(all.at(1), 22)));
+    CHECK((all.size() == 2 && signals::is_news(all.at(1), RunIndex(22))));
 }
 
 TEST_CASE("a clone that saw two causes as one gives each its own episode") {
@@ -90,7 +90,7 @@ TEST_CASE("a clone that saw two causes as one gives each its own episode") {
     REQUIRE(all.size() == 2);
     CHECK((all[0].id == sparse.all[0].id && all[0].goes_by(dense.all[0].id) && all[1].id == dense.all[1].id));
     CHECK(std::tuple(all[0].start_run, all[0].end_run, all[0].episodes.size(), all[1].episodes.size()) ==
-          std::tuple(19U, 20U, 2U, 1U));
+          std::tuple(RunIndex(19), RunIndex(20), 2U, 1U));
 }
 
 TEST_CASE_FIXTURE(Story, "one onset is one signal for what got worse and one for what got better") {
@@ -146,25 +146,25 @@ TEST_CASE("a machine that measures the same commits days later joins their signa
 
 TEST_CASE_FIXTURE(Story, "a signal is open while any episode stands") {
     see(22, {step(20, key(0), 1, 1.2), step(20, key(1), 1, 2)});
-    all[0].episodes[0].back_run = 30;
+    all[0].episodes[0].back_run = RunIndex(30);
     signals::review(all[0], timeline);
-    CHECK(signals::is_open(all[0], 35, context));
-    all[0].episodes[1].back_run = 40;
+    CHECK(signals::is_open(all[0], RunIndex(35), context));
+    all[0].episodes[1].back_run = RunIndex(40);
     signals::review(all[0], timeline);
-    CHECK(std::pair(all[0].stage(), all[0].events.back().run) == std::pair(Stage::recovered, std::size_t{40}));
+    CHECK(std::pair(all[0].stage(), all[0].events.back().run) == std::pair(Stage::recovered, RunIndex(40)));
 }
 
 TEST_CASE_FIXTURE(Story, "what nobody acts on becomes the new normal, but not before it is told") {
     see(22, {step(20, key(0), 1, 1.2), step(20, key(1), 1, 0.5)});
-    CHECK(signals::is_open(all[1], 24, context));
-    CHECK_FALSE(signals::is_open(all[1], 27, context));
-    CHECK(signals::is_news(all[0], 99));
-    CHECK(signals::is_open(all[0], 99, context));
-    signals::move_to(all[0], Stage::told, 30, timeline);
-    CHECK(signals::is_open(all[0], 59, context));
-    CHECK_FALSE(signals::is_open(all[0], 60, context));
+    CHECK(signals::is_open(all[1], RunIndex(24), context));
+    CHECK_FALSE(signals::is_open(all[1], RunIndex(27), context));
+    CHECK(signals::is_news(all[0], RunIndex(99)));
+    CHECK(signals::is_open(all[0], RunIndex(99), context));
+    signals::move_to(all[0], Stage::told, RunIndex(30), timeline);
+    CHECK(signals::is_open(all[0], RunIndex(59), context));
+    CHECK_FALSE(signals::is_open(all[0], RunIndex(60), context));
     all[0].decision = {.verdict = "linked"};
-    CHECK(signals::is_open(all[0], 99, context));
+    CHECK(signals::is_open(all[0], RunIndex(99), context));
 }
 
 TEST_CASE("a cause is the environment's if the code stayed, or the hardware changed for good") {
@@ -176,9 +176,11 @@ TEST_CASE("a cause is the environment's if the code stayed, or the hardware chan
     }
     runs[10].commit = runs[9].commit;
     runs[80].commit = "";
-    std::vector<std::size_t> own(runs.size());
-    std::iota(own.begin(), own.end(), 0);
-    const auto cause_at = [&](std::size_t run) { return signals::cause_between(runs, own, run - 1, run); };
+    std::vector<RunIndex> own(runs.size());
+    std::iota(own.begin(), own.end(), RunIndex());
+    const auto cause_at = [&](std::size_t run) {
+        return signals::cause_between(runs, own, RunIndex(run - 1), RunIndex(run));
+    };
     CHECK(cause_at(10) == Cause::environment);
     CHECK(cause_at(50) == Cause::environment);
     CHECK(cause_at(30) == Cause::code);
@@ -204,7 +206,7 @@ TEST_CASE("two runs of one commit do not narrow a change of the code") {
     const Timeline timeline(runs);
     std::vector<Signal> all;
     for (const auto& finding : {step(21, key(0), 1, 1.2, 3), step(19, key(1), 1, 1.2)}) {
-        signals::group(all, {finding}, 23, [](Key /*key*/) { return true; }, {timeline});
+        signals::group(all, {finding}, RunIndex(23), [](Key /*key*/) { return true; }, {timeline});
     }
     REQUIRE(all.size() == 1);
     CHECK(all[0].start.commit != all[0].end.commit);

@@ -47,7 +47,7 @@ TEST_CASE("a tracker's Bayes factor is the integral that its model states") {
     std::vector<double> values;
     for (std::size_t run = 0; run < 44; ++run) {
         values.push_back(0.01 * normal(random) + (run >= 40 ? 0.03 : 0));
-        tracker.observe(run, values.back(), 1, 1e-4, prior);
+        tracker.observe(Turn(run), values.back(), 1, 1e-4, prior);
     }
     const auto steps = tracker.weigh(0, prior);
     REQUIRE(steps);
@@ -70,10 +70,10 @@ TEST_CASE("a tracker's Bayes factor is the integral that its model states") {
 TEST_CASE("a tracker forgets old runs, and keeps their numbers right past sixteen bits") {
     Tracker tracker(0.01);
     for (std::size_t run = 65'000; run < 66'000; run += 2) {
-        tracker.observe(run, 0, 1, 1e-4, {});
+        tracker.observe(Turn(run), 0, 1, 1e-4, {});
     }
     CHECK(tracker.points().size() <= result_memory);
-    CHECK(tracker.run_of(tracker.index_of(65'901)) == 65'902);
+    CHECK(tracker.turn_of(tracker.index_of(Turn(65'901))) == Turn(65'902));
 }
 
 TEST_CASE("the chance that an announced shift lasts converges on the machine's own record") {
@@ -152,7 +152,7 @@ TEST_CASE("a state stops growing, and one that was saved goes on exactly as it w
     }
     State loaded;
     std::size_t early_size = 0;
-    std::set<std::uint32_t> told;
+    std::set<std::size_t> told;
     for (std::size_t run = 0; run < 400; ++run) {
         std::vector<Reading> readings;
         for (std::uint32_t b = 0; b < 10; ++b) {
@@ -163,8 +163,8 @@ TEST_CASE("a state stops growing, and one that was saved goes on exactly as it w
         CHECK((run < 150 || bytes.size() < early_size * 11 / 10));
         std::istringstream stream(bytes);
         cereal::BinaryInputArchive{stream}(loaded);
-        const auto one = advance(kept, readings, 0);
-        const auto other = advance(loaded, readings, 0);
+        const auto one = advance(kept, readings, {});
+        const auto other = advance(loaded, readings, {});
         loaded = {};
         REQUIRE(one.size() == other.size());
         for (std::size_t i = 0; i < one.size(); ++i) {
@@ -174,5 +174,5 @@ TEST_CASE("a state stops growing, and one that was saved goes on exactly as it w
             }
         }
     }
-    CHECK(told == std::set<std::uint32_t>{50, 100, 150, 200, 250, 300, 350});
+    CHECK(told == std::set<std::size_t>{50, 100, 150, 200, 250, 300, 350});
 }
