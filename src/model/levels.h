@@ -13,6 +13,7 @@ struct Change {
     ResultIndex first;     ///< the first result after it
     RunIndex previous_run; ///< of the result before that
     RunIndex baseline_run; ///< where the level before it began
+    bool is_stay = false;  ///< the results alone show it, without a model of their noise
 };
 
 /// The runs in which one machine took part.

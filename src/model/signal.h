@@ -19,6 +19,7 @@ struct Finding {
     bool certain = false;      ///< worth telling; else only suspected
     bool only_joins = false;   ///< worth telling only as part of a signal that there is anyway
     bool suite_wide = false;   ///< found as part of a move of the whole suite
+    bool may_join = false;     ///< only suspected because it may not last, which need not keep it out of a signal
     bool only_returns = false; ///< to the level before a short one
     RunIndex previous_run;     ///< of the series' last result before the onset
     RunIndex baseline_run;     ///< where the level before it began

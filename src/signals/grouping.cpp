@@ -78,7 +78,7 @@ public:
             known.is_slight &= !signal.suite_wide || signal.kind != Kind::step || known.kind != Kind::step ||
                                known.move_size() < largest_suite_piece;
             if (is_same_episode(known, episode)) {
-                if (finding.certain && (known.stands() || *known.back_run > run_)) {
+                if ((finding.certain || finding.may_join) && (known.stands() || *known.back_run > run_)) {
                     update(known, episode);
                     fit_range(signal, known);
                 }
@@ -109,7 +109,7 @@ public:
             });
         };
         if (const auto confirmed = fits(true); confirmed != signals_.end()) {
-            if (finding.certain || is_borne_out_by(*confirmed, finding.episode)) {
+            if (finding.certain || finding.may_join || is_borne_out_by(*confirmed, finding.episode)) {
                 join(*confirmed, finding);
             }
             return;

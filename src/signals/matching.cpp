@@ -63,6 +63,10 @@ bool is_same_episode(const Episode& known, const Episode& episode) {
         (known.back_run && *known.back_run <= episode.onset_run)) {
         return false;
     }
+    // Once the old host has measured the new level too, the host is no longer what it is about.
+    if (known.grounds.follows_host && !episode.grounds.follows_host && known.onset_run != episode.onset_run) {
+        return false;
+    }
     return known.kind == Kind::unstable || is_same_step(known, episode) || known.onset_run == episode.onset_run ||
            (known.is_slight && is_next_piece(known, episode) && episode.start_run < known.end_run + drift_reach &&
             known.start_run < episode.end_run);

@@ -58,8 +58,8 @@ Staircase staircase(Random& random) {
 } // namespace
 
 TEST_CASE("no values have no level, and one value is its own") {
-    CHECK(partition({}, {}, timing).levels.empty());
-    const auto found = partition(Values{3}, {}, timing);
+    CHECK(stats::partition({}, {}, timing).levels.empty());
+    const auto found = stats::partition(Values{3}, {}, timing);
     REQUIRE(found.levels.size() == 1);
     CHECK(found.levels[0].value == 3);
     CHECK(found.changes.empty());
@@ -69,7 +69,7 @@ TEST_CASE("plain steps are found with no proposal") {
     CHECK(rc::check([](std::uint64_t seed) {
         Random random(seed);
         const auto [values, steps] = staircase(random);
-        return cuts_in(partition(values, {}, timing)) == steps;
+        return cuts_in(stats::partition(values, {}, timing)) == steps;
     }));
 }
 
@@ -81,7 +81,7 @@ TEST_CASE("proposals, however wrong, neither add to plain steps nor move them") 
         for (auto count = random() % 6; count > 0; --count) {
             proposed.push_back(cut_at(1 + random() % (values.size() - 1)));
         }
-        return cuts_in(partition(values, proposed, timing)) == steps;
+        return cuts_in(stats::partition(values, proposed, timing)) == steps;
     }));
 }
 
@@ -94,15 +94,15 @@ TEST_CASE("values that are mirrored have the same cuts") {
         }
         auto cut = cut_at(1 + random() % (values.size() - 1));
         cut.expected = 0.1 * normal(random);
-        const auto cuts = cuts_in(partition(values, {cut}, timing));
+        const auto cuts = cuts_in(stats::partition(values, {cut}, timing));
         std::ranges::transform(values, values.begin(), std::negate{});
         cut.expected = -cut.expected;
-        return cuts_in(partition(values, {cut}, timing)) == cuts;
+        return cuts_in(stats::partition(values, {cut}, timing)) == cuts;
     }));
 }
 
 TEST_CASE("two proposals for one step are one change, which stands for both") {
-    auto found = partition(logs_of(made_up::stretches({{15, 1}, {15, 1.5}})), {cut_at(14), cut_at(16)}, timing);
+    auto found = stats::partition(logs_of(made_up::stretches({{15, 1}, {15, 1.5}})), {cut_at(14), cut_at(16)}, timing);
     REQUIRE(cuts_in(found) == Places{15});
     std::ranges::sort(found.changes[0].cut.proposals);
     CHECK(found.changes[0].cut.proposals == Places{0, 1});
@@ -112,11 +112,11 @@ TEST_CASE("a faint step needs a proposal that goes its way, and must matter") {
     const auto values = logs_of(made_up::stretches({{30, 1}, {30, 1.025}}));
     auto cut = cut_at(30);
     cut.expected = 0.025;
-    CHECK(partition(values, {}, timing).changes.empty());
-    CHECK(cuts_in(partition(values, {cut}, timing)) == Places{30});
-    CHECK(partition(values, {cut}, {.least = 0.05, .floor = timing.floor}).changes.empty());
+    CHECK(stats::partition(values, {}, timing).changes.empty());
+    CHECK(cuts_in(stats::partition(values, {cut}, timing)) == Places{30});
+    CHECK(stats::partition(values, {cut}, {.least = 0.05, .floor = timing.floor}).changes.empty());
     cut.expected = -0.025;
-    CHECK(partition(values, {cut}, timing).changes.empty());
+    CHECK(stats::partition(values, {cut}, timing).changes.empty());
 }
 
 TEST_CASE("the scatter of values is their noise, with or without a step") {

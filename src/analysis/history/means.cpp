@@ -1,6 +1,7 @@
 #include "analysis/history/means.h"
 
 #include "model/means.h"
+#include "stats/levels/stays.h"
 #include "stats/robust.h"
 
 #include <algorithm>
@@ -132,7 +133,15 @@ std::optional<SkewWindow::Step> SkewWindow::step_at(std::size_t onset) const {
     if (!is_skew_above(before, after) || !is_move_of_skew(sign * (median(after) - median(before)), size)) {
         return std::nullopt;
     }
-    return Step{.start = earlier.back().turn, .onset = later.front().turn, .size = size};
+    // Were nothing changed, the later skews would be any of the skews with the same chance.
+    double by_chance = 1;
+    for (std::size_t i = 1; i <= later.size(); ++i) {
+        by_chance *= stats::real(i) / stats::real(static_cast<std::size_t>(std::max(under, over)) + i);
+    }
+    return Step{.start = earlier.back().turn,
+                .onset = later.front().turn,
+                .size = size,
+                .probability = stats::changes_per_result / (stats::changes_per_result + by_chance)};
 }
 
 History with_means(History history) {

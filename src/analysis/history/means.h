@@ -19,6 +19,7 @@ public:
         std::size_t start = 0; ///< of the last result before it
         std::size_t onset = 0; ///< of the first after it
         double size = 0;       ///< of the mean's move, as a logarithm
+        double probability = 0;
     };
 
     /// The point has a mean.

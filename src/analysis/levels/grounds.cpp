@@ -40,10 +40,11 @@ bool follows_host(const Segmentation& series, const stats::Plateau& before, cons
 
 } // namespace
 
-stats::Visits visits_before(const Segmentation& series, ResultIndex first, double before, double after) {
+stats::Visits visits_before(const Segmentation& series, ResultIndex first, double before, double after,
+                            std::size_t memory) {
     // A result has been at the new level if it came most of the way.
     constexpr double most_of_step = 0.7;
-    return stats::visits_in(std::span(series.values).first(first),
+    return stats::visits_in(std::span(series.values).first(first).last(std::min(first.value(), memory)),
                             {.boundary = std::lerp(before, after, most_of_step), .is_above = after > before});
 }
 

@@ -10,6 +10,7 @@ namespace regress::analysis {
                                  std::size_t which, const Timeline& timeline);
 
 /// The series' visits to the new level of a change, before it.
-[[nodiscard]] stats::Visits visits_before(const Segmentation& series, ResultIndex first, double before, double after);
+[[nodiscard]] stats::Visits visits_before(const Segmentation& series, ResultIndex first, double before, double after,
+                                          std::size_t memory = SIZE_MAX);
 
 } // namespace regress::analysis

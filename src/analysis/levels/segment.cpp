@@ -46,6 +46,32 @@ stats::Resolution read_values(Segmentation& series, Key key) {
             .countable = traits.countable};
 }
 
+/// Kinds of machine are told apart by their results, and may be mistaken. So a kind's offset may explain why a result
+/// differs from the usual host's results around it, but never makes one differ that does not.
+void drop_needless_offsets(Segmentation& series) {
+    constexpr std::size_t near = 3; // on each side
+    std::vector<std::size_t> usual;
+    for (std::size_t i = 0; i < series.offsets.size(); ++i) {
+        if (series.offsets[i] == 0) {
+            usual.push_back(i);
+        }
+    }
+    for (std::size_t i = 0; i < series.offsets.size(); ++i) {
+        if (series.offsets[i] == 0 || series.hosts[i].name != 0) {
+            continue;
+        }
+        const auto next = static_cast<std::size_t>(std::ranges::lower_bound(usual, i) - usual.begin());
+        std::vector<double> around;
+        for (auto u = next - std::min(next, near); u < std::min(usual.size(), next + near); ++u) {
+            around.push_back(series.values[usual[u]]);
+        }
+        const double miss = series.values[i] - median(std::move(around));
+        if (2 * std::abs(miss) < std::abs(miss - series.offsets[i])) {
+            series.offsets[i] = 0;
+        }
+    }
+}
+
 /// The usual host is the commonest of the newest results.
 void remove_hosts(Segmentation& series, const Origins& origins, const stats::Resolution& resolution) {
     series.hosts.reserve(series.results.size());
@@ -60,10 +86,29 @@ void remove_hosts(Segmentation& series, const Origins& origins, const stats::Res
     const auto recent = std::span(series.offsets).last(std::min(recent_results, series.offsets.size()));
     const double usual =
         *std::ranges::max_element(recent, {}, [&](double offset) { return std::ranges::count(recent, offset); });
+    for (auto& offset : series.offsets) {
+        offset -= usual;
+    }
+    drop_needless_offsets(series);
     for (std::size_t i = 0; i < series.values.size(); ++i) {
-        series.offsets[i] -= usual;
         series.values[i] -= series.offsets[i];
     }
+}
+
+stats::Background background_of(const Segmentation& series, const Timeline& timeline) {
+    stats::Background background{.is_repeat = std::vector<bool>(series.results.size())};
+    for (std::size_t i = 0; i < series.results.size(); ++i) {
+        background.is_repeat[i] = i > 0 && timeline.first_of_commit(series.results[i].run) ==
+                                               timeline.first_of_commit(series.results[i - 1].run);
+        // Kinds of machine are only inferred, while a host's name is recorded.
+        if (series.offsets[i] != 0 && series.hosts[i].name == 0) {
+            if (background.measured.empty()) {
+                background.measured = series.values;
+            }
+            background.measured[i] += series.offsets[i];
+        }
+    }
+    return background;
 }
 
 /// Nothing if the series has no results on one side.
@@ -136,11 +181,28 @@ RunIndex usual_run_near(std::size_t place, const Segmentation& series) {
     return series.results[static_cast<std::size_t>(std::ranges::find(series.offsets, 0) - series.offsets.begin())].run;
 }
 
-Change change_of_level(Key key, const stats::Partition::Change& found, const Segmentation& series) {
+/// A host that has come only once cannot say whether a change came with it, or only as it left.
+stats::Stretch range_over_visit(const stats::Cut& cut, const Segmentation& series) {
+    const auto host = series.hosts[cut.first - 1];
+    if (host.name == 0 || host == series.hosts[cut.first] ||
+        series.offsets[cut.first - 1] == series.offsets[cut.first]) {
+        return cut.range;
+    }
+    const auto visited = static_cast<std::size_t>(std::ranges::count(series.hosts, host));
+    const auto first = static_cast<std::size_t>(std::ranges::find(series.hosts, host) - series.hosts.begin());
+    if (first == 0 || first + visited != cut.first) {
+        return cut.range;
+    }
+    return {std::min(first, cut.range.first), cut.range.last};
+}
+
+Change change_of_level(Key key, stats::Partition::Change found, const Segmentation& series) {
+    found.cut.range = range_over_visit(found.cut, series);
     const auto& before = series.levels[found.before];
     const auto& after = series.levels[found.after];
     auto change = placed_change(key, found.cut.is_drift ? Kind::drift : Kind::step, found.cut, series);
     change.baseline_run = series.results[before.first].run;
+    change.is_stay = found.cut.is_stay;
     auto& episode = change.episode;
     episode.base_run = usual_run_near(before.end, series);
     episode.move = move_between(series.figure_of(before.value), series.figure_of(after.value), series.policy.better);
@@ -155,6 +217,43 @@ Change change_of_level(Key key, const stats::Partition::Change& found, const Seg
     episode.is_slight =
         found.cut.is_drift || episode.move_size() < std::max(4 * episode.noise, 2.5 * series.policy.min_effect);
     return change;
+}
+
+/// Whether the results within `reach` of a step keep half of it as they were measured: all of them, or one host's.
+bool keeps_half(const stats::Partition::Change& step, std::size_t reach, std::optional<stats::Host> host,
+                const Segmentation& series) {
+    const auto place = step.cut.first;
+    std::vector<double> before;
+    std::vector<double> after;
+    for (auto i = place - std::min(place, reach); i < std::min(series.values.size(), place + reach); ++i) {
+        if (!host || series.hosts[i] == *host) {
+            (i < place ? before : after).push_back(series.values[i] + series.offsets[i]);
+        }
+    }
+    // One of a host's results may be a spike, unless there is hardly room for a second yet.
+    const auto least = std::min<std::size_t>(stats::least_level, (series.values.size() - place + 3) / 4);
+    const double size = series.levels[step.after].value - series.levels[step.before].value;
+    return std::min(before.size(), after.size()) >= least &&
+           (median(std::move(after)) - median(std::move(before))) / size >= 0.5;
+}
+
+/// Kinds of machine may be mistaken, so a step that rests on their offsets, and that a reader would look for in the
+/// chart, must show in the results as they were measured too.
+bool is_shown_as_measured(const stats::Partition::Change& step, const Segmentation& series) {
+    constexpr double sought_size = 0.09;
+    constexpr std::size_t near = 2 * stats::least_level;
+    const auto place = step.cut.first;
+    const auto first = place - std::min(place, near);
+    const auto end = std::min(series.values.size(), place + near);
+    const double size = series.levels[step.after].value - series.levels[step.before].value;
+    const auto offsets = std::span(series.offsets).subspan(first, end - first);
+    if (step.cut.is_drift || std::abs(size) < sought_size || series.hosts[place].name != 0 ||
+        std::ranges::all_of(offsets, [](double offset) { return offset == 0; })) {
+        return true;
+    }
+    return keeps_half(step, stats::least_level, {}, series) || keeps_half(step, near, {}, series) ||
+           std::ranges::any_of(std::span(series.hosts).subspan(place, end - place),
+                               [&](stats::Host host) { return keeps_half(step, 2 * near, host, series); });
 }
 
 /// Noise that has not doubled is no news, and nor is noise too small to hide a change that matters.
@@ -243,13 +342,15 @@ Segmentation segment(Key key, std::span<const Point> points, const Origins& orig
     const auto resolution = read_values(series, key);
     remove_hosts(series, origins, resolution);
     auto [cuts, proposals] = cuts_of(proposed, is_of_level, series);
-    auto partition = stats::partition(series.values, std::move(cuts), resolution);
+    auto partition =
+        stats::partition(series.values, std::move(cuts), resolution, background_of(series, origins.timeline));
     series.levels = partition.levels;
     find_outliers(series, resolution);
     for (std::size_t i = 0; i < partition.changes.size(); ++i) {
         auto change = change_of_level(key, partition.changes[i], series);
-        if (const auto& move = change.episode.move;
-            move.after == move.before || !policy.reports(move.after - move.before)) {
+        if (const auto& move = change.episode.move; move.after == move.before ||
+                                                    !policy.reports(move.after - move.before) ||
+                                                    !is_shown_as_measured(partition.changes[i], series)) {
             continue;
         }
         change.episode.grounds = grounds_of(series, partition.changes, i, origins.timeline);

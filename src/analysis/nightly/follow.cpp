@@ -56,6 +56,13 @@ void follow_level(Episode& episode, const Recent& recent, const Observation& obs
     }
 }
 
+/// What is left once the earlier host is back is a change of its own.
+bool has_host_left(const Episode& episode, const Recent& recent, const Observation& observation) {
+    const auto newest = std::span(recent.series.hosts).last(std::min(recent.count(), stats::least_level));
+    return recent.host != observation.origins.host_at(episode.onset_run) &&
+           std::ranges::count(newest, recent.host) == stats::least_level;
+}
+
 bool has_calmed(Episode& episode, const Recent& recent) {
     // Noise is known to about a fifth from a dozen results.
     constexpr double as_before = 1.3;
@@ -104,6 +111,9 @@ void follow(Episode& episode, const Observation& observation) {
     }
     if (episode.is_of_level()) {
         follow_level(episode, recent, observation);
+        if (episode.grounds.follows_host && has_host_left(episode, recent, observation)) {
+            episode.back_run = observation.run;
+        }
     } else if (episode.kind == Kind::variance ? has_calmed(episode, recent) : has_settled(episode, recent)) {
         episode.back_run = observation.run;
     }

@@ -4,35 +4,33 @@
 #include "signals/life_cycle.h"
 #include "signals/matching.h"
 
-#include <cstdlib>
-#include <numbers>
-
 namespace regress::analysis {
 namespace {
-double P(const char* n, double d) {
-    const char* v = std::getenv(n);
-    return v ? std::atof(v) : d;
-}
 
-// Below this size a series' ordinary noise reaches the new level, and the detector has allowed for that.
-const double least_mode_gap = P("GAP", 0.03);
+// A series that has not stayed at a level for three weeks of nights has left it.
+constexpr std::size_t mode_memory = 20;
 
-/// The stay at a step's new level that reaches the newest result, and the visits before it.
+/// A step's two levels on its series' scale, and the stay at the new one that reaches the newest result.
 struct CurrentStay {
+    double before = 0;
+    double after = 0;
+    ResultIndex first;
     std::size_t results = 0;
-    stats::Visits visits;
 };
 
 CurrentStay stay_of(const Change& step, const Segmentation& series) {
-    const double before = series.scale.to(step.episode.move.before);
-    const double after = series.scale.to(step.episode.move.after);
-    auto first = ResultIndex(series.values.size());
-    while (first > step.first && (series.values[first - 1] - before) / (after - before) > 0.5) {
-        --first;
+    CurrentStay stay{.before = series.scale.to(step.episode.move.before),
+                     .after = series.scale.to(step.episode.move.after),
+                     .first = ResultIndex(series.values.size())};
+    while (stay.first > step.first &&
+           (series.values[stay.first - 1] - stay.before) / (stay.after - stay.before) > 0.5) {
+        --stay.first;
+        ++stay.results;
     }
-    return {series.values.size() - first, visits_before(series, first, before, after)};
+    return stay;
 }
 
+/// Whether a step ends a level that nobody had come to count on, by going back to the one before it and no further.
 bool only_returns(const Episode& episode) {
     const auto& ends = episode.grounds.ends;
     if (!ends || ends->results >= signals::runs_to_count_on) {
@@ -43,37 +41,89 @@ bool only_returns(const Episode& episode) {
     return signals::only_undoes(episode, earlier);
 }
 
+/// Whether the newest result or two lie far beyond a step's new level. They may be all that the detector saw, and if
+/// they last, the two steps are told together.
+bool is_still_moving(const CurrentStay& stay, double noise, std::span<const double> values) {
+    const double size = stay.after - stay.before;
+    const double least = std::max({stats::visible_size, std::abs(size) / 2, 3 * noise});
+    std::size_t beyond = 0;
+    while (beyond < values.size() &&
+           (values[values.size() - 1 - beyond] - stay.after) * std::copysign(1, size) > least) {
+        ++beyond;
+    }
+    return beyond > 0 && beyond < stats::least_level;
+}
+
+/// The results since a step. Of a large one, only those that show it count, since a reader would see the others.
+std::size_t results_since(const Change& step, const CurrentStay& stay, const Segmentation& series) {
+    const auto own = std::span(series.values).subspan(step.first, step.episode.grounds.results);
+    const auto showing = std::ranges::count_if(own, [&](double value) {
+        return step.episode.move_size() <= stats::large_size ||
+               (value - stay.before) / (stay.after - stay.before) > 0.5;
+    });
+    return std::max(stay.results, static_cast<std::size_t>(showing));
+}
+
+/// The results that a step needs before it is a level at all.
+std::size_t results_to_show(const Change& step, const Segmentation& series) {
+    // So far out, three results are no accident of the noise.
+    constexpr double clear_z = 6;
+    const auto& episode = step.episode;
+    // A large figure that the results alone do not show may rest on a burst. But in a pool they never show one alone.
+    const bool may_be_burst = episode.move_size() > stats::large_size && !step.is_stay &&
+                              episode.move_size() < clear_z * episode.noise &&
+                              std::ranges::all_of(series.offsets, [](double offset) { return offset == 0; });
+    return may_be_burst ? stats::settled_stay : stats::least_level;
+}
+
+/// The results after which a stay in a mode is told.
+std::size_t patience_for(const Episode& episode, const stats::Visits& visits) {
+    auto patience = visits.longest + 1;
+    // The next stay is often longer than the few so far. Only a loss opens an issue, so only that waits for more.
+    if (episode.move.worse) {
+        patience = std::max(patience, visits.is_habit() ? stats::long_stay : signals::runs_to_count_on);
+    }
+    // Waiting does harm with the size of a change.
+    return std::min(patience, episode.move_size() > stats::large_size ? stats::settled_stay : stats::long_stay);
+}
+
 } // namespace
 
 Standing standing_of(const Change& step, const Segmentation& series) {
+    // Noise seldom keeps results this far out.
+    constexpr double plain_z = 4;
     const auto& episode = step.episode;
     if (only_returns(episode)) {
         return Standing::returning;
     }
-    if (episode.move_size() < least_mode_gap) {
+    const auto stay = stay_of(step, series);
+    const bool is_young = results_since(step, stay, series) < results_to_show(step, series) ||
+                          is_still_moving(stay, episode.noise, series.values);
+    // A count may have no noise, and then one result shows a change.
+    if (is_young && !is_countable(*episode.key)) {
+        return Standing::young;
+    }
+    if (episode.move_size() > std::max(stats::large_size, plain_z * episode.noise) &&
+        stay.results >= stats::settled_stay) {
+        return Standing::overdue;
+    }
+    if (!visits_before(series, step.first, stay.before, stay.after, mode_memory).is_mode()) {
         return Standing::lasting;
     }
-    const auto [results, visits] = stay_of(step, series);
-    if (visits.count == 0) {
-        return Standing::lasting;
-    }
-    if (results == 0) {
+    if (stay.results == 0) {
         return Standing::over;
     }
-    // Each visit has had the same chance to last so long. Waiting does harm with the square of the size.
-    const double by_chance = stats::real(visits.count) * stats::chance_of_lasting(visits, results);
-    const double tolerated = P("TOL", 0.01) * std::pow(episode.move_size() / 0.1, P("POW", 0));
-    const bool has_outlasted =
-        results > visits.longest && (by_chance <= tolerated || stats::real(results) >= P("CAP", 9));
-    return has_outlasted ? Standing::lasting : Standing::waiting;
+    const auto visits = visits_before(series, stay.first, stay.before, stay.after);
+    return stay.results >= patience_for(episode, visits) ? Standing::lasting : Standing::waiting;
 }
 
 std::optional<Episode> instability_in(const Change& step, const Segmentation& series) {
     // Fewer results than make two levels are only spikes.
     constexpr std::size_t least_visited = 2 * stats::least_level;
     constexpr double least_size = 0.05;
-    const auto [results, visits] = stay_of(step, series);
-    if (visits.count < 2 || visits.results < least_visited || step.episode.move_size() < least_size) {
+    const auto stay = stay_of(step, series);
+    const auto visits = visits_before(series, stay.first, stay.before, stay.after);
+    if (!visits.is_habit() || visits.results < least_visited || step.episode.move_size() < least_size) {
         return std::nullopt;
     }
     auto episode = step.episode;

@@ -161,8 +161,6 @@ Sighting Monitor::sighting_of(const WatchedMachine& machine, const stats::Onset&
 }
 
 std::optional<Sighting> Monitor::sighting_of_means(Key key, const Timeline& timeline) const {
-    // The test of the skew is one of ranks, which gives no probability. This is about that of any other clear step.
-    constexpr double probability = 0.9;
     const auto* machine = machine_for(key);
     if (machine == nullptr) {
         return std::nullopt;
@@ -178,7 +176,7 @@ std::optional<Sighting> Monitor::sighting_of_means(Key key, const Timeline& time
                     {.benchmark = benchmark,
                      .place = {stats::Turn(step->start), onset, onset},
                      .size = machine->benchmarks[benchmark].better == Better::lower ? step->size : -step->size,
-                     .probability = probability,
+                     .probability = step->probability,
                      .certain = true},
                     timeline);
     sighting.finding.episode.key = key;

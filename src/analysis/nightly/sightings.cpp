@@ -55,7 +55,9 @@ public:
             const bool has_moved_off_known = std::ranges::any_of(proposals, [&](std::size_t proposal) {
                 const auto known = proposal - sighted.sightings.size();
                 return proposal >= sighted.sightings.size() && known < sighted.known.size() &&
-                       !signals::is_same_episode(*sighted.known[known], change.episode);
+                       std::ranges::none_of(series.changes, [&](const Change& any) {
+                           return signals::is_same_episode(*sighted.known[known], any.episode);
+                       });
             });
             for (const auto proposal : proposals) {
                 if (proposal >= sighted.sightings.size()) {
@@ -140,8 +142,10 @@ private:
                 unstable->probability = seen.probability;
                 taken_.push_back({{.episode = *unstable, .certain = true, .previous_run = change.previous_run}});
             }
-            finding.certain = false;
         }
+        finding.may_join = finding.certain && standing == Standing::waiting;
+        finding.certain &= standing == Standing::lasting || standing == Standing::returning;
+        finding.certain |= standing == Standing::overdue;
         finding.only_returns = standing == Standing::returning;
         if (standing != Standing::over) {
             taken_.push_back(std::move(sighting));

@@ -159,6 +159,9 @@ void end_stuck_kind(State& state) {
     const auto streak = std::span(runs).last(static_cast<std::size_t>(
         std::find_if(runs.rbegin(), runs.rend(), [&](const auto& run) { return run.kind != stuck->number; }) -
         runs.rbegin()));
+    if (2 * streak.size() > kind_memory) {
+        return; // too few runs before it are remembered to say that it was rare
+    }
     const auto earlier = [&](const MachineKind& kind) {
         return recent_runs_of(state, kind) - (&kind == &*stuck ? real(streak.size()) : 0);
     };

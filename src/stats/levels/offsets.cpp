@@ -14,7 +14,7 @@ namespace {
 class OffsetFitter {
 public:
     OffsetFitter(std::span<const double> values, std::span<const Host> hosts, std::uint32_t Host::*label, double floor)
-        : values_(values), group_of_(values.size(), no_group) {
+        : values_(values), group_of_(values.size(), no_group), are_named_(label == &Host::name) {
         std::map<std::uint32_t, std::vector<std::size_t>> by_label;
         for (std::size_t i = 0; i < hosts.size(); ++i) {
             by_label[hosts[i].*label].push_back(i);
@@ -103,11 +103,16 @@ private:
     void settle(Group& group) const {
         // An offset that is needlessly taken is small, and does little harm.
         constexpr double least_z = 1.5;
+        constexpr double plain_z = 5;
         if (group.is_anchor) {
             return;
         }
         if (const auto differences = switches_of(group).differences; differences.size() >= 2) {
             group.offset = median_unless(0, differences, least_z);
+            // If the way to a named host and the way back disagree, one of them holds a change, which must not be lost.
+            if (are_named_ && differences.size() == 2 && std::abs(differences[0] - differences[1]) > plain_z * noise_) {
+                group.offset = std::abs(differences[0]) > plain_z * noise_ ? differences[0] : 0;
+            }
             group.is_known = true;
         }
     }
@@ -135,6 +140,7 @@ private:
     std::span<const double> values_;
     std::vector<Group> groups_; ///< commonest first
     std::vector<std::size_t> group_of_;
+    bool are_named_ = false;
     double noise_ = 0; ///< of a difference between two results
 };
 

@@ -21,7 +21,6 @@ constexpr std::size_t stair_results = 6;
 /// A cut, or with `is_change` unset the edge of a stair.
 struct Edge : Cut {
     bool is_change = true;
-    bool is_stay = false;
 };
 
 /// The values on the two sides of an edge.
@@ -44,8 +43,9 @@ bool is_within(std::size_t place, Stretch range) {
 
 class Partitioner {
 public:
-    Partitioner(std::span<const double> values, std::vector<Cut> proposed, const Resolution& resolution)
-        : values_(values), resolution_(resolution) {
+    Partitioner(std::span<const double> values, std::vector<Cut> proposed, const Resolution& resolution,
+                const Background& background)
+        : values_(values), background_(background), resolution_(resolution) {
         for (std::size_t i = 0; i < proposed.size(); ++i) {
             assert(proposed[i].first > 0 && proposed[i].range.first > 0 && proposed[i].range.last < values.size());
             proposed[i].proposals = {i};
@@ -70,6 +70,7 @@ public:
                 break;
             }
         }
+        split_at_landings();
         split_wandering();
     }
 
@@ -116,12 +117,16 @@ private:
         return std::max(resolution_.floor, mad(moves, 0) / std::numbers::sqrt2);
     }
 
-    /// A dozen values a side, or for a faint change as many as make half of it plain.
+    /// A dozen values a side, or for a faint change as many as make it plain that half of it is there, and that it
+    /// matters.
     [[nodiscard]] Sides sides_of(std::size_t edge) const {
         constexpr double most = 8 * level_results;
+        // More than for a plain move, since the values share the machine's wandering.
+        constexpr double sure_errors = 5;
         const auto& cut = edges_[edge];
         const double size = std::max(std::abs(cut.expected), resolution_.least);
-        const double wanted = 2 * square(2 * plain_errors * median_error * scatter_near(cut.first) / size);
+        const double margin = std::max(size - std::max(size / 2, resolution_.least), resolution_.least / 10);
+        const double wanted = 2 * square(sure_errors * median_error * scatter_near(cut.first) / margin);
         const auto count = static_cast<std::size_t>(std::max(real(level_results), std::min(most, wanted)));
         return {plateau(std::max(start_of(edge), cut.first - std::min(cut.first, count)), cut.first),
                 plateau(cut.first, std::min(end_of(edge + 1), cut.first + count))};
@@ -159,13 +164,14 @@ private:
     void add_stays() {
         for (std::size_t first = 1; first < values_.size(); ++first) {
             const auto stay = stay_at(values_, first, resolution_);
-            if (!stay) {
+            if (!stay || (!background_.measured.empty() && !stay_at(background_.measured, first, resolution_))) {
                 continue;
             }
-            Edge edge{
-                {.first = first, .range = {first, first}, .expected = stay->size, .probability = stay->probability}};
-            edge.is_stay = true;
-            edges_.push_back(edge);
+            edges_.push_back({{.first = first,
+                               .range = {first, first},
+                               .expected = stay->size,
+                               .probability = stay->probability,
+                               .is_stay = true}});
             if (const auto end = stay->end; end < values_.size()) {
                 edges_.push_back(
                     {{.first = end, .range = {end, end}, .expected = -stay->size, .probability = stay->probability}});
@@ -173,16 +179,27 @@ private:
         }
     }
 
-    /// Whether a value or two between two cuts are a level all the same: a count's, or one that people have heard of,
-    /// on the way from one level to another.
+    /// Whether a value or two between two cuts are a level all the same: a count's on the way from one level to
+    /// another, or one that people have heard of and that the second cut is no part of.
     [[nodiscard]] bool is_landing(const Edge& first, const Edge& second) const {
         if (first.first == second.first || !(resolution_.countable || first.is_told)) {
             return false;
         }
         const double into = values_[first.first] - values_[first.first - 1];
         const double onward = values_[second.first] - values_[second.first - 1];
-        const double least = std::max(resolution_.least, unmistakable_z * scatter_near(first.first));
-        return into * onward > 0 && std::min(std::abs(into), std::abs(onward)) >= least;
+        // A detector knows the noise of a few counts better than their differences do.
+        if (resolution_.countable && !first.proposals.empty() && !second.proposals.empty() && first.expected != 0 &&
+            second.expected != 0 && into / first.expected >= 0.5 && onward / second.expected >= 0.5) {
+            return true;
+        }
+        const double least = std::max(resolution_.least, (plain_errors + 1) * scatter_near(first.first));
+        if (std::abs(onward) < least) {
+            return false;
+        }
+        if (first.is_told) {
+            return into / first.expected >= 0.5 || std::abs(onward) > 2 * std::abs(first.expected);
+        }
+        return into * onward > 0 && std::abs(into) >= least;
     }
 
     [[nodiscard]] Edge joined(Edge first, Edge second) const {
@@ -198,14 +215,18 @@ private:
         if (rank(second) > rank(first)) {
             std::swap(first, second);
         }
-        if (first.expected * second.expected < 0) {
+        if (first.expected * second.expected < 0 || (first.expected == 0 && second.expected * net < 0)) {
             // The two sides of a spike. What is left over must speak for itself.
             first.expected = first.first == second.first ? first.expected : 0;
             return first;
         }
         first.range = {std::min(first.range.first, second.range.first), std::max(first.range.last, second.range.last)};
-        if (first.expected == 0 || second.expected == 0) {
-            first.expected += second.expected;
+        // It is enough that the values bear out one proposer.
+        if (second.expected * net > 0 &&
+            (first.expected == 0 ||
+             (first.first == second.first && !second.is_stay && second.shared == 0 && !second.proposals.empty() &&
+              std::abs(second.expected) < std::abs(first.expected)))) {
+            first.expected = second.expected;
         }
         first.probability = std::max(first.probability, second.probability);
         first.is_told |= second.is_told;
@@ -237,12 +258,16 @@ private:
         constexpr double cost_in_range = 2;
         constexpr double cost_outside = 4;
         constexpr double cost_of_leaving_suite = 1.5 * spike_cost;
+        // Code changes far more often than machines do, but one plain value says otherwise.
+        constexpr double cost_within_commit = 0.9 * spike_cost;
         // A place that one plain value speaks against is ruled out.
         constexpr double doubt = 0.9 * spike_cost;
 
         auto& cut = edges_[edge];
         const auto sides = sides_of(edge);
-        const double noise = scatter_near(cut.first);
+        const double scatter = scatter_near(cut.first);
+        // However quiet the series, a value within an eighth of the step from a level is at that level.
+        const double noise = std::max(scatter, std::abs(sides.size()) / 8);
         // Student's t with five degrees. Of two levels that a value is far from, it still leans to the nearer.
         const auto cost_of = [&](double miss) {
             const double cost = 3 * std::log1p(square(miss / noise) / 5);
@@ -251,11 +276,16 @@ private:
         const auto reach = std::min(cut.range.first, cut.first - std::min(cut.first, level_results));
         const auto low = std::max(start_of(edge) + 1, reach);
         const auto high = std::min(end_of(edge + 1) - 1, std::max(cut.range.last, cut.first + level_results));
-        const bool is_shared = cut.shared * sides.size() > 0 && std::abs(sides.size()) < 2 * std::abs(cut.shared);
+        // A spike does not land on the old level of a step that is far beyond the noise, whatever the suite did.
+        const bool is_shared = cut.shared * sides.size() > 0 &&
+                               std::abs(sides.size()) < std::min(2 * std::abs(cut.shared), 2 * plain_errors * scatter);
         std::vector<double> misfits{0};
         for (auto i = low; i < high; ++i) {
             misfits.push_back(misfits.back() + cost_of(values_[i] - sides.before.value) -
                               cost_of(values_[i] - sides.after.value));
+        }
+        for (auto at = low; at <= high && !background_.is_repeat.empty(); ++at) {
+            misfits[at - low] += background_.is_repeat[at] ? cost_within_commit : 0;
         }
         const auto cost_at = [&](std::size_t at) {
             if (at == cut.first) {
@@ -277,9 +307,9 @@ private:
             // Outside the proposed range, only a value that lies between the levels widens it.
             const bool is_beside = at + 1 == best || at == best + 1;
             const double share = (values_[std::min(at, best)] - sides.before.value) / sides.size();
-            const double slack = std::max(1.0 / 3, plain_errors * noise / std::abs(sides.size()));
-            const bool is_between = is_beside && share > slack && share < 1 - slack;
-            if (is_between || (is_within(at, cut.range) && misfits[at - low] < misfits[best - low] + doubt)) {
+            const double slack = std::max(1.0 / 3, plain_errors * scatter / std::abs(sides.size()));
+            const bool is_halfway = is_beside && share > slack && share < 1 - slack;
+            if (is_halfway || (is_within(at, cut.range) && misfits[at - low] < misfits[best - low] + doubt)) {
                 range = {std::min(range.first, at), std::max(range.last, at)};
             }
         }
@@ -312,13 +342,15 @@ private:
     /// At least 1 if the values show a change: it goes the expected way, matters, and is plain or near what was
     /// expected.
     [[nodiscard]] double support_for(const Edge& cut, const Sides& sides) const {
+        // Of what was expected: somewhat over the half that a reader would ask for.
+        constexpr double least_share = 0.6;
         const double size = std::abs(sides.size());
         if (size == 0 || sides.size() * cut.expected < 0 || (!cut.is_drift && !has_levels_on_both_sides(cut, size))) {
             return 0;
         }
         double needed = plain_errors * error_between(noise_of(sides), sides.before.size(), sides.after.size());
         if (cut.expected != 0) {
-            needed = std::min(needed, std::abs(cut.expected) / 2);
+            needed = std::min(needed, least_share * std::abs(cut.expected));
         }
         return size / std::max(needed, resolution_.least);
     }
@@ -350,6 +382,42 @@ private:
             edges_ = std::move(kept);
             has_dropped = true;
         }
+    }
+
+    /// Whether a value lies plainly between the two levels, and between its two neighbours.
+    [[nodiscard]] bool is_between(std::size_t place, const Cut& cut, const Sides& sides) const {
+        if (place <= sides.before.first + 1 || place + 1 >= sides.after.end) {
+            return false;
+        }
+        const double least = std::max({visible_size, resolution_.least, std::abs(sides.size()) / 8,
+                                       (plain_errors + 1) * scatter_near(cut.first)});
+        const double value = values_[place];
+        const auto is_plain = [&](double move) { return move * std::copysign(1, sides.size()) >= least; };
+        return is_plain(value - sides.before.value) && is_plain(value - values_[place - 1]) &&
+               is_plain(sides.after.value - value) && is_plain(values_[place + 1] - value);
+    }
+
+    /// A value that lies plainly between two levels was measured between two changes, and each has only its own part.
+    void split_at_landings() {
+        std::vector<Edge> seconds;
+        for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+            auto& cut = edges_[edge];
+            const auto sides = sides_of(edge);
+            const auto landing = is_between(cut.first, cut, sides) ? cut.first : cut.first - 1;
+            if (!cut.is_change || !is_between(landing, cut, sides)) {
+                continue;
+            }
+            auto second = cut;
+            second.first = landing + 1;
+            second.range = {second.first, second.first};
+            second.expected = sides.after.value - values_[landing];
+            seconds.push_back(std::move(second));
+            cut.first = landing;
+            cut.range = {landing, landing};
+            cut.expected = values_[landing] - sides.before.value;
+        }
+        edges_.insert(edges_.end(), seconds.begin(), seconds.end());
+        std::ranges::stable_sort(edges_, {}, &Edge::first);
     }
 
     /// Gives either end of a level a stair of its own if the level's median cannot stand for it.
@@ -431,6 +499,7 @@ private:
     }
 
     std::span<const double> values_;
+    const Background& background_;
     Resolution resolution_;
     std::vector<Edge> edges_; ///< in order, once they have been joined
     std::vector<Cut> drifts_;
@@ -438,11 +507,12 @@ private:
 
 } // namespace
 
-Partition partition(std::span<const double> values, std::vector<Cut> proposed, const Resolution& resolution) {
+Partition partition(std::span<const double> values, std::vector<Cut> proposed, const Resolution& resolution,
+                    const Background& background) {
     if (values.empty()) {
         return {};
     }
-    return Partitioner(values, std::move(proposed), resolution).result();
+    return Partitioner(values, std::move(proposed), resolution, background).result();
 }
 
 double scatter_of(std::span<const double> values) {

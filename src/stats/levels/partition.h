@@ -20,6 +20,7 @@ struct Cut {
     double expected = 0; ///< its size, going by whoever proposed it; 0 if only the values can say
     double probability = 0;
     bool is_drift = false;
+    bool is_stay = false;               ///< the values alone show it
     bool is_told = false;               ///< people have heard of it, so a rival for the same move gives way
     bool may_be_young = false;          ///< the forward detector answers for a last level of a value or two
     double shared = 0;                  ///< the size of a step that the whole suite made there
@@ -45,8 +46,14 @@ struct Partition {
     std::vector<Change> changes; ///< in order
 };
 
+/// What is known of the values beside themselves. Either list may be empty.
+struct Background {
+    std::vector<double> measured; ///< the values without offsets that may be mistaken; a stay must show in these too
+    std::vector<bool> is_repeat;  ///< of the commit before it
+};
+
 [[nodiscard]] Partition partition(std::span<const double> values, std::vector<Cut> proposed,
-                                  const Resolution& resolution);
+                                  const Resolution& resolution, const Background& background = {});
 
 /// The noise from one value to the next, which steps barely touch.
 [[nodiscard]] double scatter_of(std::span<const double> values);

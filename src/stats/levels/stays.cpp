@@ -14,9 +14,6 @@ namespace {
 constexpr double prior_beyond = 0.3;
 constexpr double prior_within = 6;
 
-// A quiet timing wanders by less than this all the time, so a smaller step needs a model of its noise to be found.
-constexpr double visible_size = 0.03;
-
 /// The nearest that the first results of a stay come to the result before it; 0 if they lie on both sides of it.
 double gap_at(std::span<const double> values, std::size_t first) {
     const auto [low, high] = std::ranges::minmax(values.subspan(first, std::min(least_level, values.size() - first)));
@@ -43,17 +40,46 @@ bool leaves_a_level(const Visits& visits, std::size_t first) {
     return within == first || (within >= least_level && 3 * within >= visits.among);
 }
 
-/// How often a mere visit may pass for a level. A miss does harm with the square of its size, and a doubling is shown
-/// from its first result.
+/// How often a mere visit may pass for a level. A detector finds the smaller steps better, while a reader would see one
+/// of a half from its first result.
 double tolerated_chance(double gap) {
-    return std::min(1.0, square(gap / std::numbers::ln2));
+    constexpr double half_again = 0.4;
+    return std::min(1.0, std::pow(std::abs(gap) / half_again, 5));
+}
+
+bool is_level(std::span<const double> values, const Stay& stay, const Visits& visits, const Resolution& resolution) {
+    // Normal noise leaves so wide a gap less than once in a thousand results.
+    constexpr double plain_z = 4;
+    // A large move is worth more risk.
+    constexpr double large_z = 3;
+    // No noise is this far out, so in a count it is plain from its first result.
+    constexpr double far_z = 10;
+
+    const auto length = stay.end - stay.first;
+    const double gap = std::abs(stay.size);
+    const auto z = [&] { return gap / std::max(resolution.floor, scatter_around(values, stay)); };
+    // Each visit has had the same chance.
+    const double by_chance = real(visits.count + 1) * chance_of_lasting(visits, length);
+    if (resolution.countable) {
+        return z() >= plain_z && by_chance <= std::max(tolerated_chance(gap), std::min(1.0, square(z() / far_z)));
+    }
+    if (gap < large_size) {
+        return by_chance <= tolerated_chance(gap) && (!visits.is_habit() || length >= settled_stay) && z() >= plain_z;
+    }
+    if (length >= settled_stay) {
+        return by_chance <= tolerated_chance(gap) && z() >= plain_z / 2;
+    }
+    if (visits.is_habit() && visits.is_mode() && gap < std::numbers::ln2) {
+        return false;
+    }
+    const bool is_rare = !visits.is_habit() || gap >= std::numbers::ln2;
+    return (is_rare && by_chance <= tolerated_chance(gap) && z() >= large_z) ||
+           (length >= std::max(least_level, visits.longest + 1) && z() >= 2 * plain_z);
 }
 
 double probability_of(const Visits& visits, double lasting) {
-    // A benchmark changes about twice a year.
-    constexpr double change_rate = 1.0 / 200;
     const double visit_rate = (real(visits.count) + prior_beyond) / (real(visits.among) + prior_beyond + prior_within);
-    return change_rate / (change_rate + visit_rate * lasting);
+    return changes_per_result / (changes_per_result + visit_rate * lasting);
 }
 
 } // namespace
@@ -67,6 +93,7 @@ Visits visits_in(std::span<const double> past, Beyond side) {
             ++length;
         }
         if (length == long_stay) {
+            visits.follows_long_stay = true;
             break;
         }
         if (length > 0) {
@@ -90,11 +117,6 @@ double chance_of_lasting(const Visits& visits, std::size_t results) {
 }
 
 std::optional<Stay> stay_at(std::span<const double> values, std::size_t first, const Resolution& resolution) {
-    // Normal noise leaves so wide a gap less than once in a thousand results.
-    constexpr double plain_z = 4;
-    // No noise is this far out, so in a count it is as plain as a doubling is in a timing.
-    constexpr double far_z = 10;
-
     assert(first > 0 && first < values.size());
     const double least = resolution.countable ? resolution.least : std::max(resolution.least, visible_size);
     if (std::abs(values[first] - values[first - 1]) < least) {
@@ -112,17 +134,10 @@ std::optional<Stay> stay_at(std::span<const double> values, std::size_t first, c
     while (stay.end < values.size() && stay.side.holds(values[stay.end])) {
         ++stay.end;
     }
-    const double lasting = chance_of_lasting(visits, stay.end - first);
-    // Each visit has had the same chance.
-    const double by_chance = real(visits.count + 1) * lasting;
-    if (by_chance > tolerated_chance(gap) && !resolution.countable) {
+    if (!is_level(values, stay, visits, resolution)) {
         return std::nullopt;
     }
-    const double z = std::abs(gap) / std::max(resolution.floor, scatter_around(values, stay));
-    if (z < plain_z || (by_chance > tolerated_chance(gap) && by_chance > std::min(1.0, square(z / far_z)))) {
-        return std::nullopt;
-    }
-    stay.probability = probability_of(visits, lasting);
+    stay.probability = probability_of(visits, chance_of_lasting(visits, stay.end - first));
     return stay;
 }
 

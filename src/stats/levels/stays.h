@@ -22,6 +22,18 @@ constexpr std::size_t long_stay = 12;
 // How far back visits count: six weeks of nights.
 constexpr std::size_t visit_memory = 40;
 
+// A quiet timing wanders by less than this all the time, so a smaller step needs a model of its noise to be found.
+constexpr double visible_size = 0.03;
+
+// A reader sees a move of this size at a glance, in all but the noisiest charts.
+constexpr double large_size = 0.15;
+
+// A large move that has held for this many results is a level, even in a series that keeps making such moves.
+constexpr std::size_t settled_stay = 6;
+
+// A benchmark changes about twice a year.
+constexpr double changes_per_result = 1.0 / 200;
+
 /// One side of a boundary.
 struct Beyond {
     double boundary = 0;
@@ -35,6 +47,13 @@ struct Visits {
     std::size_t longest = 0;
     std::size_t results = 0; ///< in all of them
     std::size_t among = 0;   ///< the results that were looked at
+    bool follows_long_stay = false;
+
+    /// One visit may be a spike.
+    [[nodiscard]] bool is_habit() const { return count > 1; }
+
+    /// Spikes come alone.
+    [[nodiscard]] bool is_mode() const { return longest > 1 || follows_long_stay; }
 };
 
 /// The visits in the newest of some results, back to the last long stay.
