@@ -18,7 +18,7 @@ enum class Obstacle {
     arguments, ///< the sides may have done different amounts of work
     namesake,  ///< only its value says which of several results it is
     commits,   ///< the new side mixes several
-    unsettled  ///< the base's newest result made the same move, which may or may not last
+    unsettled  ///< a history's newest result made the move, which may or may not last
 };
 
 struct Comparison {

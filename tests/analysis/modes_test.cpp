@@ -38,8 +38,9 @@ Values restless(double other) {
 
 } // namespace
 
-TEST_CASE("a step to where a series has never been is lasting at once") {
-    const Stepped quiet(stretches({{40, 1}}), stretches({{1, 1.2}}));
+TEST_CASE("a step to where a series has never been is lasting from its third result") {
+    CHECK(Stepped(stretches({{40, 1}}), stretches({{2, 1.2}})).standing() == Standing::young);
+    const Stepped quiet(stretches({{40, 1}}), stretches({{3, 1.2}}));
     CHECK(quiet.standing() == Standing::lasting);
     CHECK_FALSE(quiet.instability());
     const Stepped beyond(restless(1.2), stretches({{3, 3}}));
@@ -48,12 +49,15 @@ TEST_CASE("a step to where a series has never been is lasting at once") {
 }
 
 TEST_CASE("a stay in a mode waits until it has outlasted the visits, and is never dropped") {
-    CHECK(Stepped(restless(1.2), stretches({{3, 1.2}})).standing() == Standing::waiting);
-    CHECK(Stepped(restless(1.2), stretches({{20, 1.2}})).standing() == Standing::lasting);
+    CHECK(Stepped(restless(1.1), stretches({{11, 1.1}})).standing() == Standing::waiting);
+    CHECK(Stepped(restless(1.1), stretches({{12, 1.1}})).standing() == Standing::lasting);
+    CHECK(Stepped(restless(0.9), stretches({{4, 0.9}})).standing() == Standing::waiting);
+    CHECK(Stepped(restless(0.9), stretches({{5, 0.9}})).standing() == Standing::lasting);
+    CHECK(Stepped(restless(1.5), stretches({{6, 1.5}})).standing() == Standing::overdue);
 }
 
 TEST_CASE("one more visit is over once the newest result has left it") {
-    CHECK(Stepped(restless(1.2), stretches({{3, 1.2}, {1, 1}})).standing() == Standing::over);
+    CHECK(Stepped(restless(1.1), stretches({{3, 1.1}, {1, 1}})).standing() == Standing::over);
 }
 
 TEST_CASE("the end of a short gain only returns, unless the gain had held or the loss goes beyond it") {

@@ -90,20 +90,18 @@ TEST_CASE("a month with half of its nights on another model of CPU is no change,
     CHECK(std::ranges::count_if(all, [](const SeriesFindings& series) { return !series.changes.empty(); }) <= 2);
 }
 
-TEST_CASE("what is plain enough fires on its first night") {
+TEST_CASE("a timing's step is only suspected on its first night, however large, and told on its third") {
+    auto history = quiet_fleet(110, 23);
+    plant_step(history.series[3], 20, 10);
+    CHECK(analysis::judge(first_nights(history, 21), {}).signals.at(0).state == SignalState::suspected);
+    CHECK(analysis::judge(history, {}).signals.at(0).state == SignalState::fresh);
+}
+
+TEST_CASE("a step fires on its first night if trials have confirmed it, or if it is plain and there is no past") {
     auto history = quiet_fleet(110, 21);
-    SUBCASE("a doubling") {
-        plant_step(history.series[3], 20, 2);
-    }
     SUBCASE("a trebling on the second night, though the first may have been the odd one") {
         history = first_nights(history, 2);
         plant_step(history.series[3], 1, 3);
-    }
-    SUBCASE("a factor of ten in a benchmark that swings by half") {
-        for (auto& point : history.series[3].points) {
-            point.value *= point.run % 3 == 0 ? 1.5 : 1;
-        }
-        plant_step(history.series[3], 20, 10);
     }
     SUBCASE("a step that repeated trials confirm") {
         plant_step(history.series[0], 20, 1.1);

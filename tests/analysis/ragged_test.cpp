@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 using namespace regress;
 using namespace regress::simulation;
@@ -22,6 +23,7 @@ struct Planted {
 
 struct Ragged {
     History history;
+    std::set<Key> pooled;
     std::vector<Planted> regressions; ///< large, lasting, and with enough results on both sides
 };
 
@@ -53,6 +55,9 @@ void add_series(Ragged& ragged, Random& random, Key key, std::span<const int> ki
                                  .run = RunIndex(run),
                                  .status = status});
         results[run >= commit ? 1 : 0] += status == Status::ok ? 1 : 0;
+    }
+    if (!is_count && std::ranges::max(kinds) > 0) {
+        ragged.pooled.insert(key);
     }
     if (factor > 1 && std::min(results[0], results[1]) >= 6) {
         ragged.regressions.push_back({key, commit});
@@ -91,35 +96,43 @@ Ragged draw(unsigned seed) {
     return ragged;
 }
 
-bool lies_within(double figure, const std::vector<Point>& points) {
+/// In a pool, a figure also rests on other kinds' results, put as its own kind would have given them. So it may miss
+/// that kind's few results by their noise, or by a spike.
+bool lies_within(double figure, const std::vector<Point>& points, bool is_pooled) {
+    const double slack = is_pooled ? 1.3 : 1;
     const auto [low, high] = std::ranges::minmax_element(points, {}, &Point::value);
-    return !points.empty() && low->value <= figure && figure <= high->value;
+    return !points.empty() && low->value / slack <= figure && figure <= high->value * slack;
 }
 
-void check_figures(const Episode& episode, RunIndex run, const analysis::Results& results) {
+void check_figures(const Episode& episode, RunIndex run, const analysis::Results& results,
+                   const std::set<Key>& pooled) {
     CHECK((episode.start_run <= episode.onset_run && episode.onset_run <= episode.end_run && episode.end_run <= run));
     CHECK((episode.probability >= 0 && episode.probability <= 1));
     if (episode.is_of_level()) {
+        CAPTURE(label(*episode.key));
+        const bool is_pooled = pooled.contains(episode.key);
         const auto later = results(episode.key, episode.start_run + 1, run, SIZE_MAX);
-        CHECK(lies_within(episode.move.before, results(episode.key, {}, episode.end_run - 1, SIZE_MAX)));
-        CHECK(lies_within(episode.move.after, later));
-        CHECK(lies_within(episode.now.value_or(episode.move.after), later));
+        CHECK(lies_within(episode.move.before, results(episode.key, {}, episode.end_run - 1, SIZE_MAX), is_pooled));
+        CHECK(lies_within(episode.move.after, later, is_pooled));
+        CHECK(lies_within(episode.now.value_or(episode.move.after), later, is_pooled));
     }
 }
 
 void check_history(unsigned seed) {
     CAPTURE(seed);
-    const auto [history, regressions] = draw(seed);
+    const auto ragged = draw(seed);
+    const auto& history = ragged.history;
     const auto results = analysis::results_in(history);
     const auto listing =
         analysis::judge(history, {.settle_after = 1e9}, [&](RunIndex run, const std::vector<SignalView>& signals) {
             for (const auto& signal : signals) {
                 CHECK(signal.start_run <= signal.end_run);
-                std::ranges::for_each(signal.episodes,
-                                      [&](const Episode& episode) { check_figures(episode, run, results); });
+                std::ranges::for_each(signal.episodes, [&](const Episode& episode) {
+                    check_figures(episode, run, results, ragged.pooled);
+                });
             }
         });
-    for (const auto& planted : regressions) {
+    for (const auto& planted : ragged.regressions) {
         CAPTURE(label(*planted.key));
         CHECK(std::ranges::count_if(listing.signals, [&](const SignalView& signal) {
                   return signal.is_open && signal.certain &&
@@ -133,12 +146,13 @@ void check_history(unsigned seed) {
     const auto findings = analysis::detect(history, {}, analysis::Detail::chart);
     for (const auto& series : findings) {
         const auto points = results(series.key, {}, RunIndex::last(), SIZE_MAX);
-        CHECK(std::ranges::all_of(series.chart.levels,
-                                  [&](const Chart::Level& level) { return lies_within(level.value, points); }));
+        CHECK(std::ranges::all_of(series.chart.levels, [&](const Chart::Level& level) {
+            return lies_within(level.value, points, ragged.pooled.contains(series.key));
+        }));
     }
     for (const auto& cause : analysis::causes_of(history, findings, {})) {
-        std::ranges::for_each(cause.episodes, [&, &history = history](const Episode& episode) {
-            check_figures(episode, history.newest(), results);
+        std::ranges::for_each(cause.episodes, [&](const Episode& episode) {
+            check_figures(episode, history.newest(), results, ragged.pooled);
         });
     }
 }

@@ -74,14 +74,21 @@ TEST_CASE("in a pool the figures are of one kind of machine, or of all if none r
         benchmark.kind_of = [](RunIndex run) { return run >= 6U ? 1U : 0U; };
         auto proposal = step_at(6);
         proposal.expected = std::log(16.5 / 12.5);
-        CHECK(only_episode(benchmark.segmented({proposal})).move.before == 12.5);
+        CHECK(only_episode(benchmark.segmented({proposal})).move.after == 16.5);
     }
 }
 
-TEST_CASE("a step that came in two parts has both in its range") {
-    const auto episode = only_episode(segmented({10, 10.1, 10, 9.9, 10, 13.5, 20, 20.1, 19.9}, {step_at(6)}));
-    CHECK(episode.start_run == RunIndex(4));
-    CHECK(episode.end_run == RunIndex(6));
+TEST_CASE("a step that came in two parts is two changes, each with its own part") {
+    const auto series = segmented({10, 10.1, 10, 9.9, 10, 13.5, 20, 20.1, 19.9}, {step_at(6)});
+    REQUIRE(series.changes.size() == 2);
+    CHECK(series.changes[0].episode.move.change == Approx(0.35));
+    CHECK(series.changes[1].episode.start_run == RunIndex(5));
+    CHECK(series.changes[1].episode.move.before == 13.5);
+}
+
+TEST_CASE("a result between two levels that the series' spikes could explain is no change of its own") {
+    const Values values{10, 10.1, 10, 14, 10, 9.9, 10, 10.1, 10, 13.5, 20, 20.1, 19.9};
+    CHECK(only_episode(segmented(values, {step_at(10)})).move.change == Approx(1));
 }
 
 TEST_CASE("a plain step is placed by the results, wherever the model put it") {

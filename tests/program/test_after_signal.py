@@ -84,7 +84,7 @@ def test_a_tag_names_a_run():
     assert [one["id"] for one in ask("history", "remove", *flags)["runs"]] == ["gh9"]
 
 
-def test_a_spike_is_no_level_unless_it_is_the_newest_run_and_the_first_of_its_size():
+def test_a_spike_is_no_level_and_no_level_hides_a_newest_run_that_is_the_first_of_its_size():
     def level(b, n):
         return 3 if (b, n) in {(1, 12), (2, 15), (3, 5), (3, 19), (4, 19)} else 1
     run("history", "add", "--db", "h.db", *[night(n, level) for n in range(20)])
@@ -93,7 +93,7 @@ def test_a_spike_is_no_level_unless_it_is_the_newest_run_and_the_first_of_its_si
         rows = ask("compare", "c9", end, "--db", "h.db")["comparisons"]
         return {row["benchmark"]: (row["verdict"], round(row["change"], 1)) for row in rows if row["verdict"] != "unchanged"}
     assert notable("c15")["b2"] == ("inconclusive", 0) and "b1" not in notable("c15")
-    assert notable("c19") == {"b3": ("inconclusive", 0), "b4": ("regressed", 2)}
+    assert notable("c19") == {"b3": ("inconclusive", 0), "b4": ("inconclusive", 2)}
 
 
 def test_a_revision_is_judged_by_its_own_ancestors_on_any_branch():
@@ -117,8 +117,11 @@ def test_a_revision_is_judged_by_its_own_ancestors_on_any_branch():
 @pytest.mark.parametrize("nights", [1, 2, 3, 4, 6])
 def test_a_slower_suite_fails_the_gate_however_long_it_has_lasted(nights):
     run("history", "add", "--db", "h.db", *[night(n, lambda b, n: 1.5 if n >= 20 - nights else 1) for n in range(20)])
-    rows = ask("compare", "c9", "c19", "--db", "h.db", "--fail-on", "regressed", code=1)["comparisons"]
-    assert all(row["verdict"] == "regressed" and row["change"] == pytest.approx(0.5, abs=0.04) for row in rows)
+    # One night may be a bad one, so the gate neither passes nor blames it.
+    verdict, code = ("inconclusive", 2) if nights == 1 else ("regressed", 1)
+    run("compare", "c9", "c19", "--db", "h.db", "--fail-on", "regressed", code=code)
+    rows = ask("compare", "c9", "c19", "--db", "h.db")["comparisons"]
+    assert all(row["verdict"] == verdict and row["change"] == pytest.approx(0.5, abs=0.04) for row in rows)
 
 
 def test_a_short_history_that_swings_shows_no_change_and_a_drift_does():

@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 from conftest import ask, run, write
 
-pytestmark = pytest.mark.xfail(reason="each command still reads a history by rules of its own")
 SEEDS = range(2 if os.environ.get("REGRESS_SANITIZE") else 12)
 LARGE, CLEAR = math.log(1.2), math.log(1.1)
 

@@ -97,7 +97,7 @@ def test_a_partial_fix_says_what_remains_in_medians_of_the_results(judge):
     [signal] = judge(folders)
     values = [float((folder / "a.csv").read_text().splitlines()[1].split(",")[-1]) for folder in folders]
     [episode] = signal["benchmarks"]
-    assert episode["before"] == pytest.approx(statistics.median(values[7:19]))
+    assert episode["before"] == pytest.approx(statistics.median(values[:19]))
     assert episode["after"] == pytest.approx(1.2, abs=0.01) and episode["now"] == statistics.median(values[-3:])
     assert episode["remaining"] == pytest.approx(episode["now"] / episode["before"] - 1)
     assert signal["open"] and signal["title"].endswith("remains")

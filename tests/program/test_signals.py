@@ -143,7 +143,7 @@ def test_new_hardware_says_so_and_starts_no_bisection():
         folder = night(n, lambda b, n: 1.2 + 0.03 * b if n >= 20 else 1)
         if told := new(judge(folder, "--cpu", "new" if n >= 20 else "old", "--out", "b.yaml", "--save", "s.json")):
             break
-    assert n <= 21 and told[0]["cause"] == "environment" and told[0]["title"].startswith("Environment: ")
+    assert n == 22 and told[0]["cause"] == "environment" and told[0]["title"].startswith("Environment: ")
     assert "tests" not in yaml.safe_load(Path("b.yaml").read_text())
     assert json.loads(Path("s.json").read_text())["signals"][0]["config"] is None
     assert ask("show", folder, "--cpu", "this")["runs"][0]["environment"]["kernel"] == os.uname().release

@@ -101,7 +101,10 @@ TEST_CASE("like hosts that run for days each absorb no lasting step, wherever it
         for (std::uint32_t run = 0; run < 30; ++run) {
             pool.add(random, {.name = run >= 12 && run < 18 ? 2U : 1U}, run < onset ? 0 : 0.3);
         }
-        CHECK(largest_miss(pool.offsets(), std::vector<double>(30)) < 4 * noise);
+        // A step that comes with a host's only visit is put off until the usual host shows it too.
+        std::vector<double> expected(30);
+        std::fill_n(expected.begin() + 12, onset == 12 ? 6 : 0, 0.3);
+        CHECK(largest_miss(pool.offsets(), expected) < 4 * noise);
     }
 }
 

@@ -43,7 +43,7 @@ Error refusal(const Comparison& row, std::string_view format) {
             "Measure the base as the new side was measured, or leave it out with `ignore` under `benchmarks`.");
     case Obstacle::unsettled:
         return input_error(cannot_judge,
-                           "Measure the base again and add that to the history, or compare the two with `regress ab`.");
+                           "Add more runs of that commit to the history, or compare the two with `regress ab`.");
     case Obstacle::commits:
         return input_error("the new side holds several commits, so the gate cannot judge the newest",
                            "Give it the results of one commit.");

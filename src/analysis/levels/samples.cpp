@@ -92,7 +92,14 @@ std::optional<Crossing> crossing_of(Key key, RunIndex start, RunIndex end, RunIn
     }
     const auto like = series.hosts[first];
     const auto before = sample_at(series, first - 1, like);
-    const auto after = sample_at(series, ResultIndex(series.level_at(first).end) - 1, like, first);
+    auto after = sample_at(series, ResultIndex(series.level_at(first).end) - 1, like, first);
+    // Too few for a level of their own, they must not be hidden by the one before.
+    if (series.results.size() - first < stats::least_level) {
+        after.clear();
+        for (auto i = first; i <= series.newest(); ++i) {
+            after.push_back(series.figure_of(series.values[i] + offset_of(series, like)));
+        }
+    }
     Crossing crossing{.move = move_between(median(before), median(after), policy.better),
                       .noise = series.noise,
                       .error = stats::error_between(series.noise, before.size(), after.size()),

@@ -46,28 +46,44 @@ stats::Resolution read_values(Segmentation& series, Key key) {
             .countable = traits.countable};
 }
 
-/// Kinds of machine are told apart by their results, and may be mistaken. So a kind's offset may explain why a result
-/// differs from the usual host's results around it, but never makes one differ that does not.
-void drop_needless_offsets(Segmentation& series) {
-    constexpr std::size_t near = 3; // on each side
+/// The results next to one that ran on the usual host. In a month in which that was rare, the commonest kind stands in.
+std::vector<std::size_t> usual_neighbours(std::size_t place, std::span<const stats::Host> hosts,
+                                          std::span<const double> offsets) {
+    constexpr std::ptrdiff_t near = 3; // on each side
+    const auto first = place - std::min(place, recent_results / 2);
+    const auto month = hosts.subspan(first, std::min(recent_results, hosts.size() - first));
+    const bool is_rare = std::ranges::count(offsets.subspan(first, month.size()), 0) < 2 * near;
+    const auto commonest = *std::ranges::max_element(month, {}, [&](stats::Host host) {
+        return is_rare ? std::ranges::count(month, host.kind, &stats::Host::kind) : 0;
+    });
     std::vector<std::size_t> usual;
-    for (std::size_t i = 0; i < series.offsets.size(); ++i) {
-        if (series.offsets[i] == 0) {
+    for (auto i = first; i < first + month.size(); ++i) {
+        if (is_rare ? hosts[i].kind == commonest.kind : offsets[i] == 0) {
             usual.push_back(i);
         }
     }
-    for (std::size_t i = 0; i < series.offsets.size(); ++i) {
-        if (series.offsets[i] == 0 || series.hosts[i].name != 0) {
+    const auto next = std::ranges::lower_bound(usual, place);
+    if (next != usual.end() && *next == place) {
+        return {};
+    }
+    return {next - std::min(near, next - usual.begin()), next + std::min(near, usual.end() - next)};
+}
+
+/// Kinds of machine are told apart by their results, and may be mistaken. So a kind's offset may explain why a result
+/// differs from the usual kind's results around it, but never makes one differ that does not.
+void drop_needless_offsets(Segmentation& series) {
+    const auto fitted = series.offsets;
+    for (std::size_t i = 0; i < fitted.size(); ++i) {
+        const auto neighbours = usual_neighbours(i, series.hosts, fitted);
+        if (neighbours.empty() || series.hosts[i].name != 0) {
             continue;
         }
-        const auto next = static_cast<std::size_t>(std::ranges::lower_bound(usual, i) - usual.begin());
         std::vector<double> around;
-        for (auto u = next - std::min(next, near); u < std::min(usual.size(), next + near); ++u) {
-            around.push_back(series.values[usual[u]]);
-        }
+        std::ranges::transform(neighbours, std::back_inserter(around), [&](std::size_t n) { return series.values[n]; });
         const double miss = series.values[i] - median(std::move(around));
-        if (2 * std::abs(miss) < std::abs(miss - series.offsets[i])) {
-            series.offsets[i] = 0;
+        const double usual = fitted[neighbours[neighbours.size() / 2]];
+        if (2 * std::abs(miss) < std::abs(miss - (fitted[i] - usual))) {
+            series.offsets[i] = usual;
         }
     }
 }
@@ -171,14 +187,20 @@ Change placed_change(Key key, Kind kind, const stats::Cut& cut, const Segmentati
             .previous_run = results[cut.first - 1].run};
 }
 
-/// The result on the usual host that is nearest before a place, or else after it.
-RunIndex usual_run_near(std::size_t place, const Segmentation& series) {
-    for (auto i = place; i-- > 0;) {
-        if (series.offsets[i] == 0) {
-            return series.results[i].run;
+/// The result on whose host a change's figures are given: the newest before it whose host ran on both sides, so that
+/// the chart shows those figures. The usual host comes first.
+std::size_t base_result_of(const stats::Plateau& before, const stats::Plateau& after, const Segmentation& series) {
+    const auto later = std::span(series.offsets).subspan(after.first, std::min(after.size(), stats::level_results));
+    const auto rank = [&](std::size_t i) {
+        return std::pair(std::ranges::count(later, series.offsets[i]) > 0, series.offsets[i] == 0);
+    };
+    auto best = before.end - 1;
+    for (auto i = best; i-- > before.end - std::min(before.size(), recent_results);) {
+        if (rank(i) > rank(best)) {
+            best = i;
         }
     }
-    return series.results[static_cast<std::size_t>(std::ranges::find(series.offsets, 0) - series.offsets.begin())].run;
+    return best;
 }
 
 /// A host that has come only once cannot say whether a change came with it, or only as it left.
@@ -204,8 +226,10 @@ Change change_of_level(Key key, stats::Partition::Change found, const Segmentati
     change.baseline_run = series.results[before.first].run;
     change.is_stay = found.cut.is_stay;
     auto& episode = change.episode;
-    episode.base_run = usual_run_near(before.end, series);
-    episode.move = move_between(series.figure_of(before.value), series.figure_of(after.value), series.policy.better);
+    const auto base = base_result_of(before, after, series);
+    episode.base_run = series.results[base].run;
+    episode.move = move_between(series.figure_of(before.value + series.offsets[base]),
+                                series.figure_of(after.value + series.offsets[base]), series.policy.better);
     episode.now = episode.move.after;
     // On a scale that is no logarithm, noise is a share of the larger level, as the move is.
     episode.noise = found.noise * episode.move_size() / std::abs(after.value - before.value);
@@ -237,6 +261,19 @@ bool keeps_half(const stats::Partition::Change& step, std::size_t reach, std::op
            (median(std::move(after)) - median(std::move(before))) / size >= 0.5;
 }
 
+/// Whether the results on each side of a step keep coming back to the level of the other side.
+bool keeps_flipping(const stats::Partition::Change& step, const Segmentation& series) {
+    const auto& before = series.levels[step.before];
+    const auto& after = series.levels[step.after];
+    const auto visits = [&](std::size_t first, std::size_t end, double level) {
+        return std::ranges::count_if(std::span(series.values).subspan(first, end - first), [&](double value) {
+            return std::abs(value - level) < std::abs(after.value - before.value) / 4;
+        });
+    };
+    return visits(before.end - std::min(before.size(), recent_results), before.end, after.value) > 1 &&
+           visits(after.first, after.first + std::min(after.size(), recent_results), before.value) > 1;
+}
+
 /// Kinds of machine may be mistaken, so a step that rests on their offsets, and that a reader would look for in the
 /// chart, must show in the results as they were measured too.
 bool is_shown_as_measured(const stats::Partition::Change& step, const Segmentation& series) {
@@ -251,7 +288,16 @@ bool is_shown_as_measured(const stats::Partition::Change& step, const Segmentati
         std::ranges::all_of(offsets, [](double offset) { return offset == 0; })) {
         return true;
     }
-    return keeps_half(step, stats::least_level, {}, series) || keeps_half(step, near, {}, series) ||
+    // Two kinds that were taken for one.
+    if (!step.cut.is_stay && std::abs(size) > stats::large_size && keeps_flipping(step, series)) {
+        return false;
+    }
+    if (keeps_half(step, stats::least_level, {}, series) || keeps_half(step, near, {}, series)) {
+        return true;
+    }
+    // A mix of hosts may hide a step for a while, but hardly one of a half.
+    const bool may_be_hidden = std::abs(size) < std::log(1.5) || end - place < near;
+    return may_be_hidden &&
            std::ranges::any_of(std::span(series.hosts).subspan(place, end - place),
                                [&](stats::Host host) { return keeps_half(step, 2 * near, host, series); });
 }

@@ -65,10 +65,16 @@ std::size_t results_since(const Change& step, const CurrentStay& stay, const Seg
 }
 
 /// The results that a step needs before it is a level at all.
-std::size_t results_to_show(const Change& step, const Segmentation& series) {
+std::size_t results_to_show(const Change& step, const CurrentStay& stay, const Segmentation& series) {
     // So far out, three results are no accident of the noise.
-    constexpr double clear_z = 6;
+    constexpr double clear_z = 5;
     const auto& episode = step.episode;
+    // Further trials rule out a spike, and a series with no past has no levels yet. Then the detector alone decides.
+    const bool is_repeated = series.results.back().trials >= stats::least_level;
+    if ((is_repeated || step.first < stats::least_level) &&
+        visits_before(series, step.first, stay.before, stay.after).count == 0) {
+        return 1;
+    }
     // A large figure that the results alone do not show may rest on a burst. But in a pool they never show one alone.
     const bool may_be_burst = episode.move_size() > stats::large_size && !step.is_stay &&
                               episode.move_size() < clear_z * episode.noise &&
@@ -97,7 +103,7 @@ Standing standing_of(const Change& step, const Segmentation& series) {
         return Standing::returning;
     }
     const auto stay = stay_of(step, series);
-    const bool is_young = results_since(step, stay, series) < results_to_show(step, series) ||
+    const bool is_young = results_since(step, stay, series) < results_to_show(step, stay, series) ||
                           is_still_moving(stay, episode.noise, series.values);
     // A count may have no noise, and then one result shows a change.
     if (is_young && !is_countable(*episode.key)) {

@@ -40,6 +40,14 @@ Proposal proposal_of(const Episode& episode, double expected) {
             .may_be_young = true};
 }
 
+/// The detector is sure only of the change that it saw: not of a much smaller one, nor of a step well before it.
+bool is_as_seen(const Change& change, const Episode& seen, double expected, const Segmentation& series) {
+    if (seen.kind == Kind::step && series.first_from(seen.start_run) > change.first + 1) {
+        return false;
+    }
+    return !seen.is_of_level() || 2 * change.episode.move_size() >= std::abs(expected);
+}
+
 class SightingJudge {
 public:
     SightingJudge(const Monitor& monitor, RunIndex run, const Evidence& evidence)
@@ -143,9 +151,13 @@ private:
                 taken_.push_back({{.episode = *unstable, .certain = true, .previous_run = change.previous_run}});
             }
         }
+        finding.certain &= is_as_seen(change, seen, sighting.expected, series);
         finding.may_join = finding.certain && standing == Standing::waiting;
         finding.certain &= standing == Standing::lasting || standing == Standing::returning;
         finding.certain |= standing == Standing::overdue;
+        // That the suite moved is no reason for a signal at another place.
+        finding.only_joins |= finding.suite_wide && standing != Standing::overdue &&
+                              (change.episode.start_run >= seen.end_run || change.episode.end_run <= seen.start_run);
         finding.only_returns = standing == Standing::returning;
         if (standing != Standing::over) {
             taken_.push_back(std::move(sighting));

@@ -1,5 +1,6 @@
 #include "analysis/verdicts/releases.h"
 
+#include "analysis/levels/grounds.h"
 #include "analysis/levels/machine_levels.h"
 #include "analysis/levels/samples.h"
 #include "analysis/verdicts/compare.h"
@@ -19,6 +20,7 @@ struct Context {
     bool has_change = true;
     std::array<double, 2> own{}; ///< the results of the base's run and of the new one
     std::array<bool, 2> is_apart{};
+    bool is_too_early = false; ///< to say whether the later run begins a level or is a spike
 };
 
 struct ReleasePair {
@@ -50,6 +52,16 @@ bool stands_out(std::span<const double> values, ResultIndex earlier, ResultIndex
     return true;
 }
 
+/// Whether one of the newest results, too few yet for a level, lies far out where the series has not been before.
+bool may_begin_level(const Segmentation& series, ResultIndex result) {
+    const double level = series.level_at(result).value;
+    const double value = series.values[result];
+    const auto first = ResultIndex(series.results.size()).back(stats::least_level - 1);
+    return result >= first && series.is_outlier[result] && std::abs(value - level) > stats::large_size &&
+           std::abs(series.values.back() - value) < std::abs(value - level) / 2 &&
+           visits_before(series, first, level, value).count == 0;
+}
+
 void add_series(ReleasePair& sides, const Series& all, const Segmentation& series, const std::array<RunIndex, 2>& runs,
                 bool is_backwards) {
     const auto result_of = [&](RunIndex run) {
@@ -72,6 +84,10 @@ void add_series(ReleasePair& sides, const Series& all, const Segmentation& serie
         if (!result || is_short) {
             continue;
         }
+        if (side == 1 && may_begin_level(series, *result)) {
+            context.is_too_early = true;
+            continue;
+        }
         const auto oldest = side == 0 ? ResultIndex() : series.first_from(runs[0] + 1);
         for (const double value : sample_at(series, *result, series.hosts[results[1].value_or(*result)], oldest)) {
             measurement.trials.push_back({.centre = value});
@@ -91,6 +107,11 @@ void add_series(ReleasePair& sides, const Series& all, const Segmentation& serie
 }
 
 void temper(Comparison& row, const Context& context, double min_effect) {
+    if (context.is_too_early) {
+        leave_unjudged(row, "only the newest runs show it, and it is too early to say if it lasts",
+                       row.move.worse ? Obstacle::unsettled : Obstacle::none);
+        return;
+    }
     const bool is_called = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
     const auto [low, high] = row.move.interval.value_or(std::array{0.0, 0.0});
     const bool is_wide = std::max(-low, high) > std::max(min_effect, small_move);

@@ -336,7 +336,8 @@ private:
             }
         }
         const auto later = values_.size() - cut.first;
-        return later >= least_level || cut.may_be_young || (cut.is_stay && (resolution_.countable || later > 1));
+        // A count has fewer bad nights than a timing, and a stay is plainer than a detector's proposal.
+        return cut.may_be_young || later + (resolution_.countable ? 1 : 0) + (cut.is_stay ? 1 : 0) >= least_level;
     }
 
     /// At least 1 if the values show a change: it goes the expected way, matters, and is plain or near what was
@@ -384,13 +385,23 @@ private:
         }
     }
 
+    /// The furthest that the series has lately gone for a value or two, and come back.
+    [[nodiscard]] double largest_jump_before(std::size_t place) const {
+        constexpr std::size_t around = 2;
+        double largest = 0;
+        for (auto i = std::max(around, place - std::min(place, visit_memory)); i + around < place; ++i) {
+            largest = std::max(largest, std::abs(values_[i] - plateau(i - around, i + around + 1).value));
+        }
+        return largest;
+    }
+
     /// Whether a value lies plainly between the two levels, and between its two neighbours.
     [[nodiscard]] bool is_between(std::size_t place, const Cut& cut, const Sides& sides) const {
         if (place <= sides.before.first + 1 || place + 1 >= sides.after.end) {
             return false;
         }
         const double least = std::max({visible_size, resolution_.least, std::abs(sides.size()) / 8,
-                                       (plain_errors + 1) * scatter_near(cut.first)});
+                                       (plain_errors + 1) * scatter_near(cut.first), largest_jump_before(place)});
         const double value = values_[place];
         const auto is_plain = [&](double move) { return move * std::copysign(1, sides.size()) >= least; };
         return is_plain(value - sides.before.value) && is_plain(value - values_[place - 1]) &&

@@ -67,7 +67,7 @@ bool is_level(std::span<const double> values, const Stay& stay, const Visits& vi
         return by_chance <= tolerated_chance(gap) && (!visits.is_habit() || length >= settled_stay) && z() >= plain_z;
     }
     if (length >= settled_stay) {
-        return by_chance <= tolerated_chance(gap) && z() >= plain_z / 2;
+        return z() >= (by_chance <= tolerated_chance(gap) ? plain_z / 2 : plain_z);
     }
     if (visits.is_habit() && visits.is_mode() && gap < std::numbers::ln2) {
         return false;
