@@ -110,7 +110,7 @@ void check_figures(const Episode& episode, RunIndex run, const analysis::Results
     CHECK((episode.probability >= 0 && episode.probability <= 1));
     if (episode.is_of_level()) {
         CAPTURE(label(*episode.key));
-        const bool is_pooled = pooled.contains(episode.key);
+        const bool is_pooled = pooled.contains(episode.key) || episode.grounds.is_pool;
         const auto later = results(episode.key, episode.start_run + 1, run, SIZE_MAX);
         CHECK(lies_within(episode.move.before, results(episode.key, {}, episode.end_run - 1, SIZE_MAX), is_pooled));
         CHECK(lies_within(episode.move.after, later, is_pooled));

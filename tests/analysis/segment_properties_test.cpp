@@ -132,13 +132,14 @@ TEST_CASE("a change's figures are those of its levels") {
         for (const auto& change : changes_of_level(series)) {
             const auto& move = change.episode.move;
             const auto& before = series.level_at(series.first_from(change.baseline_run));
-            CHECK(move.before == series.figure_of(before.value));
+            const double offset = series.offsets[series.first_from(change.episode.base_run)];
+            CHECK(move.before == series.figure_of(before.value, offset));
             CHECK(std::ranges::any_of(series.levels, [&](const stats::Plateau& level) {
-                return level.first >= before.end && move.after == series.figure_of(level.value);
+                return level.first >= before.end && move.after == series.figure_of(level.value, offset);
             }));
             if (change.episode.kind == Kind::step) {
                 CHECK(before.end == change.first.value());
-                CHECK(move.after == series.figure_of(series.level_at(change.first).value));
+                CHECK(move.after == series.figure_of(series.level_at(change.first).value, offset));
             }
         }
     });

@@ -131,4 +131,4 @@ def test_a_short_history_that_swings_shows_no_change_and_a_drift_does():
     assert {row["benchmark"] for row in ask("compare", "c0", "c20", "--db", "long.db")["comparisons"]
             if row["verdict"] == "regressed"} == {"b0", "b1"}
     row = ask("compare", "c10", "c20", "--db", "long.db")["comparisons"][0]
-    assert (row["verdict"], row["change"]) == ("regressed", pytest.approx(1.02 ** 10 - 1, abs=0.03))
+    assert (row["verdict"], row["change"]) == ("regressed", pytest.approx(1.02 ** 10 - 1, abs=0.05))

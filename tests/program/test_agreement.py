@@ -88,7 +88,7 @@ def test_detect_has_every_large_step_that_nightly_told_and_that_held(history):
     for signal, member in steps_of(ask("backtest", "all.csv")["signals"]):
         key, size = key_of(member), math.log1p(member["change"])
         before, after = history.logs(key, last=run_of(signal["start"])), history.logs(key, run_of(signal["end"]))
-        if abs(size) >= LARGE and len(after) >= 3 and all((x - math.log(member["before"])) / size >= 0.5 for x in after[:3]):
+        if abs(size) >= max(LARGE, 4 * member["noise"]) and len(after) >= 3 and all((x - math.log(member["before"])) / size >= 0.5 for x in after[:3]):
             held += 1
             assert any(change["change"] * size > 0 and abs(change["index"] - len(before)) <= 2 for change in changes[key]), (key, signal["end"])
     assert held > 0

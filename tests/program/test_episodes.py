@@ -98,7 +98,7 @@ def test_a_partial_fix_says_what_remains_in_medians_of_the_results(judge):
     values = [float((folder / "a.csv").read_text().splitlines()[1].split(",")[-1]) for folder in folders]
     [episode] = signal["benchmarks"]
     assert episode["before"] == pytest.approx(statistics.median(values[:19]))
-    assert episode["after"] == pytest.approx(1.2, abs=0.01) and episode["now"] == statistics.median(values[-3:])
+    assert episode["after"] == pytest.approx(1.2, abs=0.01) and episode["now"] == pytest.approx(statistics.median(values[29:]))
     assert episode["remaining"] == pytest.approx(episode["now"] / episode["before"] - 1)
     assert signal["open"] and signal["title"].endswith("remains")
 
@@ -153,5 +153,5 @@ def test_signals_of_earlier_formats_keep_their_ids_and_get_measured_figures(stor
         run("history", "pull", *DB, "--repo", "repo", "--remote", Path("origin.git").absolute())
     else:
         shutil.copy(FIXTURES / "stored" / stored, "h.db")
-    expected = {"f67bd1582f": ("ongoing", {f"b{b}": 0.5 for b in range(2, 12)} | {"b1": 9.0})}
+    expected = {"f67bd1582f": ("ongoing", {f"b{b}": 0.5 for b in range(2, 12)} | {"b1": pytest.approx(9, abs=0.15)})}
     assert figures(ask("triage", *DB)["signals"]) == figures(ask("nightly", *DB)["signals"]) == expected

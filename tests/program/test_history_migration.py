@@ -88,7 +88,7 @@ def records(db):
 
 def test_clones_that_measure_old_figures_apart_have_nothing_to_exchange():
     lay_out("history-ref-2-unmeasured.bundle", "pulled.db"), lay_out("history-3-unmeasured.sqlite", "kept.db")
-    run("history", "prune", "--db", "kept.db", "--keep", 100, "--min-effect", 80)
+    run("history", "prune", "--db", "kept.db", "--keep", 100)
     migrated = records("kept.db")
     assert migrated == records("pulled.db")
     for db in ["kept.db", "pulled.db"]:
@@ -104,7 +104,7 @@ def test_measuring_old_figures_outweighs_no_later_change():
     lay_out("history-3-unmeasured.sqlite", "late.db")
     sync("push", "late.db"), sync("push", "busy.db"), sync("pull", "late.db")
     assert signals and records("late.db") == records("busy.db")
-    [signal] = [s for s in ask("triage", "--db", "late.db", "--all")["signals"] if s["id"] == "f67bd1582f"]
+    [signal] = [s for s in ask("triage", "--db", "late.db")["signals"] if s["id"] == "f67bd1582f"]
     assert signal["state"] == "recovered"
 
 

@@ -62,14 +62,14 @@ def test_a_slower_tail_is_told_once_and_a_later_plain_step_lists_its_benchmark_o
     assert [told[1:] for told in news[1:]] == [("c36", {"b1": 0.3})]
     assert changes(*DB) == changes("r") == QUIET | {"b1": [0.3], "b1 mean": [0.6]}
     assert {s["points"] for s in ask("detect", *DB)["series"]} == {50}
-    run("dashboard", *DB, "--out", "page.html")
+    run("report", *DB, "--out", "page.html")
     assert Path("page.html").stat().st_size > 0
 
 
 @many_nights
 def test_a_mended_tail_recovers_without_more_news():
     assert news_of(36, lambda b, n, i: tail(i) if b == 1 and 15 <= n < 30 else 1) == [(17, "c15", {"b1 mean": 0.6})]
-    assert [s["state"] for s in ask("triage", *DB, "--all")["signals"]] == ["recovered"]
+    assert [s["state"] for s in ask("triage", *DB)["signals"]] == ["recovered"]
 
 
 @many_nights
@@ -81,7 +81,7 @@ def test_a_signal_of_means_is_followed_after_its_start_was_pruned():
         if number == 16:
             assert [s["state"] for s in signals] == ["ongoing"]
             run("history", "prune", *DB, "--keep", 5)
-    assert [s["state"] for s in ask("triage", *DB, "--all")["signals"]] == ["recovered"]
+    assert [s["state"] for s in ask("triage", *DB)["signals"]] == ["recovered"]
 
 
 @many_nights

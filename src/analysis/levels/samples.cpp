@@ -34,14 +34,14 @@ std::vector<double> sample_at(const Segmentation& series, ResultIndex result, st
             if (series.is_outlier[i] || (!takes_any_kind && series.hosts[i].kind != like.kind)) {
                 continue;
             }
-            const bool is_as_measured = series.offsets[i] == offset;
+            const bool is_as_measured = series.offsets[i] == offset || series.results[i].value == 0;
             sample.push_back(is_as_measured ? series.results[i].value : series.scale.from(series.values[i] + offset));
         }
         if (!sample.empty()) {
             return sample;
         }
     }
-    return {series.figure_of(level.value + offset)};
+    return {series.figure_of(level.value, offset)};
 }
 
 bool level_stands_for(const Segmentation& series, ResultIndex result) {
@@ -60,11 +60,12 @@ Today today_of(const Segmentation& series, ResultIndex oldest, stats::Host like)
     // The fewest whose median passes over a spike. They speak for themselves if they have left the level.
     const auto newest =
         std::span(series.values).subspan(std::max(oldest, series.newest().back(stats::least_level - 1)));
-    const double latest = median({newest.begin(), newest.end()}) + offset_of(series, like);
+    const double latest = median({newest.begin(), newest.end()});
+    const double offset = offset_of(series, like);
     const double limit =
         std::clamp(2 * series.noise, series.policy.min_effect, std::max(series.policy.min_effect, largest_new_miss));
-    if (std::abs(latest - series.scale.to(level)) > limit) {
-        return {.figure = series.figure_of(latest), .results = newest.size()};
+    if (std::abs(latest + offset - series.scale.to(level)) > limit) {
+        return {.figure = series.figure_of(latest, offset), .results = newest.size()};
     }
     return {.figure = level, .results = sample.size()};
 }
@@ -97,7 +98,7 @@ std::optional<Crossing> crossing_of(Key key, RunIndex start, RunIndex end, RunIn
     if (series.results.size() - first < stats::least_level) {
         after.clear();
         for (auto i = first; i <= series.newest(); ++i) {
-            after.push_back(series.figure_of(series.values[i] + offset_of(series, like)));
+            after.push_back(series.figure_of(series.values[i], offset_of(series, like)));
         }
     }
     Crossing crossing{.move = move_between(median(before), median(after), policy.better),

@@ -78,11 +78,19 @@ void drop_needless_offsets(Segmentation& series) {
         if (neighbours.empty() || series.hosts[i].name != 0) {
             continue;
         }
-        std::vector<double> around;
-        std::ranges::transform(neighbours, std::back_inserter(around), [&](std::size_t n) { return series.values[n]; });
-        const double miss = series.values[i] - median(std::move(around));
         const double usual = fitted[neighbours[neighbours.size() / 2]];
-        if (2 * std::abs(miss) < std::abs(miss - (fitted[i] - usual))) {
+        // A step may lie among them, so each side has its say.
+        const auto is_needless_on = [&](bool is_before) {
+            std::vector<double> side;
+            for (const auto neighbour : neighbours) {
+                if ((neighbour < i) == is_before) {
+                    side.push_back(series.values[neighbour]);
+                }
+            }
+            const double miss = series.values[i] - median(side);
+            return side.empty() || 2 * std::abs(miss) < std::abs(miss - (fitted[i] - usual));
+        };
+        if (is_needless_on(true) && is_needless_on(false)) {
             series.offsets[i] = usual;
         }
     }
@@ -107,6 +115,10 @@ void remove_hosts(Segmentation& series, const Origins& origins, const stats::Res
     }
     drop_needless_offsets(series);
     for (std::size_t i = 0; i < series.values.size(); ++i) {
+        // No host makes anything of a zero.
+        if (series.results[i].value == 0) {
+            series.offsets[i] = 0;
+        }
         series.values[i] -= series.offsets[i];
     }
 }
@@ -228,8 +240,8 @@ Change change_of_level(Key key, stats::Partition::Change found, const Segmentati
     auto& episode = change.episode;
     const auto base = base_result_of(before, after, series);
     episode.base_run = series.results[base].run;
-    episode.move = move_between(series.figure_of(before.value + series.offsets[base]),
-                                series.figure_of(after.value + series.offsets[base]), series.policy.better);
+    episode.move = move_between(series.figure_of(before.value, series.offsets[base]),
+                                series.figure_of(after.value, series.offsets[base]), series.policy.better);
     episode.now = episode.move.after;
     // On a scale that is no logarithm, noise is a share of the larger level, as the move is.
     episode.noise = found.noise * episode.move_size() / std::abs(after.value - before.value);
@@ -255,7 +267,7 @@ bool keeps_half(const stats::Partition::Change& step, std::size_t reach, std::op
         }
     }
     // One of a host's results may be a spike, unless there is hardly room for a second yet.
-    const auto least = std::min<std::size_t>(stats::least_level, (series.values.size() - place + 3) / 4);
+    const auto least = std::min({stats::least_level, place, (series.values.size() - place + 3) / 4});
     const double size = series.levels[step.after].value - series.levels[step.before].value;
     return std::min(before.size(), after.size()) >= least &&
            (median(std::move(after)) - median(std::move(before))) / size >= 0.5;
@@ -360,14 +372,14 @@ void add_changes_of_noise(Segmentation& series, Key key, std::span<const Proposa
 
 } // namespace
 
-double Segmentation::figure_of(double value) const {
+double Segmentation::figure_of(double value, double offset) const {
     // The way through the scale and back would turn a count of 7 into 6.999999999999999.
     for (std::size_t i = values.size(); i-- > 0;) {
-        if (values[i] == value && offsets[i] == 0) {
+        if (values[i] == value && (offsets[i] == offset || results[i].value == 0)) {
             return results[i].value;
         }
     }
-    return scale.from(value);
+    return scale.from(value + offset);
 }
 
 bool is_rerun(RunIndex run, std::span<const RunIndex> earlier, const Timeline& timeline) {

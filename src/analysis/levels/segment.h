@@ -64,8 +64,8 @@ struct Segmentation {
         return ResultIndex(std::ranges::lower_bound(results, run, {}, &Point::run) - results.begin());
     }
 
-    /// A value on the scale, in the unit of the results.
-    [[nodiscard]] double figure_of(double value) const;
+    /// A value on the scale, as a host with that offset would have given it, in the unit of the results.
+    [[nodiscard]] double figure_of(double value, double offset = 0) const;
 };
 
 /// Whether a result at `run` only measures again a commit that the series has left behind. `earlier` are its runs so

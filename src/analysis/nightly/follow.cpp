@@ -13,7 +13,7 @@ struct Recent {
 
     /// Of the result that is `age` older than the newest.
     [[nodiscard]] double figure(std::size_t age) const {
-        return series.figure_of(series.values[series.newest() - age] + offset_of(series, host));
+        return series.figure_of(series.values[series.newest() - age], offset_of(series, host));
     }
 };
 

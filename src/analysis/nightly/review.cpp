@@ -7,13 +7,15 @@ namespace {
 
 /// The change was established on more results than are left, so it is enough that these keep half of it.
 bool is_level_shown(const Episode& episode, RunIndex run, const Evidence& evidence) {
-    const auto crossing =
-        crossing_of(episode.key, episode.start_run, episode.kind == Kind::drift ? episode.end_run : episode.onset_run,
-                    std::min(run, episode.back_run.value_or(run)), evidence.results, {evidence.context.timeline},
-                    evidence.settings.policy(*episode.key));
-    return crossing &&
-           distance(crossing->move.before, crossing->move.after) / distance(episode.move.before, episode.move.after) >=
-               0.5;
+    const auto policy = evidence.settings.policy(*episode.key);
+    const auto crossing = crossing_of(
+        episode.key, episode.start_run, episode.kind == Kind::drift ? episode.end_run : episode.onset_run,
+        std::min(run, episode.back_run.value_or(run)), evidence.results, {evidence.context.timeline}, policy);
+    if (!crossing) {
+        return false;
+    }
+    const double left = distance(crossing->move.before, crossing->move.after);
+    return std::abs(left) >= policy.min_effect / 2 && left / distance(episode.move.before, episode.move.after) >= 0.5;
 }
 
 bool is_borne_out(const Episode& episode, RunIndex run, const Evidence& evidence) {

@@ -65,7 +65,7 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
             measurement.value = median(trial_centres(measurement));
             baseline.noises[key] = past_noise_of(series);
             if (series.is_outlier[newest]) {
-                baseline.strays[key] = series.figure_of(series.values[newest] + offset_of(series, host));
+                baseline.strays[key] = series.figure_of(series.values[newest], offset_of(series, host));
             }
             lacks_kind |= std::ranges::count(series.hosts, host.kind, &stats::Host::kind) == 0;
         }

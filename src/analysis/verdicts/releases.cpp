@@ -123,6 +123,11 @@ void temper(Comparison& row, const Context& context, double min_effect) {
         row.note = "the runs show no lasting change";
     } else if (row.verdict == Verdict::unchanged && (is_wide || has_spike)) {
         row.verdict = Verdict::inconclusive;
+    } else if (row.verdict == Verdict::inconclusive && row.is_judged && row.note.empty() && row.move.worse &&
+               context.has_change && !has_spike && (low > small_move || high < -small_move)) {
+        // A drift's levels are short, so that they alone say little.
+        row.verdict = Verdict::regressed;
+        row.runs_needed.reset();
     } else if (is_called && row.note.empty() && row.next_trials == 1) {
         row.note = "it rests on one run";
     }

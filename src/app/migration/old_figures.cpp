@@ -28,7 +28,8 @@ public:
     OldFigures(store::Database& database, const Branch& branch)
         : timeline_(timeline_of(branch)), places_(database, branch, timeline_), results_(database, timeline_) {}
 
-    /// An episode whose runs are gone cannot be checked, and keeps its figures. A signal keeps some episode.
+    /// An episode whose runs are gone cannot be checked, and keeps its figures. A signal of which nothing moved is
+    /// withdrawn.
     void measure(store::StoredSignal& stored) {
         std::vector<OldEpisode> moved;
         for (auto& episode : stored.signal.episodes) {
@@ -49,6 +50,9 @@ public:
         }
         if (!moved.empty()) {
             stored.signal.episodes = std::move(moved);
+        } else if (auto& events = stored.signal.events; stored.signal.stage() == Stage::confirmed) {
+            events.push_back(events.back());
+            events.back().stage = Stage::withdrawn;
         }
     }
 

@@ -329,7 +329,11 @@ private:
     /// At either end of a series, a value or two may be a bad night as well as a level.
     [[nodiscard]] bool has_levels_on_both_sides(const Edge& cut, double size) const {
         if (cut.first < least_level) {
-            const bool is_far = size >= unmistakable_z * scatter_near(cut.first);
+            // A level that the series soon visits again is only one of its modes.
+            const auto later = values_.subspan(cut.first, std::min(level_results, values_.size() - cut.first));
+            const bool is_far =
+                size >= unmistakable_z * scatter_near(cut.first) &&
+                std::ranges::none_of(later, [&](double value) { return std::abs(value - values_[0]) < size / 4; });
             // A bad night seldom doubles a timing, or comes twice in a row.
             if (size < std::numbers::ln2 && !(is_far && (resolution_.countable || cut.first > 1))) {
                 return false;

@@ -14,11 +14,20 @@ namespace {
 constexpr double prior_beyond = 0.3;
 constexpr double prior_within = 6;
 
-/// The nearest that the first results of a stay come to the result before it; 0 if they lie on both sides of it.
-double gap_at(std::span<const double> values, std::size_t first) {
+/// The nearest that the first results of a stay come to a value; 0 if they lie on both sides of it.
+double gap_at(std::span<const double> values, std::size_t first, double from) {
     const auto [low, high] = std::ranges::minmax(values.subspan(first, std::min(least_level, values.size() - first)));
-    const double from = values[first - 1];
     return std::max(0.0, low - from) + std::min(0.0, high - from);
+}
+
+/// Where a jump at `first` sets out from: the result before it, unless that was a spike the other way.
+double origin_of(std::span<const double> values, std::size_t first) {
+    constexpr double most_left = 0.75;
+    const double last = values[first - 1];
+    const auto before = values.first(first).last(std::min(first, least_level));
+    const double level = median({before.begin(), before.end()});
+    const double left = gap_at(values, first, level) / gap_at(values, first, last);
+    return left > 1 - most_left && left < most_left ? level : last;
 }
 
 /// The standard deviation from one result to the next, on the same side of the boundary.
@@ -122,11 +131,15 @@ std::optional<Stay> stay_at(std::span<const double> values, std::size_t first, c
     if (std::abs(values[first] - values[first - 1]) < least) {
         return std::nullopt;
     }
-    const double gap = gap_at(values, first);
-    if (gap == 0 || std::abs(gap) < least) {
+    if (gap_at(values, first, values[first - 1]) == 0) {
         return std::nullopt;
     }
-    Stay stay{.first = first, .end = first, .side = {values[first - 1] + gap / 2, gap > 0}, .size = gap};
+    const double origin = origin_of(values, first);
+    const double gap = gap_at(values, first, origin);
+    if (std::abs(gap) < least) {
+        return std::nullopt;
+    }
+    Stay stay{.first = first, .end = first, .side = {origin + gap / 2, gap > 0}, .size = gap};
     const auto visits = visits_in(values.first(first), stay.side);
     if (!leaves_a_level(visits, first)) {
         return std::nullopt;
