@@ -150,9 +150,10 @@ TEST_CASE("no two changes share a move") {
         const auto changes = changes_of_level(series);
         for (std::size_t i = 1; i < changes.size(); ++i) {
             // Each starts from the level at which the one before it arrived, or from a later one.
+            const double offset = series.offsets[series.first_from(changes[i - 1].episode.base_run)];
             const auto arrival = std::ranges::find_if(series.levels, [&](const stats::Plateau& level) {
                 return series.results[level.first].run > changes[i - 1].baseline_run &&
-                       series.figure_of(level.value) == changes[i - 1].episode.move.after;
+                       series.figure_of(level.value, offset) == changes[i - 1].episode.move.after;
             });
             REQUIRE(arrival != series.levels.end());
             CHECK(series.results[arrival->first].run <= changes[i].baseline_run);

@@ -61,3 +61,18 @@ test("a trace's page says where the step went, what changed, and under which ope
     assert.deepEqual(await page.locator(".flame button").allInnerTexts(), ["all", "aten::mm", "gemm<float>"]);
   });
 });
+
+test("a signal leads with its evidence and names its host, and a chart says which host had each run", async () => {
+  const rows = Array.from({ length: 34 }, (_, run) => Array.from({ length: 6 }, (_, b) =>
+    `c${run},${run < 30 ? "gpu1" : "gpu7"},b${b},s,${(b + 1) * (run < 30 ? 1 : 1.2) * (1 + 0.004 * Math.sin(7 * run * (b + 1)))}\n`));
+  writeFileSync(`${folder}/hosts.csv`, "commit,host,benchmark,unit,value\n" + rows.flat().join(""));
+  regress("report", "hosts.csv", "--out", "hosts.html");
+  const [signal] = JSON.parse(regress("nightly", "hosts.csv", "--format", "json")).signals;
+  await visit("hosts.html", async (page) => {
+    await page.locator("tbody tr a").first().click();
+    assert.equal(await page.locator("h2.status").innerText(), signal.title);
+    assert.match(await page.locator("p.evidence").innerText(), /4 results at the new level[^]*times the noise/);
+    assert.match(await page.locator("main").innerText(), /from host gpu1 to gpu7/);
+  });
+  await visit("hosts.html#view=benchmark&b=b0", async (page) => assert.match(await page.locator("main").innerText(), /gpu1[^]*gpu7/));
+});

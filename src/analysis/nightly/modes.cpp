@@ -129,7 +129,8 @@ std::optional<Episode> instability_in(const Change& step, const Segmentation& se
     constexpr double least_size = 0.05;
     const auto stay = stay_of(step, series);
     const auto visits = visits_before(series, stay.first, stay.before, stay.after);
-    if (!visits.is_habit() || visits.results < least_visited || step.episode.move_size() < least_size) {
+    if (!visits.is_habit() || !visits.is_mode() || visits.results < least_visited ||
+        step.episode.move_size() < least_size) {
         return std::nullopt;
     }
     auto episode = step.episode;

@@ -145,7 +145,7 @@ private:
         finding.previous_run = change.previous_run;
         finding.baseline_run = change.baseline_run;
         const auto standing = change.episode.kind == Kind::step ? standing_of(change, series) : Standing::lasting;
-        if (standing == Standing::waiting || standing == Standing::over) {
+        if (standing == Standing::young || standing == Standing::waiting || standing == Standing::over) {
             if (auto unstable = finding.suite_wide ? std::nullopt : instability_in(change, series)) {
                 unstable->probability = seen.probability;
                 taken_.push_back({{.episode = *unstable, .certain = true, .previous_run = change.previous_run}});

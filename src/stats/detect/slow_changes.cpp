@@ -95,6 +95,45 @@ std::optional<Shift> drift_since(const Tracker& tracker, std::size_t first) {
     return shift.size * move > 0 ? std::optional(shift) : std::nullopt;
 }
 
+/// If `needed` of the newest `window` differences between successive points are large.
+std::optional<Place> noise_jump_in(const Tracker& tracker, std::size_t window, std::ptrdiff_t needed) {
+    constexpr std::size_t shortest_past = 15;
+    constexpr double large = 2.5;
+
+    const auto& points = tracker.points();
+    if (points.size() <= tracker.noise_start() + shortest_past + window) {
+        return std::nullopt;
+    }
+    const auto distances = [&](std::size_t first, std::size_t end) {
+        std::vector<double> all;
+        all.reserve(end - first);
+        for (auto i = first; i < end; ++i) {
+            all.push_back(std::abs(points[i].value - points[i - 1].value) /
+                          (std::numbers::sqrt2 * std::max(points[i].inflation(), points[i - 1].inflation())));
+        }
+        return all;
+    };
+    const auto start = points.size() - window;
+    const auto recent = distances(start, points.size());
+    // The tracker's own noise soon has a part of the jump in it.
+    const double own = tracker.noise().scale * large * square(real(step_window) / real(window));
+    double limit = std::max(own, tracker.min_effect()) / 2;
+    const auto is_large = [&](double distance) { return distance > limit; };
+    if (std::ranges::count_if(recent, is_large) < needed) {
+        return std::nullopt;
+    }
+    // Where the past is long, its end is left out, since the jump may be older than the recent results.
+    const auto past =
+        distances(tracker.noise_start() + 1, std::max(tracker.noise_start() + shortest_past, start - step_window));
+    // A benchmark given to spikes must also outdo its own spikes.
+    limit = std::max({limit, large * clipped_rms(past) * std::sqrt(1 + 15 / real(past.size())), quantile(past, 0.95)});
+    if (std::ranges::count_if(recent, is_large) < needed) {
+        return std::nullopt;
+    }
+    const auto onset = start + static_cast<std::size_t>(std::ranges::find_if(recent, is_large) - recent.begin());
+    return Place{tracker.turn_of(onset - 3), tracker.turn_of(onset), tracker.turn_of(onset)};
+}
+
 } // namespace
 
 std::optional<Shift> find_drift(const SeriesState& series) {
@@ -168,41 +207,11 @@ bool widen_to_ramp(const Tracker& tracker, Place& place) {
 }
 
 std::optional<Place> find_noise_jump(const Tracker& tracker) {
-    constexpr std::size_t shortest_past = 15;
-    // Under normal noise one successive difference in 80 is this large, and under real noise one in 15. Nine of twelve
-    // then come by chance about once in a million looks; noise that grew sixfold soon gives them.
-    constexpr double large = 2.5;
-    constexpr std::ptrdiff_t needed = 9;
-
-    const auto& points = tracker.points();
-    if (points.size() <= tracker.noise_start() + shortest_past + step_window) {
-        return std::nullopt;
-    }
-    const auto distances = [&](std::size_t first, std::size_t end) {
-        std::vector<double> all;
-        for (auto i = first; i < end; ++i) {
-            all.push_back(std::abs(points[i].value - points[i - 1].value) /
-                          (std::numbers::sqrt2 * std::max(points[i].inflation(), points[i - 1].inflation())));
-        }
-        return all;
-    };
-    const auto start = points.size() - step_window;
-    const auto recent = distances(start, points.size());
-    double limit = std::max(tracker.noise().scale * large, tracker.min_effect()) / 2;
-    const auto is_large = [&](double distance) { return distance > limit; };
-    if (std::ranges::count_if(recent, is_large) < needed) {
-        return std::nullopt;
-    }
-    // Where the past is long, its end is left out, since the jump may be older than the recent results.
-    const auto past =
-        distances(tracker.noise_start() + 1, std::max(tracker.noise_start() + shortest_past, start - step_window));
-    // A benchmark given to spikes must also outdo its own spikes.
-    limit = std::max({limit, large * clipped_rms(past) * std::sqrt(1 + 15 / real(past.size())), quantile(past, 0.95)});
-    if (std::ranges::count_if(recent, is_large) < needed) {
-        return std::nullopt;
-    }
-    const auto onset = start + static_cast<std::size_t>(std::ranges::find_if(recent, is_large) - recent.begin());
-    return Place{tracker.turn_of(onset - 3), tracker.turn_of(onset), tracker.turn_of(onset)};
+    // Under normal noise one successive difference in 80 is large, and under real noise one in 15. Nine of twelve then
+    // come by chance about once in a million looks. A tenfold rise falls short of that in one series of four, but
+    // hardly of the second look.
+    const auto soon = noise_jump_in(tracker, step_window, 9);
+    return soon ? soon : noise_jump_in(tracker, 2 * step_window, 14);
 }
 
 } // namespace regress::stats

@@ -22,12 +22,12 @@ double gap_at(std::span<const double> values, std::size_t first, double from) {
 
 /// Where a jump at `first` sets out from: the result before it, unless that was a spike the other way.
 double origin_of(std::span<const double> values, std::size_t first) {
-    constexpr double most_left = 0.75;
     const double last = values[first - 1];
     const auto before = values.first(first).last(std::min(first, least_level));
     const double level = median({before.begin(), before.end()});
-    const double left = gap_at(values, first, level) / gap_at(values, first, last);
-    return left > 1 - most_left && left < most_left ? level : last;
+    // Such a spike is large, and yet leaves a large step.
+    const double way = std::copysign(1, gap_at(values, first, last));
+    return (level - last) * way > large_size && gap_at(values, first, level) * way > large_size ? level : last;
 }
 
 /// The standard deviation from one result to the next, on the same side of the boundary.
