@@ -54,6 +54,11 @@ bool is_borne_out_by(const Signal& signal, const Episode& episode) {
            });
 }
 
+/// Whether its steps may be the first pieces of a drift.
+bool may_be_ramp(const Signal& signal) {
+    return signal.kind == Kind::drift || std::ranges::all_of(signal.episodes, &Episode::is_slight);
+}
+
 class Grouper {
 public:
     Grouper(std::vector<Signal>& signals, RunIndex run, const Context& context)
@@ -77,8 +82,12 @@ public:
             constexpr double largest_suite_piece = 0.025;
             known.is_slight &= !signal.suite_wide || signal.kind != Kind::step || known.kind != Kind::step ||
                                known.move_size() < largest_suite_piece;
-            if (is_same_episode(known, episode)) {
-                if ((finding.certain || finding.may_join) && (known.stands() || *known.back_run > run_)) {
+            const bool is_piece = !is_same_step(known, episode) && known.onset_run != episode.onset_run;
+            if (is_same_episode(known, episode) && !(is_piece && is_followed(known, episode))) {
+                // A figure is that of its signal's commits, and a plain step keeps its own. What creeps on from there
+                // shows in what remains.
+                if ((finding.certain || finding.may_join) && (known.stands() || *known.back_run > run_) &&
+                    (!is_piece || may_be_ramp(signal))) {
                     update(known, episode);
                     fit_range(signal, known);
                 }
@@ -145,6 +154,16 @@ public:
     }
 
 private:
+    /// Whether another episode of the series lies between these two, and has that part of the way already.
+    [[nodiscard]] bool is_followed(const Episode& known, const Episode& episode) const {
+        const auto [first, last] = known_.equal_range(known.key);
+        return known.is_of_level() && std::any_of(first, last, [&](const auto& entry) {
+                   const auto& other = signals_[entry.second.first].episodes[entry.second.second];
+                   return other.is_of_level() && other.move.worse == known.move.worse && other.stands() &&
+                          known.onset_run < other.onset_run && other.onset_run <= episode.onset_run && &other != &known;
+               });
+    }
+
     /// A suspicion's range may shift from run to run, so it is also known by its series.
     [[nodiscard]] bool suspects(const Signal& signal, const Finding& finding) const {
         return !signal.certain && !renewed_.contains(signal.id) && finding.episode.start_run < signal.seen_run &&
@@ -191,13 +210,11 @@ private:
         fit_range(signal, signal.kind == Kind::drift ? signal.episodes[0] : finding.episode);
     }
 
-    /// Steps narrow a signal's range. Once most of its benchmarks drift, it spans them.
+    /// Steps narrow a signal's range. Once they turn out to be a drift, it spans that.
     void fit_range(Signal& signal, const Episode& episode) {
         if (episode.kind != Kind::drift && signal.kind != Kind::drift) {
             narrow(signal, episode, timeline_);
-        } else if (episode.end_run > signal.end_run &&
-                   (signal.kind == Kind::drift || 2 * std::ranges::count(signal.episodes, Kind::drift, &Episode::kind) >
-                                                      std::ssize(signal.episodes))) {
+        } else if (episode.end_run > signal.end_run && may_be_ramp(signal)) {
             signal.kind = Kind::drift;
             signal.end_run = episode.end_run;
             signal.end = timeline_.runs()[episode.end_run];

@@ -113,3 +113,27 @@ def test_a_tenfold_rise_in_noise_is_told_while_the_history_is_pruned_each_night(
         kinds |= {s["kind"] for s in signals if s["state"] == "new"}
         run("history", "prune", *DB, "--keep", 30)
     assert "variance" in kinds
+
+
+def test_what_creeps_on_after_a_plain_step_is_no_part_of_its_figure():
+    def level(b, n):
+        return {0: 1.3 if n >= 30 else 1, 1: (1.02 if n >= 30 else 1) * 1.02 ** max(0, (n - 36) // 8)}.get(b, 1)
+    [signal] = [s for s in ask("backtest", history(100, level))["signals"] if s["end"] == "c30"]
+    assert all(b["change"] < 0.03 for b in signal["benchmarks"] if b["benchmark"] == "b1")
+
+
+def test_a_regression_that_comes_back_after_its_fix_ends_no_gain():
+    path = history(70, lambda b, n: 1.3 if b == 0 and (30 <= n < 40 or n >= 50) else 1)
+    [signal] = [s for s in ask("nightly", path)["signals"] if s["state"] == "ongoing" and s["regression"]]
+    assert signal["end"] == "c50" and "gain" not in signal["title"]
+
+
+def test_a_better_last_night_does_not_undo_the_verdict_on_a_lasting_loss():
+    run("history", "add", *DB, history(30, lambda b, n: (2.4 if n == 29 else 3) if b == 0 and n >= 20 else 1))
+    run("compare", "c10", "c29", *DB, "--fail-on", "regressed", code=1)
+
+
+def test_two_results_have_one_noise_too():
+    path = history(2, lambda b, n: 1 + n / 10)
+    assert {s["benchmark"]: s["noise"] for s in ask("noise", path)["series"]} == {
+        s["benchmark"]: s["noise"] for s in ask("detect", path)["series"]}

@@ -68,7 +68,11 @@ Grounds grounds_of(const Segmentation& series, std::span<const stats::Partition:
         const double earlier = series.levels[previous.before].value;
         const auto length = change.cut.first - std::min(change.cut.first, previous.cut.first);
         // It ends that level only if the change into it was a good part of this one.
-        if (length < short_level && (earlier - before.value) / (after.value - before.value) > 0.5) {
+        // And it is no gain or loss if it was itself only the return from a short level.
+        const bool was_return =
+            which > 1 && previous.cut.first - changes[which - 2].cut.first < short_level &&
+            (series.levels[changes[which - 2].before].value - before.value) / (after.value - before.value) < 0.5;
+        if (length < short_level && !was_return && (earlier - before.value) / (after.value - before.value) > 0.5) {
             grounds.ends = ShortLevel{.before = series.figure_of(earlier), .results = length};
         }
     }

@@ -14,7 +14,7 @@ using stats::square;
 
 // A median of n iterations has pi / 2 times the variance of their mean.
 constexpr double median_variance = 1.5708;
-constexpr std::size_t least_nights = 4;
+constexpr std::size_t least_nights = 2;
 
 // A lone step fires at about five standard errors, and should within three nights of its first.
 constexpr double firing_z = 5;

@@ -82,15 +82,21 @@ std::size_t results_to_show(const Change& step, const CurrentStay& stay, const S
     return may_be_burst ? stats::settled_stay : stats::least_level;
 }
 
+/// For a large step. In a series that keeps flipping, one that the results alone do not show is likely one more visit.
+std::size_t longest_wait(const Change& step, const stats::Visits& visits) {
+    return step.is_stay || !visits.is_habit() ? stats::settled_stay : stats::long_stay;
+}
+
 /// The results after which a stay in a mode is told.
-std::size_t patience_for(const Episode& episode, const stats::Visits& visits) {
+std::size_t patience_for(const Change& step, const stats::Visits& visits) {
+    const auto& episode = step.episode;
     auto patience = visits.longest + 1;
     // The next stay is often longer than the few so far. Only a loss opens an issue, so only that waits for more.
     if (episode.move.worse) {
         patience = std::max(patience, visits.is_habit() ? stats::long_stay : signals::runs_to_count_on);
     }
     // Waiting does harm with the size of a change.
-    return std::min(patience, episode.move_size() > stats::large_size ? stats::settled_stay : stats::long_stay);
+    return std::min(patience, episode.move_size() > stats::large_size ? longest_wait(step, visits) : stats::long_stay);
 }
 
 } // namespace
@@ -109,8 +115,9 @@ Standing standing_of(const Change& step, const Segmentation& series) {
     if (is_young && !is_countable(*episode.key)) {
         return Standing::young;
     }
+    const auto visits = visits_before(series, stay.first, stay.before, stay.after);
     if (episode.move_size() > std::max(stats::large_size, plain_z * episode.noise) &&
-        stay.results >= stats::settled_stay) {
+        stay.results >= longest_wait(step, visits)) {
         return Standing::overdue;
     }
     if (!visits_before(series, step.first, stay.before, stay.after, mode_memory).is_mode()) {
@@ -119,18 +126,20 @@ Standing standing_of(const Change& step, const Segmentation& series) {
     if (stay.results == 0) {
         return Standing::over;
     }
-    const auto visits = visits_before(series, stay.first, stay.before, stay.after);
-    return stay.results >= patience_for(episode, visits) ? Standing::lasting : Standing::waiting;
+    return stay.results >= patience_for(step, visits) ? Standing::lasting : Standing::waiting;
 }
 
 std::optional<Episode> instability_in(const Change& step, const Segmentation& series) {
     // Fewer results than make two levels are only spikes.
     constexpr std::size_t least_visited = 2 * stats::least_level;
     constexpr double least_size = 0.05;
+    // Nearer levels would be mere noise.
+    constexpr double apart_z = 5;
+    const auto recent = std::span(series.values).last(std::min(series.values.size(), stats::visit_memory));
     const auto stay = stay_of(step, series);
     const auto visits = visits_before(series, stay.first, stay.before, stay.after);
     if (!visits.is_habit() || !visits.is_mode() || visits.results < least_visited ||
-        step.episode.move_size() < least_size) {
+        std::abs(stay.after - stay.before) < std::max(least_size, apart_z * stats::calm_scatter_of(recent))) {
         return std::nullopt;
     }
     auto episode = step.episode;

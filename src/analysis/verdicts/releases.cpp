@@ -84,7 +84,8 @@ void add_series(ReleasePair& sides, const Series& all, const Segmentation& serie
         if (!result || is_short) {
             continue;
         }
-        if (side == 1 && may_begin_level(series, *result)) {
+        if (side == 1 && results[0] && may_begin_level(series, *result) &&
+            !has_change(series, *results[0], *result, own->value - series.results[*results[0]].value)) {
             context.is_too_early = true;
             continue;
         }

@@ -67,8 +67,9 @@ std::vector<std::string> remarks_on(const SignalView& signal) {
         const auto course = std::round(before) == std::round(after)
                                 ? fmt::format("stayed at {:.0f} MHz", after)
                                 : fmt::format("went from {:.0f} to {:.0f} MHz", before, after);
+        const auto* explains = signal.cause == Cause::environment ? "explains" : "may explain a part of";
         remarks.push_back(fmt::format("The clock {}, which {} it.", course,
-                                      signals::clock_explains(episode) ? "explains" : "does not explain"));
+                                      signals::clock_explains(episode) ? explains : "does not explain"));
     }
     return remarks;
 }

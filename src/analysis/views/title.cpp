@@ -80,7 +80,11 @@ std::string what_happened(const SignalView& signal) {
         const bool is_suite = signal.suite_wide && 2 * episodes.size() > signal.episodes.size();
         const auto size = is_suite ? suite_size_text(episodes, others + 1) : size_text(first);
         const auto* fall = signal.guessed.contains(first.key) ? "lower" : "better";
-        const bool is_largest = !is_suite && episodes.size() > 1 && !(first.stands() && first.has_shrunk());
+        const bool is_largest = !is_suite && episodes.size() > 1 && !(first.stands() && first.has_shrunk()) &&
+                                std::ranges::none_of(episodes, [&](const Episode& other) {
+                                    return other.move.change && sort_of(*other.key) == sort_of(*first.key) &&
+                                           other.move_size() > first.move_size();
+                                });
         return fmt::format("{} {} {}{}: {}{}{}", is_suite ? "The whole suite" : subject,
                            signal.kind == Kind::drift ? "drifted" : "got", first.move.worse ? "worse" : fall, where,
                            is_largest ? "up to " : "", size, other_sorts(episodes));

@@ -41,6 +41,14 @@ bool is_within(std::size_t place, Stretch range) {
     return place >= range.first && place <= range.last;
 }
 
+std::vector<double> moves_in(std::span<const double> values) {
+    std::vector<double> moves;
+    for (std::size_t i = 1; i < values.size(); ++i) {
+        moves.push_back(values[i] - values[i - 1]);
+    }
+    return moves;
+}
+
 class Partitioner {
 public:
     Partitioner(std::span<const double> values, std::vector<Cut> proposed, const Resolution& resolution,
@@ -531,11 +539,11 @@ Partition partition(std::span<const double> values, std::vector<Cut> proposed, c
 }
 
 double scatter_of(std::span<const double> values) {
-    std::vector<double> moves;
-    for (std::size_t i = 1; i < values.size(); ++i) {
-        moves.push_back(values[i] - values[i - 1]);
-    }
-    return clipped_rms(moves) / std::numbers::sqrt2;
+    return clipped_rms(moves_in(values)) / std::numbers::sqrt2;
+}
+
+double calm_scatter_of(std::span<const double> values) {
+    return mad(moves_in(values), 0) / std::numbers::sqrt2;
 }
 
 double error_between(double noise, std::size_t before, std::size_t after) {

@@ -58,6 +58,9 @@ struct Background {
 /// The noise from one value to the next, which steps barely touch.
 [[nodiscard]] double scatter_of(std::span<const double> values);
 
+/// The same from their median move, which frequent flips do not touch either.
+[[nodiscard]] double calm_scatter_of(std::span<const double> values);
+
 /// The standard error of the difference between the medians of so many values.
 [[nodiscard]] double error_between(double noise, std::size_t before, std::size_t after);
 
