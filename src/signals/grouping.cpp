@@ -25,6 +25,8 @@ void update(Episode& known, const Episode& episode) {
         known.end_run = std::max(known.start_run, std::min(old.end_run, episode.end_run));
         known.onset_run = std::clamp(episode.onset_run, std::min(known.start_run + 1, known.end_run), known.end_run);
         known.back_run = old.back_run;
+        // One that grows as results come is the likelier to be a ramp.
+        known.is_slight |= old.is_slight && episode.move_size() < 2 * old.move_size();
     } else if (episode.end_run >= known.end_run && episode.is_of_level() &&
                share_kept(known.move, episode.move.after) > 0) {
         const bool is_whole = episode.start_run <= known.start_run;

@@ -134,6 +134,13 @@ def test_a_better_last_night_does_not_undo_the_verdict_on_a_lasting_loss():
 
 
 def test_two_results_have_one_noise_too():
-    path = history(2, lambda b, n: 1 + n / 10)
+    path = history(8, lambda b, n: 1)
+    write(path, path.read_text() + "2025-01-07,c6,late,s,1\n2025-01-08,c7,late,s,1.1\n")
     assert {s["benchmark"]: s["noise"] for s in ask("noise", path)["series"]} == {
         s["benchmark"]: s["noise"] for s in ask("detect", path)["series"]}
+
+
+def test_a_series_that_was_slow_every_other_night_is_told_once_it_always_is():
+    slow = random.Random(5).sample(range(39), 20)
+    [(end, when, regression)] = told(history(70, lambda b, n: 1.3 if b == 0 and (n >= 40 or n in slow) else 1))[-1:]
+    assert (end, regression) == ("c40", True) and int(when[1:]) < 60

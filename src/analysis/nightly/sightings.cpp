@@ -45,7 +45,9 @@ bool is_as_seen(const Change& change, const Episode& seen, double expected, cons
     if (seen.kind == Kind::step && series.first_from(seen.start_run) > change.first + 1) {
         return false;
     }
-    return !seen.is_of_level() || 2 * change.episode.move_size() >= std::abs(expected);
+    // About half is left of a step out of two modes, whose median lies between them.
+    constexpr double least_share = 0.4;
+    return !seen.is_of_level() || change.episode.move_size() >= least_share * std::abs(expected);
 }
 
 class SightingJudge {

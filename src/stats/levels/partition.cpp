@@ -277,10 +277,20 @@ private:
         // However quiet the series, a value within an eighth of the step from a level is at that level.
         const double noise = std::max(scatter, std::abs(sides.size()) / 8);
         // Student's t with five degrees. Of two levels that a value is far from, it still leans to the nearer.
-        const auto cost_of = [&](double miss) {
+        const auto cost_of = [&](double miss, double most) {
             const double cost = 3 * std::log1p(square(miss / noise) / 5);
-            return std::min(cost, spike_cost + cost / 100);
+            return std::min(cost, most + cost / 100);
         };
+        // Where the series keeps visiting the other level, one more visit is far cheaper than a spike.
+        const auto visit_cost = [&](const Plateau& side, double other) {
+            const auto visits = std::ranges::count_if(values_.subspan(side.first, side.size()), [&](double value) {
+                return std::abs(value - other) < std::abs(sides.size()) / 8;
+            });
+            return visits < std::ptrdiff_t{least_level} ? spike_cost
+                                                        : std::log(real(side.size()) / static_cast<double>(visits));
+        };
+        const double most_before = visit_cost(sides.before, sides.after.value);
+        const double most_after = visit_cost(sides.after, sides.before.value);
         const auto reach = std::min(cut.range.first, cut.first - std::min(cut.first, level_results));
         const auto low = std::max(start_of(edge) + 1, reach);
         const auto high = std::min(end_of(edge + 1) - 1, std::max(cut.range.last, cut.first + level_results));
@@ -289,8 +299,8 @@ private:
                                std::abs(sides.size()) < std::min(2 * std::abs(cut.shared), 2 * plain_errors * scatter);
         std::vector<double> misfits{0};
         for (auto i = low; i < high; ++i) {
-            misfits.push_back(misfits.back() + cost_of(values_[i] - sides.before.value) -
-                              cost_of(values_[i] - sides.after.value));
+            misfits.push_back(misfits.back() + cost_of(values_[i] - sides.before.value, most_before) -
+                              cost_of(values_[i] - sides.after.value, most_after));
         }
         for (auto at = low; at <= high && !background_.is_repeat.empty(); ++at) {
             misfits[at - low] += background_.is_repeat[at] ? cost_within_commit : 0;
