@@ -14,6 +14,9 @@ using Random = std::mt19937_64;
 
 [[nodiscard]] double normal(Random& random);
 [[nodiscard]] double uniform(Random& random, double low, double high);
+[[nodiscard]] inline bool chance(Random& random, double probability) {
+    return uniform(random, 0, 1) < probability;
+}
 [[nodiscard]] Key key(std::size_t number, const std::string& unit = "s");
 
 /// Timings with noise of 0.5% to 4%, some of them heavy-tailed or autocorrelated, on a machine with bad nights.

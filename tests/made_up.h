@@ -10,6 +10,8 @@ namespace regress::made_up {
 
 using Values = std::vector<double>;
 
+inline constexpr stats::Resolution timing{.least = 0.01, .floor = 0.0005};
+
 /// Stretches of results, each of a length and a level, that go 1% below it, onto it, and 1% above it in turn.
 inline Values stretches(const std::vector<std::pair<std::size_t, double>>& parts) {
     Values values;

@@ -77,8 +77,8 @@ std::unordered_map<Key, Key> series_named_by_conditions(store::Database& databas
                                                         std::span<const store::StoredRun> runs) {
     std::unordered_map<Key, Key> series;
     std::unordered_set<Key> seen;
-    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-        for (const auto& result : store::results(database, run->number)) {
+    for (auto index = runs.size(); index-- > 0;) {
+        for (const auto& result : store::results(database, runs[index].number)) {
             if (!seen.insert(result.key).second) {
                 continue;
             }

@@ -150,7 +150,7 @@ bool BranchSignals::are_distinct(const Signal& one, const Signal& other) const {
     return knows(one, other) || knows(other, one);
 }
 
-RunIndex BranchSignals::place_of(const store::RunRef& run, Side side) const {
+RunIndex BranchSignals::place_of(const store::RunRef& run, Neighbour neighbour) const {
     if (const auto own = places_.find(run.identity); own != places_.end()) {
         return own->second;
     }
@@ -158,11 +158,11 @@ RunIndex BranchSignals::place_of(const store::RunRef& run, Side side) const {
         return std::pair(store::time_of(other), other.added) > std::pair(run.time, run.added);
     };
     const auto next = RunIndex(std::ranges::find_if(branch_.runs, is_later) - branch_.runs.begin());
-    return side == Side::before ? next.back(1) : std::min(next, RunIndex(branch_.runs.size()) - 1);
+    return neighbour == Neighbour::before ? next.back(1) : std::min(next, RunIndex(branch_.runs.size()) - 1);
 }
 
 Event BranchSignals::event_of(const store::Announcement& told) const {
-    const auto place = place_of(told.run, Side::after);
+    const auto place = place_of(told.run, Neighbour::after);
     return {Stage::told, place, has(told.run) ? timeline_.number(place) : RunNumber::none, told.time, told.commit};
 }
 
@@ -176,8 +176,8 @@ void BranchSignals::add_earlier_telling(Signal& signal, std::span<const Signal> 
     for (const auto& entry : announcements_) {
         const auto& told = entry.second;
         if (signal.event(Stage::told) != nullptr ||
-            std::min(signal.end_run, place_of(told.end, Side::after)) <=
-                std::max(signal.start_run, place_of(told.start, Side::before))) {
+            std::min(signal.end_run, place_of(told.end, Neighbour::after)) <=
+                std::max(signal.start_run, place_of(told.start, Neighbour::before))) {
             continue;
         }
         std::set<std::string> lost(told.episodes.begin(), told.episodes.end());
@@ -202,10 +202,10 @@ Signal BranchSignals::placed(const Source& source) const {
     const auto& runs = source.stored.runs;
     std::vector<std::array<RunIndex, 2>> neighbours(runs.size());
     std::ranges::transform(runs, neighbours.begin(), [&](const store::RunRef& run) {
-        return std::array{place_of(run, Side::before), place_of(run, Side::after)};
+        return std::array{place_of(run, Neighbour::before), place_of(run, Neighbour::after)};
     });
-    auto signal = with_runs<RunIndex>(source.stored.signal, [&](store::RefIndex run, Side side) {
-        return neighbours.at(run)[side == Side::before ? 0 : 1];
+    auto signal = with_runs<RunIndex>(source.stored.signal, [&](store::RefIndex run, Neighbour neighbour) {
+        return neighbours.at(run)[neighbour == Neighbour::before ? 0 : 1];
     });
     for (std::size_t i = 0; i < signal.events.size(); ++i) {
         const bool is_there = has(runs.at(source.stored.signal.events[i].run));
@@ -229,7 +229,7 @@ store::StoredSignal BranchSignals::stored_form(Signal signal, Stamp created) con
                   [&](const std::string& id) { return merged_ids_.contains(id) || sources_.contains(id); });
     store::StoredSignal stored{.branch = branch_.name, .created = created};
     std::map<RunIndex, store::RefIndex> refs;
-    stored.signal = with_runs<store::RefIndex>(std::move(signal), [&](RunIndex run, Side /*side*/) {
+    stored.signal = with_runs<store::RefIndex>(std::move(signal), [&](RunIndex run, Neighbour /*neighbour*/) {
         const auto [ref, is_new] = refs.try_emplace(run, stored.runs.size());
         if (is_new) {
             stored.runs.push_back(store::ref_to(branch_.runs.at(run)));

@@ -34,7 +34,7 @@ public:
     void add_earlier_telling(Signal& signal, std::span<const Signal> all) const;
 
     /// The place of a run. For one that is gone, that of its neighbour on one side.
-    [[nodiscard]] RunIndex place_of(const store::RunRef& run, Side side) const;
+    [[nodiscard]] RunIndex place_of(const store::RunRef& run, Neighbour neighbour) const;
 
     /// Makes these the branch's signals. Only a migration gives a stamp.
     void save(std::span<const Signal> signals, Stamp stamp = 0) const;

@@ -122,7 +122,7 @@ private:
     void set_occasion(RunNumber tonight, const std::map<std::string, store::Progress>& earlier) {
         std::optional<RunIndex> judged;
         for (const auto& entry : earlier) {
-            judged = std::max(judged.value_or(RunIndex()), stored_.place_of(entry.second.newest, Side::before));
+            judged = std::max(judged.value_or(RunIndex()), stored_.place_of(entry.second.newest, Neighbour::before));
         }
         const auto own = std::ranges::find(branch_.runs, tonight, &store::StoredRun::number);
         occasion_.tonight = std::min(RunIndex(own - branch_.runs.begin()), RunIndex(branch_.runs.size()) - 1);

@@ -77,22 +77,22 @@ struct BasicSignal {
 };
 using Signal = BasicSignal<RunIndex>;
 
-/// Where to look for a run that is gone.
-enum class Side { before, after };
+/// Which run stands in for one that is gone.
+enum class Neighbour { before, after };
 
-/// The same signal with its runs named in another way. `rename(run, side)` gives each its new name.
+/// The same signal with its runs named in another way. `rename(run, neighbour)` gives each its new name.
 template <typename To, typename From, typename Rename>
 [[nodiscard]] BasicSignal<To> with_runs(BasicSignal<From> from, const Rename& rename) {
     BasicSignal<To> to{.kind = from.kind,
                        .certain = from.certain,
                        .suite_wide = from.suite_wide,
-                       .start_run = rename(from.start_run, Side::before),
-                       .onset_run = rename(from.onset_run, Side::after),
-                       .end_run = rename(from.end_run, Side::after),
+                       .start_run = rename(from.start_run, Neighbour::before),
+                       .onset_run = rename(from.onset_run, Neighbour::after),
+                       .end_run = rename(from.end_run, Neighbour::after),
                        .id = std::move(from.id),
                        .former_ids = std::move(from.former_ids),
                        .recorded_cause = from.recorded_cause,
-                       .seen_run = rename(from.seen_run, Side::after),
+                       .seen_run = rename(from.seen_run, Neighbour::after),
                        .start = std::move(from.start),
                        .end = std::move(from.end),
                        .decision = std::move(from.decision),
@@ -100,10 +100,10 @@ template <typename To, typename From, typename Rename>
     for (const auto& episode : from.episodes) {
         to.episodes.push_back({.key = episode.key,
                                .kind = episode.kind,
-                               .start_run = rename(episode.start_run, Side::before),
-                               .onset_run = rename(episode.onset_run, Side::after),
-                               .end_run = rename(episode.end_run, Side::after),
-                               .base_run = rename(episode.base_run, Side::before),
+                               .start_run = rename(episode.start_run, Neighbour::before),
+                               .onset_run = rename(episode.onset_run, Neighbour::after),
+                               .end_run = rename(episode.end_run, Neighbour::after),
+                               .base_run = rename(episode.base_run, Neighbour::before),
                                .move = episode.move,
                                .now = episode.now,
                                .noise = episode.noise,
@@ -113,12 +113,12 @@ template <typename To, typename From, typename Rename>
                                .is_slight = episode.is_slight,
                                .grounds = episode.grounds});
         if (episode.back_run) {
-            to.episodes.back().back_run = rename(*episode.back_run, Side::after);
+            to.episodes.back().back_run = rename(*episode.back_run, Neighbour::after);
         }
     }
     for (auto& event : from.events) {
         to.events.push_back(
-            {event.stage, rename(event.run, Side::after), event.number, event.time, std::move(event.commit)});
+            {event.stage, rename(event.run, Neighbour::after), event.number, event.time, std::move(event.commit)});
     }
     return to;
 }

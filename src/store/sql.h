@@ -13,7 +13,7 @@ namespace regress::store {
 
 template <typename Value>
 [[nodiscard]] const Value& bindable(const Value& value) {
-    return value;
+    return value; // NOLINT(bugprone-return-const-ref-from-parameter): `query` binds it at once, and a copy may be large
 }
 [[nodiscard]] inline std::int64_t bindable(RunNumber number) {
     return static_cast<std::int64_t>(number);

@@ -27,10 +27,6 @@ struct Ragged {
     std::vector<Planted> regressions; ///< large, lasting, and with enough results on both sides
 };
 
-bool chance(Random& random, double probability) {
-    return uniform(random, 0, 1) < probability;
-}
-
 /// `kinds` has each run's kind of machine, or -1 where the machine did not take part.
 void add_series(Ragged& ragged, Random& random, Key key, std::span<const int> kinds, std::size_t commit) {
     const bool is_count = key->unit == "count";

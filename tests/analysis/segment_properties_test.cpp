@@ -13,15 +13,12 @@ using namespace regress::made_up;
 using analysis::Proposal;
 using analysis::Segmentation;
 using doctest::Approx;
+using simulation::chance;
 using simulation::normal;
 using simulation::Random;
 using simulation::uniform;
 
 namespace {
-
-bool chance(Random& random, double probability) {
-    return uniform(random, 0, 1) < probability;
-}
 
 /// With steps, ramps, spikes, and now and then zeros or values below them.
 Values draw_values(Random& random, bool is_count) {

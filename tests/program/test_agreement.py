@@ -88,9 +88,10 @@ def test_detect_has_every_large_step_that_nightly_told_and_that_held(history):
     for signal, member in steps_of(ask("backtest", "all.csv")["signals"]):
         key, size = key_of(member), math.log1p(member["change"])
         before, after = history.logs(key, last=run_of(signal["start"])), history.logs(key, run_of(signal["end"]))
-        if abs(size) >= max(LARGE, 4 * member["noise"]) and len(after) >= 3 and all((x - math.log(member["before"])) / size >= 0.5 for x in after[:3]):
+        lasts = len(after) >= 3 and all((x - math.log(member["before"])) / size >= 0.5 for x in after[:3])
+        if lasts and abs(size) >= max(LARGE, 4 * member["noise"]):
             held += 1
-            assert any(change["change"] * size > 0 and abs(change["index"] - len(before)) <= 2 for change in changes[key]), (key, signal["end"])
+            assert any(c["change"] * size > 0 and abs(c["index"] - len(before)) <= 2 for c in changes[key]), (key, signal["end"])
     assert held > 0
 
 
@@ -154,7 +155,8 @@ def test_compare_calls_what_detect_finds_between_two_runs_and_nothing_else(histo
         for row in ask("compare", f"c{first}", f"c{last}", "--db", "h.db")["comparisons"]:
             if not {first, last} <= set(history.results[key_of(row)]):
                 continue
-            between = [c for c in changes[key_of(row)] if c["kind"] != "variance" and first < run_of(c["end"]) and run_of(c["start"]) < last]
+            between = [c for c in changes[key_of(row)]
+                       if c["kind"] != "variance" and first < run_of(c["end"]) and run_of(c["start"]) < last]
             if row["verdict"] in ("regressed", "improved"):
                 assert any(c["change"] * row["change"] > 0 for c in between), row
             elif row["verdict"] == "unchanged" and len(between) == 1 and between[0]["kind"] == "step":

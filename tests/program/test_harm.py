@@ -96,7 +96,9 @@ def test_a_step_within_a_pools_spread_is_not_put_down_to_the_code():
     is_fast = [n < 60 and random.Random(n).random() < 0.4 for n in range(64)]
 
     def cause(size, rare):
-        path = history(64, times(lambda b, n: (1 if is_fast[n] else 1.3 - 0.05 * (b % 5)) * (size if b == 0 and (n >= 60 or n in rare) else 1)))
+        def level(b, n):
+            return (1 if is_fast[n] else 1.3 - 0.05 * (b % 5)) * (size if b == 0 and (n >= 60 or n in rare) else 1)
+        path = history(64, times(level))
         return [signal["cause"] for signal in standing(path)]
     # The other benchmarks show that no fast runner came. But they would not show a kind that moves b0 alone.
     assert (cause(3, []), cause(0.8, []), cause(0.6, [26, 33])) == (["code"], ["code"], ["unknown"])

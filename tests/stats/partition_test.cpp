@@ -8,6 +8,7 @@
 using namespace regress;
 using namespace regress::stats;
 using doctest::Approx;
+using made_up::timing;
 using made_up::Values;
 using simulation::normal;
 using simulation::Random;
@@ -15,8 +16,6 @@ using simulation::Random;
 namespace {
 
 using Places = std::vector<std::size_t>;
-
-constexpr Resolution timing{.least = 0.01, .floor = 0.0005};
 
 Values logs_of(Values values) {
     std::ranges::transform(values, values.begin(), [](double value) { return std::log(value); });

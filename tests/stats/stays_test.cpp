@@ -9,12 +9,12 @@
 using namespace regress;
 using namespace regress::stats;
 using doctest::Approx;
+using made_up::timing;
 using made_up::Values;
 
 namespace {
 
 constexpr Beyond high{.boundary = 0.1};
-constexpr Resolution timing{.least = 0.01, .floor = 0.0005};
 
 /// A `#` is 0.2, and a `.` is 0.
 Values drawn(std::string_view picture) {

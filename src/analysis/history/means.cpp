@@ -51,7 +51,7 @@ bool has_skew_stepped(const Series& series) {
 
 /// The median skew of the results that lie nearest to one side of a change.
 template <typename Iterator, typename Predicate>
-double skew_beside(Iterator point, Iterator end, const Predicate& is_of_level) {
+double skew_beside(Iterator point, const Iterator& end, const Predicate& is_of_level) {
     std::vector<double> skews;
     for (; point != end && is_of_level(point->run) && skews.size() < most_after_skew; ++point) {
         if (point->has_mean()) {

@@ -2,6 +2,7 @@
 
 #include "model/move.h"
 
+#include <cstdint>
 #include <span>
 
 namespace regress::analysis {

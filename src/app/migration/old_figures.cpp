@@ -60,9 +60,9 @@ private:
     std::optional<analysis::Crossing> crossing_of(const OldEpisode& episode, const std::vector<store::RunRef>& runs) {
         // Enough for a level, and few enough that a later change seldom falls among them.
         constexpr std::size_t runs_after = 5;
-        const auto start = places_.place_of(runs.at(episode.start_run), Side::before);
-        const auto onset = places_.place_of(runs.at(episode.onset_run), Side::after);
-        const auto end = places_.place_of(runs.at(episode.end_run), Side::after);
+        const auto start = places_.place_of(runs.at(episode.start_run), Neighbour::before);
+        const auto onset = places_.place_of(runs.at(episode.onset_run), Neighbour::after);
+        const auto end = places_.place_of(runs.at(episode.end_run), Neighbour::after);
         if (start >= onset) {
             return std::nullopt;
         }
