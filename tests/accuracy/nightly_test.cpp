@@ -41,6 +41,26 @@ TEST_CASE("nightly catches steps, places them, and seldom cries wolf") {
     CHECK(false_signals <= 35); // in 4,000 runs
 }
 
+TEST_CASE("a suspected step that is smaller than its noise is never given as all but sure") {
+    Random random(11);
+    int suspicions = 0;
+    int sure = 0;
+    const auto count = [&](RunIndex /*run*/, const std::vector<SignalView>& signals) {
+        for (const auto& signal : signals) {
+            if (signal.kind == Kind::step && signal.state == SignalState::suspected &&
+                std::ranges::all_of(signal.episodes, [](const Episode& one) { return one.move_size() < one.noise; })) {
+                ++suspicions;
+                sure += signal.probability() > 0.99 ? 1 : 0;
+            }
+        }
+    };
+    for (int repeat = 0; repeat < 40; ++repeat) {
+        static_cast<void>(analysis::judge(fleet(random, 60, 130), {}, count));
+    }
+    CHECK(suspicions > 10);
+    CHECK(sure == 0);
+}
+
 TEST_CASE("a suite that creeps is one drift, or a few") {
     std::size_t signals = 0;
     for (unsigned seed = 0; seed < 20; ++seed) {

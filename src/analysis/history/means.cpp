@@ -141,7 +141,7 @@ std::optional<SkewWindow::Step> SkewWindow::step_at(std::size_t onset) const {
     return Step{.start = earlier.back().turn,
                 .onset = later.front().turn,
                 .size = size,
-                .probability = stats::changes_per_result / (stats::changes_per_result + by_chance)};
+                .probability = stats::chance_of_change(by_chance)};
 }
 
 History with_means(History history) {

@@ -5,6 +5,7 @@
 #include "analysis/verdicts/ratios.h"
 #include "signals/cause.h"
 #include "signals/matching.h"
+#include "stats/distributions.h"
 
 #include <unordered_map>
 
@@ -48,6 +49,12 @@ bool is_as_seen(const Change& change, const Episode& seen, double expected, cons
     // About half is left of a step out of two modes, whose median lies between them.
     constexpr double least_share = 0.4;
     return !seen.is_of_level() || change.episode.move_size() >= least_share * std::abs(expected);
+}
+
+/// The chance of a change by its own figures, without what the detector knows of the suite.
+double chance_by_figures(const Episode& episode) {
+    const double by_chance = episode.error > 0 ? 2 * stats::normal_cdf(-episode.move_size() / episode.error) : 0;
+    return stats::chance_of_change(by_chance);
 }
 
 class SightingJudge {
@@ -153,6 +160,7 @@ private:
                 taken_.push_back({{.episode = *unstable, .certain = true, .previous_run = change.previous_run}});
             }
         }
+        const bool is_detector_sure = finding.certain;
         finding.certain &= is_as_seen(change, seen, sighting.expected, series);
         finding.may_join = finding.certain && standing == Standing::waiting;
         finding.certain &= standing == Standing::lasting || standing == Standing::returning;
@@ -160,6 +168,10 @@ private:
         // That the suite moved is no reason for a signal at another place.
         finding.only_joins |= finding.suite_wide && standing != Standing::overdue &&
                               (change.episode.start_run >= seen.end_run || change.episode.end_run <= seen.start_run);
+        // The detector's certainty does not pass to a change that the results hold back.
+        if (is_detector_sure && !finding.certain && finding.episode.is_of_level()) {
+            finding.episode.probability = std::min(seen.probability, chance_by_figures(change.episode));
+        }
         finding.only_returns = standing == Standing::returning;
         if (standing != Standing::over) {
             taken_.push_back(std::move(sighting));

@@ -88,7 +88,7 @@ bool is_level(std::span<const double> values, const Stay& stay, const Visits& vi
 
 double probability_of(const Visits& visits, double lasting) {
     const double visit_rate = (real(visits.count) + prior_beyond) / (real(visits.among) + prior_beyond + prior_within);
-    return changes_per_result / (changes_per_result + visit_rate * lasting);
+    return chance_of_change(visit_rate * lasting);
 }
 
 } // namespace

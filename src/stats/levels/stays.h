@@ -34,6 +34,11 @@ constexpr std::size_t settled_stay = 6;
 // A benchmark changes about twice a year.
 constexpr double changes_per_result = 1.0 / 200;
 
+/// The chance that results are a change, when noise alone would make them with the given chance.
+[[nodiscard]] constexpr double chance_of_change(double by_chance) {
+    return changes_per_result / (changes_per_result + by_chance);
+}
+
 /// One side of a boundary.
 struct Beyond {
     double boundary = 0;
