@@ -32,9 +32,6 @@ struct LevelFit {
     double scale = 0;           ///< the standard deviation about the levels
 };
 
-// The prior probability that a benchmark changes on a given run: about twice a year.
-constexpr double usual_hazard = 1.0 / 200;
-
 /// Every change in one series, with hindsight.
 ///
 /// Changes of variance are found first, from successive differences. Steps come from `jump_probabilities`, run

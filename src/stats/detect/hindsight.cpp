@@ -1,5 +1,6 @@
 #include "stats/detect/hindsight.h"
 
+#include "stats/levels/stays.h"
 #include "stats/noise/kinds.h"
 #include "support/parallel.h"
 
@@ -45,7 +46,7 @@ struct Hindsight::Sampled {
     double share = 1;
 };
 
-Hindsight::Hindsight(const Suite& suite) : runs_(suite.runs.size()), hazards_(runs_.size(), usual_hazard) {
+Hindsight::Hindsight(const Suite& suite) : runs_(suite.runs.size()), hazards_(runs_.size(), changes_per_result) {
     for (const auto& run : suite.runs) {
         hosts_.push_back({.name = run.host});
     }
@@ -179,10 +180,10 @@ void Hindsight::learn_changes(std::vector<Sampled>& sample) {
     }
     prior_ = NoisePrior::learn(noises);
     // Counts within three standard deviations of chance, a benchmark's own change among them, add nothing.
-    const double by_chance = usual_hazard * real(sample.size());
+    const double by_chance = changes_per_result * real(sample.size());
     for (std::size_t run = 0; run < changed.size(); ++run) {
         const double excess = changed[run] - 1 - by_chance - 3 * std::sqrt(by_chance);
-        hazards_[run] = std::min(0.5, usual_hazard + std::max(0.0, excess) / real(sample.size()));
+        hazards_[run] = std::min(0.5, changes_per_result + std::max(0.0, excess) / real(sample.size()));
     }
 }
 

@@ -31,7 +31,7 @@ constexpr double large_size = 0.15;
 // A large move that has held for this many results is a level, even in a series that keeps making such moves.
 constexpr std::size_t settled_stay = 6;
 
-// A benchmark changes about twice a year.
+// The prior probability that a benchmark changes on a given run: about twice a year.
 constexpr double changes_per_result = 1.0 / 200;
 
 /// The chance that results are a change, when noise alone would make them with the given chance.
