@@ -102,18 +102,18 @@ bool holds_culprit(const bisect::Gap& gap, const Project& project) {
 
 Noise steady_noise(Random& random, double deviation, double spike_share, double drift) {
     return [=, &random, level = 0.0]() mutable {
-        const double spike = uniform(random, 0, 1) < spike_share ? uniform(random, 4, 20) : 0;
+        const double spike = chance(random, spike_share) ? uniform(random, 4, 20) : 0;
         return (level += drift) + deviation * (normal(random) + spike);
     };
 }
 
 Noise spells(Random& random, double deviation) {
     return [=, &random, load = 0.0, wander = 0.0]() mutable {
-        if (uniform(random, 0, 1) < 0.04) {
-            load = uniform(random, 0, 1) < 0.4 ? 0 : uniform(random, 2, 10);
+        if (chance(random, 0.04)) {
+            load = chance(random, 0.4) ? 0 : uniform(random, 2, 10);
         }
         wander = 0.9 * wander + 0.5 * normal(random);
-        const double spike = uniform(random, 0, 1) < 0.03 ? uniform(random, 3, 10) : 0;
+        const double spike = chance(random, 0.03) ? uniform(random, 3, 10) : 0;
         return deviation * (load + wander + spike + (0.6 + load / 8) * normal(random));
     };
 }

@@ -32,7 +32,7 @@ History fleet(Random& random, std::size_t benchmarks, std::size_t nights) {
     std::vector<double> machine;
     for (std::size_t night = 0; night < nights; ++night) {
         history.runs.push_back({.id = fmt::format("gh{}", night), .commit = fmt::format("c{}", night)});
-        machine.push_back(0.005 * normal(random) + (uniform(random, 0, 1) < 0.03 ? uniform(random, 0.03, 0.1) : 0));
+        machine.push_back(0.005 * normal(random) + (chance(random, 0.03) ? uniform(random, 0.03, 0.1) : 0));
     }
     for (std::size_t b = 0; b < benchmarks; ++b) {
         Series series{key(b)};

@@ -92,7 +92,7 @@ TEST_CASE("durations converge on the true survival, and keep sizes and series ap
     for (int shift = 0; shift < 4000; ++shift) {
         bool has_ended = false;
         for (std::size_t age = 1; age < shift_horizon && !has_ended; ++age) {
-            has_ended = age <= 3 && simulation::uniform(random, 0, 1) < 0.3;
+            has_ended = age <= 3 && simulation::chance(random, 0.3);
             durations.see(0.04, age, has_ended, 1);
         }
     }
