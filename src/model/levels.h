@@ -14,6 +14,7 @@ struct Change {
     RunIndex previous_run; ///< of the result before that
     RunIndex baseline_run; ///< where the level before it began
     bool is_stay = false;  ///< the results alone show it, without a model of their noise
+    double p_value = 0;    ///< of a change of level, by the test behind its interval; 0 where the results are too few
 };
 
 /// The runs in which one machine took part.

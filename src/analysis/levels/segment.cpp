@@ -123,6 +123,14 @@ Change placed_change(Key key, Kind kind, const stats::Cut& cut, const Segmentati
             .previous_run = results[cut.first - 1].run};
 }
 
+/// Nothing where the two levels leave no result to judge their noise by.
+std::optional<stats::Estimate> estimate_of(const Move& move, double error, std::size_t results) {
+    if (results <= 2) {
+        return std::nullopt;
+    }
+    return stats::Estimate{size_of(move), error, real(results - 2)};
+}
+
 Change change_of_level(Key key, stats::Partition::Change found, const Segmentation& series) {
     found.cut.range = range_over_visit(found.cut, series);
     const auto& before = series.levels[found.before];
@@ -141,7 +149,11 @@ Change change_of_level(Key key, stats::Partition::Change found, const Segmentati
     // Levels wander, so beyond a few dozen more results pin one down no better.
     const auto counted = [](const stats::Plateau& level) { return std::min(level.size(), recent_results); };
     episode.error = stats::error_between(episode.noise, counted(before), counted(after));
-    add_interval(episode.move, episode.error, counted(before) + counted(after));
+    const auto results = counted(before) + counted(after);
+    add_interval(episode.move, episode.error, results);
+    if (const auto estimate = estimate_of(episode.move, episode.error, results)) {
+        change.p_value = estimate->p_value();
+    }
     // The detector cuts a ramp into steps of about this size.
     episode.is_slight =
         found.cut.is_drift || episode.move_size() < std::max(4 * episode.noise, 2.5 * series.policy.min_effect);
@@ -257,8 +269,9 @@ Segmentation segment(Key key, std::span<const Point> points, const Origins& orig
 }
 
 void add_interval(Move& move, double error, std::size_t results) {
-    if (results > 2 && move.change && move.after > 0) {
-        const double factor = std::exp(stats::Estimate{0, error, real(results - 2)}.margin());
+    const auto estimate = estimate_of(move, error, results);
+    if (estimate && move.change && move.after > 0) {
+        const double factor = std::exp(estimate->margin());
         move.interval = {(1 + *move.change) / factor - 1, (1 + *move.change) * factor - 1};
     }
 }

@@ -5,7 +5,6 @@
 #include "analysis/verdicts/ratios.h"
 #include "signals/cause.h"
 #include "signals/matching.h"
-#include "stats/distributions.h"
 
 #include <unordered_map>
 
@@ -49,12 +48,6 @@ bool is_as_seen(const Change& change, const Episode& seen, double expected, cons
     // About half is left of a step out of two modes, whose median lies between them.
     constexpr double least_share = 0.4;
     return !seen.is_of_level() || change.episode.move_size() >= least_share * std::abs(expected);
-}
-
-/// The chance of a change by its own figures, without what the detector knows of the suite.
-double chance_by_figures(const Episode& episode) {
-    const double by_chance = episode.error > 0 ? 2 * stats::normal_cdf(-episode.move_size() / episode.error) : 0;
-    return stats::chance_of_change(by_chance);
 }
 
 class SightingJudge {
@@ -169,8 +162,8 @@ private:
         finding.only_joins |= finding.suite_wide && standing != Standing::overdue &&
                               (change.episode.start_run >= seen.end_run || change.episode.end_run <= seen.start_run);
         // The detector's certainty does not pass to a change that the results hold back.
-        if (is_detector_sure && !finding.certain && finding.episode.is_of_level()) {
-            finding.episode.probability = std::min(seen.probability, chance_by_figures(change.episode));
+        if (is_detector_sure && !finding.certain) {
+            finding.episode.probability = std::min(seen.probability, stats::chance_of_change(change.p_value));
         }
         finding.only_returns = standing == Standing::returning;
         if (standing != Standing::over) {
