@@ -1,6 +1,5 @@
 #include "config/settings.h"
 
-#include "model/meaning.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
@@ -90,12 +89,6 @@ std::vector<ProfilePlace> read_profile_places(const Yaml& node) {
     return places;
 }
 
-/// Whether `test` holds for any name that a series goes by.
-template <typename Test>
-bool any_name(const SeriesKey& key, Test test) {
-    return test(key.benchmark) || test(label(key)) || (has_scope(key) && test(label(without_scope(key))));
-}
-
 /// A pattern must fit the whole name, and other text any part.
 bool picks(std::string_view filter, const SeriesKey& key) {
     return text::contains(label(key), filter) || fits(filter, key);
@@ -106,10 +99,6 @@ bool is_named(const Rule& rule, const SeriesKey& key) {
 }
 
 } // namespace
-
-bool fits(std::string_view pattern, const SeriesKey& key) {
-    return any_name(key, [&](const std::string& name) { return text::matches(pattern, name); });
-}
 
 std::vector<std::string> idle_rules(const Settings& settings, std::span<const Key> keys) {
     std::vector<std::string> warnings;
@@ -134,9 +123,8 @@ std::vector<std::string> idle_rules(const Settings& settings, std::span<const Ke
 }
 
 Policy Settings::policy(const SeriesKey& key) const {
-    const auto better = known_direction(key);
-    Policy result{min_effect, better.value_or(key.better), !better,
-                  follows_speed(key) ? Direction::neither : Direction::both};
+    Policy result{min_effect, better_of(key), !key.meaning.better,
+                  key.meaning.sort == Sort::work ? Direction::neither : Direction::both};
     for (const auto& rule : rules) {
         if (!text::matches(rule.metric, key.metric) || !is_named(rule, key)) {
             continue;
@@ -177,8 +165,10 @@ Settings read_settings(const Yaml& document) {
     }
     std::ranges::transform(document["readers"].items(), std::back_inserter(settings.mappings.json), read_mapping);
     for (const auto& column : document["columns"].members()) {
+        constexpr std::array roles{Role::parameter, Role::result, Role::remark, Role::trial,
+                                   Role::iteration, Role::status, Role::fact};
         settings.mappings.columns[text::lower(column.key())] =
-            static_cast<ColumnRole>(column.choice({"identity", "result", "remark"}));
+            roles.at(column.choice({"identity", "result", "remark", "trial", "iteration", "status", "environment"}));
     }
     settings.mappings.profiles = read_profile_places(document["profile_files"]);
     document["score"].allow({"domains"});

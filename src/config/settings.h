@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/matrix.h"
+#include "config/patterns.h"
 #include "config/recipe.h"
 #include "model/key.h"
 #include "model/mapping.h"
@@ -75,8 +76,5 @@ struct Settings {
 
 /// A warning for each rule that applies to none of the series.
 [[nodiscard]] std::vector<std::string> idle_rules(const Settings& settings, std::span<const Key> keys);
-
-/// Whether a pattern with `*` and `?` fits a series' benchmark or its whole label, now or under a former key.
-[[nodiscard]] bool fits(std::string_view pattern, const SeriesKey& key);
 
 } // namespace regress::config

@@ -1,6 +1,6 @@
 #include "ingest/fields.h"
 
-#include "model/meaning.h"
+#include "model/guess.h"
 #include "model/units.h"
 #include "support/limits.h"
 #include "support/numbers.h"
@@ -150,7 +150,7 @@ Labels without_figures(Labels fields) {
         // A size in the name, or a count, is more often an input's than a result's.
         const auto words = words_of(name);
         const auto unit = unit_in_name(name.substr(name.rfind('.') + 1)).unit;
-        const auto sort = sort_of({"", text::join(words, "_"), {}, unit.name});
+        const auto sort = guess_meaning(text::join(words, "_"), unit).sort;
         return looks_measured(value) || is_of_speed(sort) || sort == Sort::failures ||
                text::has_any(words, {"mean", "median", "avg", "std", "stddev", "peak", "rss", "usage", "used", "score",
                                      "accuracy", "loss", "completed", "total"});

@@ -2,7 +2,6 @@
 
 #include "ingest/readings.h"
 #include "model/condense.h"
-#include "model/meaning.h"
 
 #include <algorithm>
 #include <mutex>
@@ -183,8 +182,8 @@ void mark_unlike(std::span<const std::vector<ResultOfRun>> groups) {
             pooled.trials = {pooled.trials.begin() + 1, pooled.trials.end() - 1};
         }
         // Small counts, far tails and times lost to chance do treble by themselves.
-        if (discord(pooled) && range_of(key) != Range::not_negative &&
-            (sort_of(key) == Sort::speed || sort_of(key) == Sort::size || key.metric == "value" ||
+        if (discord(pooled) && key.meaning.range != Range::not_negative &&
+            (key.meaning.sort == Sort::speed || key.meaning.sort == Sort::size || key.metric == "value" ||
              key.metric == "instructions")) {
             unlike.emplace_back(rows);
         }

@@ -31,8 +31,9 @@ Key key_of(Subject subject) {
             subject.dimensions[std::string(scope_prefix) + name] = std::move(value);
         }
     }
-    const auto* key = intern({std::move(subject.benchmark), std::move(subject.metric), std::move(subject.dimensions),
-                              std::move(subject.unit.name), subject.unit.better, subject.unit.better_guessed});
+    const auto* key =
+        intern({std::move(subject.benchmark), std::move(subject.metric), std::move(subject.dimensions),
+                std::move(subject.unit.name), subject.unit.better, subject.unit.better_guessed, subject.meaning});
     SeriesCount::see(key);
     return key;
 }

@@ -63,8 +63,9 @@ struct Subject {
     std::string metric;
     Unit unit;
     Labels dimensions;
-    Labels scope;   ///< see `scope_of`
-    Labels details; ///< see `add_details`
+    Labels scope;    ///< see `scope_of`
+    Labels details;  ///< see `add_details`
+    Meaning meaning; ///< left unstated only for a metric that the harness's user named
 };
 
 /// Drops empty dimensions, and refuses names that are empty or too long, and a file's series past their limit.

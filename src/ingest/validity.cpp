@@ -1,7 +1,6 @@
 #include "ingest/validity.h"
 
 #include "model/condense.h"
-#include "model/meaning.h"
 #include "support/numbers.h"
 #include "support/quantile.h"
 #include "support/text.h"
@@ -20,14 +19,12 @@ constexpr double tolerated_failures = 0.01;
 /// What the harness said of one benchmark at one time.
 using Row = std::vector<Measurement*>;
 
-/// `sort_of`, remembered, since a history asks it for each series in each run.
 Sort sort_of(const Measurement& measurement) {
-    thread_local std::vector<std::optional<Sort>> sorts;
-    const auto serial = measurement.key->serial;
-    if (serial >= sorts.size()) {
-        sorts.resize(2 * serial + 1);
-    }
-    return sorts[serial] ? *sorts[serial] : sorts[serial].emplace(regress::sort_of(*measurement.key));
+    return measurement.key->meaning.sort;
+}
+
+Standing standing_of(const Measurement* one) {
+    return one->key->meaning.standing;
 }
 
 bool has_speed(const Measurement* one) {
@@ -35,7 +32,7 @@ bool has_speed(const Measurement* one) {
 }
 
 bool took_time(const Measurement* one) {
-    return has_speed(one) && one->value > 0 && range_of(*one->key) == Range::positive;
+    return has_speed(one) && one->value > 0 && one->key->meaning.range == Range::positive;
 }
 
 void discount(Measurement& measurement, Status status, Flaw flaw) {
@@ -50,10 +47,10 @@ bool reaches_zero(const Measurement& measurement) {
 
 /// Drops the trials that cannot be, and says whether a figure is left.
 bool keep_possible(Measurement& measurement) {
-    const auto range = range_of(*measurement.key);
+    const auto range = measurement.key->meaning.range;
     const auto is_possible = [&](double value) {
         return value > 0 || range == Range::any || (range == Range::unknown && value != -1) ||
-               (value == 0 && range == Range::not_negative);
+               (value == 0 && (range == Range::not_negative || range == Range::share || range == Range::percent));
     };
     std::erase_if(measurement.trials, [&](const Trial& trial) { return !is_possible(trial.centre); });
     if (!is_possible(measurement.value) && !measurement.trials.empty()) {
@@ -65,7 +62,7 @@ bool keep_possible(Measurement& measurement) {
 /// Times beside a rate of 0 are those of giving up, unless another rate shows that work was done.
 void discount_if_idle(const Row& row) {
     if (std::ranges::any_of(
-            row, [](const Measurement* one) { return took_time(one) && one->key->better == Better::higher; })) {
+            row, [](const Measurement* one) { return took_time(one) && better_of(*one->key) == Better::higher; })) {
         return;
     }
     for (auto* one : row) {
@@ -81,12 +78,13 @@ void discount_impossible(const Row& row) {
     Row impossible;
     std::ranges::copy_if(row, std::back_inserter(impossible),
                          [](Measurement* one) { return reaches_zero(*one) && !keep_possible(*one); });
-    const auto is_the_time = [](const Measurement* one) { return one->key->metric == "time"; };
+    const auto is_the_time = [](const Measurement* one) {
+        return standing_of(one) != Standing::side && better_of(*one->key) == Better::lower;
+    };
     bool got_nothing_done = false;
     for (auto* one : impossible) {
-        const bool is_rate = one->key->better == Better::higher;
-        const bool is_of_work =
-            is_rate && text::is_one_of(one->key->unit, {"", "ops/s", "req/s", "requests/s", "tokens/s", "samples/s"});
+        const bool is_rate = better_of(*one->key) == Better::higher;
+        const bool is_of_work = is_rate && standing_of(one) != Standing::side;
         const bool is_side_figure =
             !is_of_speed(sort_of(*one)) || (one->value == 0 && !is_the_time(one) && !is_of_work &&
                                             std::ranges::any_of(row, [&](const Measurement* other) {
@@ -99,8 +97,7 @@ void discount_impossible(const Row& row) {
     if (got_nothing_done) {
         discount_if_idle(row);
     }
-    // Inductor writes a speedup of 0 for a model that failed, and fills its row with zeros.
-    if (std::ranges::any_of(impossible, [](const Measurement* one) { return one->key->metric == "speedup"; })) {
+    if (std::ranges::any_of(impossible, [](const Measurement* one) { return standing_of(one) == Standing::vital; })) {
         std::ranges::for_each(row, [](Measurement* one) { discount(*one, Status::failed, Flaw::impossible); });
     }
 }
@@ -114,14 +111,13 @@ bool counts_requests(std::string_view name) {
 /// The share of requests that a figure says failed. A count is of all of them, unless the row says how many were sent.
 double failed_share(const Measurement& figure, const Row& row) {
     const auto& key = *figure.key;
-    const auto name = text::lower(has_plain_metric(key) ? key.benchmark : key.metric);
     if (sort_of(figure) == Sort::check) {
-        return key.metric == "share" ? 1 - figure.value : 0;
+        return key.meaning.range == Range::share ? 1 - figure.value : 0;
     }
-    if (key.unit == "%" || name.ends_with("pct") || name.ends_with("percent")) {
+    if (key.meaning.range == Range::percent) {
         return figure.value / 100;
     }
-    if (key.metric == "share" || name.ends_with("rate")) {
+    if (key.meaning.range == Range::share) {
         return figure.value;
     }
     double sent = 1;
@@ -192,7 +188,7 @@ void discount_broken_rows(std::vector<Measurement>& rows) {
     }
     for (const auto& row : rows_of(rows, false)) {
         if (std::ranges::any_of(row, [](const Measurement* one) {
-                return one->flaw == Flaw::impossible && names_only_a_rate(*one->key);
+                return one->flaw == Flaw::impossible && standing_of(one) == Standing::row_rate;
             })) {
             discount_if_idle(row);
         }

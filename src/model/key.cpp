@@ -1,5 +1,6 @@
 #include "model/key.h"
 
+#include "model/guess.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -17,7 +18,44 @@ namespace {
 constexpr std::array machine_dimensions{"machine", "device", "os"};
 
 auto fields(const SeriesKey& key) {
-    return std::tie(key.benchmark, key.metric, key.dimensions, key.unit, key.better, key.better_guessed);
+    const auto& meaning = key.meaning;
+    return std::tie(key.benchmark, key.metric, key.dimensions, key.unit, key.better, key.better_guessed, meaning.sort,
+                    meaning.better, meaning.range, meaning.standing, meaning.resolution);
+}
+
+/// Remembered, since every result of a history asks.
+Meaning suggested_meaning(const SeriesKey& key) {
+    thread_local std::map<std::tuple<std::string, std::string, Better, bool>, Meaning, std::less<>> known;
+    const auto question = std::tie(key.metric, key.unit, key.better, key.better_guessed);
+    auto found = known.find(question);
+    if (found == known.end()) {
+        found = known.emplace(question, guess_meaning(key.metric, {key.unit, 1, key.better, key.better_guessed})).first;
+    }
+    return found->second;
+}
+
+/// A bare number or truth value means nothing without its name.
+std::string entry_text(std::string_view name, const std::string& value) {
+    const bool needs_name =
+        value.find_first_not_of("0123456789.-") == std::string::npos || value == "true" || value == "false";
+    return needs_name ? std::string(name) + "=" + value : value;
+}
+
+template <typename Test>
+std::string label_showing(const SeriesKey& key, Test shows) {
+    std::string text = key.benchmark;
+    if (key.metric != "time" && key.metric != "value") {
+        text.append(" ").append(key.metric);
+    }
+    std::vector<std::string> shown;
+    for (const auto& [name, value] : key.dimensions) {
+        if (!name.starts_with(scope_prefix)) {
+            shown.push_back(entry_text(name, value));
+        } else if (shows(name)) {
+            shown.push_back(scope_entry_text(std::string_view(name).substr(scope_prefix.size()), value));
+        }
+    }
+    return shown.empty() ? text : text + " (" + text::join(shown, ", ") + ")";
 }
 
 struct KeyHash {
@@ -88,6 +126,9 @@ Namesakes& namesakes() {
 Key intern(SeriesKey key) {
     static auto& buckets = *new std::array<Bucket, 61>; // never freed: the keys outlive everything that points at them
     static std::atomic<std::size_t> serials{0};
+    if (key.meaning.sort == Sort::unstated) {
+        key.meaning = suggested_meaning(key);
+    }
     auto& bucket = buckets[KeyHash{}(key) % buckets.size()];
     const std::scoped_lock lock(bucket.mutex);
     if (const auto known = bucket.keys.find(key); known != bucket.keys.end()) {
@@ -98,6 +139,14 @@ Key intern(SeriesKey key) {
         namesakes().add(key);
     }
     return &*bucket.keys.insert(std::move(key)).first;
+}
+
+std::string declared_meaning(const SeriesKey& key) {
+    return key.meaning == suggested_meaning(key) ? "" : text_of(key.meaning);
+}
+
+bool has_plain_metric(const SeriesKey& key) {
+    return text::is_one_of(key.metric, {"time", "throughput", "size", "value", "share"});
 }
 
 std::string identity(const SeriesKey& key) {
@@ -135,23 +184,17 @@ SeriesKey without_scope(SeriesKey key) {
 }
 
 std::string label(const SeriesKey& key) {
-    std::string text = key.benchmark;
-    if (key.metric != "time" && key.metric != "value") {
-        text.append(" ").append(key.metric);
-    }
-    std::vector<std::string> shown;
-    for (const auto& [name, value] : key.dimensions) {
-        const bool is_scope = name.starts_with(scope_prefix);
-        // A bare number or truth value means nothing without its name.
-        const bool needs_name =
-            value.find_first_not_of("0123456789.") == std::string::npos || value == "true" || value == "false";
-        if (!is_scope || name == "scope:occurrence" || namesakes().differ_in(key, name)) {
-            auto bare = name.substr(is_scope ? scope_prefix.size() : 0);
-            bare.erase(0, is_scope && bare.starts_with(detail_prefix) ? detail_prefix.size() : 0);
-            shown.push_back((needs_name ? bare + "=" : "") + value);
-        }
-    }
-    return shown.empty() ? text : text + " (" + text::join(shown, ", ") + ")";
+    return label_showing(
+        key, [&](const std::string& name) { return name == "scope:occurrence" || namesakes().differ_in(key, name); });
+}
+
+std::string label_with(const SeriesKey& key, const Labels& scope) {
+    return label_showing(key,
+                         [&](const std::string& name) { return scope.contains(name.substr(scope_prefix.size())); });
+}
+
+std::string scope_entry_text(std::string_view name, const std::string& value) {
+    return entry_text(name.substr(name.starts_with(detail_prefix) ? detail_prefix.size() : 0), value);
 }
 
 std::string machine_of(const SeriesKey& key) {

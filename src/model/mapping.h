@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/field.h"
 #include "model/key.h"
 
 #include <filesystem>
@@ -27,10 +28,8 @@ struct Mapping {
 
     std::optional<Better> better;
     Labels dimensions;
+    std::string runs; ///< a list of runs, at each of which `results`, `commit` and `time` then start
 };
-
-/// What an entry of `columns:` says that a table's column is.
-enum class ColumnRole { identity, result, remark };
 
 /// Where a run keeps the profiles of some benchmarks.
 struct ProfilePlace {
@@ -42,7 +41,7 @@ struct ProfilePlace {
 /// What the settings say about reading results.
 struct Mappings {
     std::vector<Mapping> json;
-    std::map<std::string, ColumnRole> columns; ///< by title, in small letters
+    std::map<std::string, Role> columns; ///< by title, in small letters
     std::vector<ProfilePlace> profiles;
 };
 

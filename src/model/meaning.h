@@ -1,14 +1,17 @@
 #pragma once
 
-#include "model/key.h"
-
+#include <cstdint>
 #include <optional>
+#include <string>
 
-/// What a series' name and unit say about its figures, whichever harness wrote them.
+/// What a series' figures mean. Its reader says so once, and the series' key carries it from then on.
 namespace regress {
 
+enum class Better : std::uint8_t { lower, higher };
+
 /// Series of one sort are disturbed alike, so they may learn their noise from each other.
-enum class Sort {
+enum class Sort : std::uint8_t {
+    unstated, ///< only until a key is interned
     speed,    ///< durations and rates
     tail,     ///< high percentiles and spreads of durations, which rest on few samples
     ratio,    ///< of two speeds, which cancels the machine out
@@ -16,39 +19,67 @@ enum class Sort {
     count,    ///< of calls, allocations or instructions
     failures, ///< how many requests failed, or what share of them
     check,    ///< whether the output was right, or what share of it
+    load,     ///< the share of a processor or of memory that was in use
+    work,     ///< what rises when the code gets faster, though it is no speed: the frames or samples that fit in a time
     other
 };
-[[nodiscard]] Sort sort_of(const SeriesKey& key);
+
+/// The figures that a series can have.
+enum class Range : std::uint8_t {
+    any,          ///< a difference
+    unknown,      ///< any but -1, which harnesses write for no figure
+    not_negative, ///< a count, or time lost to what need not happen, such as a collector's pauses
+    share,        ///< from 0 to 1
+    percent,      ///< from 0 to 100
+    positive,     ///< the time that work takes, or its rate
+    sampled ///< the memory or the share of a processor in use, for which harnesses write 0 or -1 if they cannot tell
+};
+
+/// What a 0 that is out of range says of the figures that were measured with it.
+enum class Standing : std::uint8_t {
+    side,     ///< it was not taken, if the others show that work was done
+    headline, ///< the benchmark took no time, or got nothing done
+    vital,    ///< the harness fills the row of a benchmark that failed with zeros
+    row_rate  ///< nothing got done in any benchmark of a table's row
+};
+
+struct Meaning {
+    Sort sort = Sort::unstated;
+    std::optional<Better> better; ///< absent if nothing says
+    Range range = Range::unknown;
+    Standing standing = Standing::side;
+    double resolution = 0; ///< the step to which the harness rounds, in the series' unit; 0 if only the values tell
+    bool operator==(const Meaning&) const = default;
+};
 
 [[nodiscard]] inline bool is_of_speed(Sort sort) {
     return sort == Sort::speed || sort == Sort::tail || sort == Sort::ratio;
 }
 
-/// The figures that a series can have.
-enum class Range {
-    any,          ///< a difference
-    unknown,      ///< any but -1, which harnesses write for no figure
-    not_negative, ///< a count, or time lost to what need not happen, such as a collector's pauses
-    positive,     ///< the time that work takes, or its rate
-    sampled ///< the memory or the share of a processor in use, for which harnesses write 0 or -1 if they cannot tell
-};
-[[nodiscard]] Range range_of(const SeriesKey& key);
+[[nodiscard]] std::string_view name(Sort sort);
+[[nodiscard]] std::string_view name(Range range);
 
-/// Which way is better: as the key says, or for a guess or a count, as the name of a well-known figure does.
-/// A key's own direction is a part of what a history stores, so a name that is learned here splits no series.
-[[nodiscard]] std::optional<Better> known_direction(const SeriesKey& key);
+/// As histories, journals and exports keep it: `speed lower positive headline 0.001`.
+[[nodiscard]] std::string text_of(const Meaning& meaning);
 
-/// Whether a figure is the share of a processor or of memory that was in use.
-[[nodiscard]] bool is_load(const SeriesKey& key);
+/// Any other text, such as none, states nothing.
+[[nodiscard]] Meaning meaning_from(std::string_view text);
 
-/// Whether a table's column is titled `QPS` or `tokens/s`, and so is no benchmark of its own but its row's rate.
-[[nodiscard]] bool names_only_a_rate(const SeriesKey& key);
-
-/// Whether a figure rises when the code gets faster, though it is no speed: the frames drawn, the iterations or
-/// requests that fit in a fixed time, what a garbage collector did in it, or the calls that a compiler captured.
-[[nodiscard]] bool follows_speed(const SeriesKey& key);
-
-/// Whether the metric is named only after its unit, as in a table whose columns are benchmarks.
-[[nodiscard]] bool has_plain_metric(const SeriesKey& key);
+/// What readers declare most often.
+namespace meanings {
+constexpr Meaning duration{Sort::speed, Better::lower, Range::positive, Standing::headline};
+constexpr Meaning side_duration{Sort::speed, Better::lower, Range::positive};
+constexpr Meaning tail{Sort::tail, Better::lower, Range::positive};
+constexpr Meaning lost_time{Sort::speed, Better::lower, Range::not_negative};
+constexpr Meaning rate{Sort::speed, Better::higher, Range::positive, Standing::headline};
+constexpr Meaning side_rate{Sort::speed, Better::higher, Range::positive};
+constexpr Meaning footprint{Sort::size, Better::lower, Range::sampled};
+constexpr Meaning allocated{Sort::size, Better::lower, Range::not_negative};
+constexpr Meaning cost{Sort::count, Better::lower, Range::not_negative};
+constexpr Meaning failures{Sort::failures, Better::lower, Range::not_negative};
+constexpr Meaning check{Sort::check, Better::higher, Range::unknown};
+constexpr Meaning load{Sort::load, Better::lower, Range::sampled};
+constexpr Meaning work{Sort::work, Better::lower, Range::not_negative};
+} // namespace meanings
 
 } // namespace regress

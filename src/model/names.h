@@ -22,9 +22,15 @@ template <typename Enum, std::size_t size>
 [[nodiscard]] constexpr std::string_view name(Flaw value) {
     return name_from(std::array{"", "its figure is 0 or less, or NaN", "not sampled", "requests failed",
                                 "nothing got done", "its accuracy check failed", "the harness calls the run invalid",
-                                "cannot be read", "some of its repeats failed", "most of its repeats failed",
+                                "cannot be read", "nothing says that its rows are repeats",
+                                "some of its repeats failed", "most of its repeats failed",
                                 "its rows differ severalfold, and nothing tells them apart"},
                      value);
+}
+[[nodiscard]] constexpr std::string_view name(Role value) {
+    return name_from(
+        std::array{"result", "name", "parameter", "run", "trial", "iteration", "status", "environment", "remark"},
+        value);
 }
 [[nodiscard]] constexpr std::string_view name(Verdict value) {
     return name_from(std::array{"regressed", "failed", "improved", "inconclusive", "removed", "added", "unchanged"},

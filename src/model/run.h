@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/field.h"
 #include "model/key.h"
 
 #include <cstdint>
@@ -21,6 +22,7 @@ enum class Flaw : std::uint8_t {
     inaccurate,      ///< the model failed its accuracy check
     invalid,         ///< the harness itself rejects the run
     unreadable,      ///< it stands for a broken file
+    unnumbered,      ///< its rows were taken for repeats, though nothing says that they are
     some_failed,     ///< some of its repeats, which are left out
     most_failed,
     pooled ///< its rows can hardly be repeats, but nothing tells them apart
@@ -75,6 +77,7 @@ struct RunInfo {
 struct Run {
     RunInfo info;
     std::vector<Measurement> measurements;
+    std::vector<Field> fields; ///< of a table, with its first run; not stored
 };
 
 } // namespace regress

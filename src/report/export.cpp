@@ -69,6 +69,7 @@ Json v3_record(const Run& run, std::size_t number, const Measurement& measuremen
                {{"unit", key.unit},
                 {"better", name(key.better)},
                 {"better_guessed", key.better_guessed ? "true" : "false"},
+                {"declared_meaning", declared_meaning(key)},
                 {"status", name(measurement.status)}}}}}};
 }
 
@@ -99,7 +100,8 @@ std::string csv_rows(const Run& run, std::size_t number, const Export& table) {
             for (const auto& name : table.dimensions) {
                 rows += "," + cell(dimension(key, name));
             }
-            rows += fmt::format(",{},{}\n", key.better_guessed ? "yes" : "", std::exchange(details, {}));
+            rows += fmt::format(",{},{},{}\n", declared_meaning(key), key.better_guessed ? "yes" : "",
+                                std::exchange(details, {}));
         }
     }
     return rows;
@@ -117,6 +119,7 @@ std::string json_line(const Run& run) {
         auto value = key_value(one.key);
         value["better"] = name(one.key->better);
         value["better_guessed"] = one.key->better_guessed;
+        value["meaning"] = declared_meaning(*one.key);
         value["status"] = name(one.status);
         value["value"] = one.value;
         value["trials"] = list_of(one.trials, trial_value);
@@ -135,7 +138,7 @@ std::string Export::start() const {
     for (const auto& name : dimensions) {
         header += "," + cell(name);
     }
-    return header + ",better_guessed,run_details\n";
+    return header + ",declared_meaning,better_guessed,run_details\n";
 }
 
 std::string Export::text_of(const Run& run, std::size_t number) const {

@@ -1,6 +1,5 @@
 #include "report/json.h"
 
-#include "model/meaning.h"
 #include "model/names.h"
 #include "report/bisection.h"
 #include "report/json_values.h"
@@ -25,16 +24,23 @@ Json measurement_value(const Measurement& measurement) {
         samples += trial.iterations.size();
     }
     const bool ok = measurement.status == Status::ok;
-    const auto better = known_direction(*measurement.key);
+    const auto& meaning = measurement.key->meaning;
     return joined(key_value(measurement.key),
-                  {{"better", name(better.value_or(measurement.key->better))},
-                   {"better_guessed", !better},
+                  {{"better", name(better_of(*measurement.key))},
+                   {"better_guessed", !meaning.better},
+                   {"sort", name(meaning.sort)},
+                   {"range", name(meaning.range)},
+                   {"resolution", meaning.resolution > 0 ? Json(meaning.resolution) : Json()},
                    {"status", name(measurement.status)},
                    {"flaw", or_null(std::string(name(measurement.flaw)))},
                    {"value", ok ? Json(measurement.value) : Json()},
                    {"samples", samples},
                    {"trials", ok ? std::max<std::size_t>(1, measurement.trials.size()) : 0},
                    {"warmup", list_of(measurement.trials, [](const Trial& trial) { return trial.warmup; })}});
+}
+
+Json field_value(const Field& field) {
+    return {{"title", field.title}, {"role", name(field.role)}, {"why", field.why}};
 }
 
 Json record_value(const Labels& record, std::initializer_list<std::string_view> numeric) {
@@ -48,10 +54,11 @@ Json record_value(const Labels& record, std::initializer_list<std::string_view> 
 } // namespace
 
 std::string runs_json(std::span<const Run> runs) {
-    return document(
-        {{"runs", list_of(runs, [](const Run& run) {
-              return joined(run_value(run.info), {{"measurements", list_of(run.measurements, measurement_value)}});
-          })}});
+    return document({{"runs", list_of(runs, [](const Run& run) {
+                          return joined(run_value(run.info),
+                                        {{"columns", list_of(run.fields, field_value)},
+                                         {"measurements", list_of(run.measurements, measurement_value)}});
+                      })}});
 }
 
 std::string comparison_json(const ComparisonReport& report, Purpose purpose) {

@@ -2,7 +2,6 @@
 
 #include "analysis/history/history.h"
 #include "analysis/history/versions.h"
-#include "model/meaning.h"
 #include "model/names.h"
 #include "report/explanation.h"
 #include "report/figures.h"
@@ -26,8 +25,7 @@ constexpr std::size_t chart_width = 72;
 Line measurement_row(const Measurement& measurement) {
     std::size_t samples = 0;
     std::uint32_t warmup = 0;
-    const auto better = known_direction(*measurement.key);
-    std::string note = better ? "" : "direction guessed";
+    std::string note = measurement.key->meaning.better ? "" : "direction guessed";
     for (const auto& trial : measurement.trials) {
         samples += trial.iterations.size();
         warmup = std::max(warmup, trial.warmup);
@@ -42,7 +40,7 @@ Line measurement_row(const Measurement& measurement) {
     const auto number = [](std::size_t count) { return count == 0 ? "" : std::to_string(count); };
     return {name_span(measurement.key),
             human(measurement.value, measurement.key->unit),
-            std::string(name(better.value_or(measurement.key->better))),
+            std::string(name(better_of(*measurement.key))),
             number(std::max<std::size_t>(1, measurement.trials.size())),
             number(samples),
             number(warmup),
@@ -94,6 +92,13 @@ Document runs_document(std::span<const Run> runs) {
                                          info.commit.empty() ? "" : ", commit " + commit_span(info.commit).text,
                                          has_date(info) ? ", " + format_time(*info.time) : ""),
                              Style::faint}});
+        if (!run.fields.empty()) {
+            std::vector<Line> columns;
+            for (const auto& field : run.fields) {
+                columns.push_back({{field.title, Style::name}, std::string(name(field.role)), field.why});
+            }
+            document.table({"column", "read as", "why"}, std::move(columns));
+        }
         std::vector<Line> rows;
         std::ranges::transform(run.measurements, std::back_inserter(rows), measurement_row);
         document.table({"benchmark", ">value", "better", ">trials", ">samples", ">warm-up", "note"}, std::move(rows));

@@ -1,7 +1,6 @@
 #include "signals/cause.h"
 
 #include "model/environment.h"
-#include "model/meaning.h"
 #include "support/quantile.h"
 
 namespace regress::signals {
@@ -80,7 +79,7 @@ Cause cause_between(std::span<const RunInfo> runs, std::span<const RunIndex> own
 
 bool clock_explains(const Episode& episode) {
     const auto& clock = episode.grounds.clock;
-    const auto sort = sort_of(*episode.key);
+    const auto sort = episode.key->meaning.sort;
     if (!clock || !episode.is_of_level() || (sort != Sort::speed && sort != Sort::tail)) {
         return false;
     }

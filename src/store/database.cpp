@@ -24,7 +24,8 @@ CREATE TABLE records (digest TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, subject T
                       replaces TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (kind, subject));
 CREATE INDEX records_by_stamp ON records (stamp);
 CREATE TABLE series (id INTEGER PRIMARY KEY, benchmark TEXT NOT NULL, metric TEXT NOT NULL, dimensions TEXT NOT NULL,
-                     unit TEXT NOT NULL, higher_is_better INTEGER NOT NULL, better_guessed INTEGER NOT NULL);
+                     unit TEXT NOT NULL, higher_is_better INTEGER NOT NULL, better_guessed INTEGER NOT NULL,
+                     meaning TEXT NOT NULL DEFAULT '');
 CREATE TABLE parts (run INTEGER NOT NULL, subject TEXT NOT NULL UNIQUE, points BLOB NOT NULL, details BLOB NOT NULL);
 CREATE INDEX parts_by_run ON parts (run, subject);
 CREATE TABLE runs (number INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT NOT NULL UNIQUE, added INTEGER, revision INTEGER,
@@ -124,6 +125,7 @@ bool Database::is_current() {
 void Database::make_current() {
     const auto found = static_cast<int>(integer(*this, "PRAGMA user_version"));
     if (sql_->tableExists("records")) {
+        sql_->exec("ALTER TABLE series ADD COLUMN meaning TEXT NOT NULL DEFAULT ''");
         sql_->exec(fmt::format("PRAGMA user_version = {}", version));
         migration_(*this, found);
         return;

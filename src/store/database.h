@@ -19,7 +19,7 @@ enum class Access { read, write, create };
 /// this folder read and write those. Their functions are called within `read` or `write`.
 class Database {
 public:
-    static constexpr int version = 4;
+    static constexpr int version = 5;
 
     /// Brings what an older format holds up to date, given its version.
     using Migration = std::function<void(Database&, int)>;

@@ -18,13 +18,18 @@ std::string dump(const json& value) {
 }
 
 json json_of(Key key) {
-    return {key->benchmark,     key->metric, key->dimensions, key->unit, key->better == Better::higher,
-            key->better_guessed};
+    json fields{key->benchmark,     key->metric, key->dimensions, key->unit, key->better == Better::higher,
+                key->better_guessed};
+    if (const auto meaning = declared_meaning(*key); !meaning.empty()) {
+        fields.push_back(meaning);
+    }
+    return fields;
 }
 
 Key key_from(const json& value) {
     return intern({value.at(0), value.at(1), value.at(2).get<Labels>(), value.at(3),
-                   value.at(4).get<bool>() ? Better::higher : Better::lower, value.at(5)});
+                   value.at(4).get<bool>() ? Better::higher : Better::lower, value.at(5),
+                   value.size() > 6 ? meaning_from(value[6].get<std::string>()) : Meaning{}});
 }
 
 json json_of(const RunInfo& run) {

@@ -10,14 +10,14 @@ namespace regress::store {
 void Names::read(Database& database) {
     // Ids count up from 1, and no row is ever changed.
     for (auto rows = query(database,
-                           "SELECT benchmark, metric, dimensions, unit, higher_is_better, better_guessed FROM series "
-                           "WHERE id >= ? ORDER BY id",
+                           "SELECT benchmark, metric, dimensions, unit, higher_is_better, better_guessed, meaning "
+                           "FROM series WHERE id >= ? ORDER BY id",
                            static_cast<SeriesId>(keys_.size()));
          rows.executeStep();) {
         keys_.push_back(intern({rows.getColumn(0).getString(), rows.getColumn(1).getString(),
                                 labels_from(bytes_of(rows.getColumn(2))), rows.getColumn(3).getString(),
                                 rows.getColumn(4).getInt() == 0 ? Better::lower : Better::higher,
-                                rows.getColumn(5).getInt() != 0}));
+                                rows.getColumn(5).getInt() != 0, meaning_from(bytes_of(rows.getColumn(6)))}));
         ids_.emplace(keys_.back(), static_cast<SeriesId>(keys_.size() - 1));
     }
     renames_.clear();
@@ -39,8 +39,9 @@ void Names::read(Database& database) {
 SeriesId Names::id_of(Database& database, Key key) {
     const auto [place, is_new] = ids_.try_emplace(key, static_cast<SeriesId>(keys_.size()));
     if (is_new) {
-        query(database, "INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?)", place->second, key->benchmark, key->metric,
-              dump(key->dimensions), key->unit, key->better == Better::higher ? 1 : 0, key->better_guessed ? 1 : 0)
+        query(database, "INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?)", place->second, key->benchmark,
+              key->metric, dump(key->dimensions), key->unit, key->better == Better::higher ? 1 : 0,
+              key->better_guessed ? 1 : 0, declared_meaning(*key))
             .exec();
         keys_.push_back(key);
     }

@@ -64,7 +64,7 @@ void check_header(const json& header, const Labels& config) {
 Key key_from(const json& series) {
     return intern({series.at("benchmark"), series.at("metric"), series.at("dimensions").get<Labels>(),
                    series.at("unit"), series.at("better") == "lower" ? Better::lower : Better::higher,
-                   series.at("guessed")});
+                   series.at("guessed"), meaning_from(series.value("meaning", ""))});
 }
 
 json json_of(Key key) {
@@ -73,7 +73,8 @@ json json_of(Key key) {
             {"dimensions", key->dimensions},
             {"unit", key->unit},
             {"better", key->better == Better::lower ? "lower" : "higher"},
-            {"guessed", key->better_guessed}};
+            {"guessed", key->better_guessed},
+            {"meaning", declared_meaning(*key)}};
 }
 
 RunRecord run_from(const json& record) {

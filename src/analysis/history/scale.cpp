@@ -56,6 +56,17 @@ Move Scale::move(double before, double after, std::optional<double> margin) cons
     return move;
 }
 
+Rounding::Rounding(const SeriesKey& key) : step_(1) {
+    if (key.unit == "s") {
+        step_ = 1e-3;
+        finest_ = 1e-9;
+    }
+    // Values that prove finer than the declared step, as medians of repeats may, still overrule it.
+    if (key.meaning.resolution > 0) {
+        step_ = key.meaning.resolution;
+    }
+}
+
 double Rounding::coarsest(bool has_iterations) const {
     // A harness that keeps iterations has a fine timer, so its round figures are chance. A bare number with no unit
     // that goes from 1 to 2 has more likely doubled than been rounded.

@@ -43,11 +43,12 @@ private:
     return key.unit == "count" || key.unit == "B";
 }
 
-/// Learns the step to which a series' values are rounded: whole milliseconds or less for times, whole numbers else.
+/// The step to which a series' values are rounded: its harness's own, if that is declared. Else it is learned, and is
+/// whole milliseconds or less for times, and whole numbers for the rest.
 class Rounding {
 public:
     Rounding() = default;
-    explicit Rounding(const SeriesKey& key) : step_(key.unit == "s" ? 1e-3 : 1), finest_(key.unit == "s" ? 1e-9 : 1) {}
+    explicit Rounding(const SeriesKey& key);
 
     /// Gives the step so far; 0 once the values prove finer than any.
     double see(double value);

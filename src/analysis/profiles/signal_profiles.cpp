@@ -2,7 +2,6 @@
 
 #include "analysis/profiles/explain.h"
 #include "analysis/profiles/profile_pair.h"
-#include "model/meaning.h"
 
 #include <algorithm>
 #include <cmath>
@@ -41,7 +40,7 @@ std::pair<RunIndex, RunIndex> bounds_of(const Episode& episode, const Listing& l
 
 /// A profile of time says nothing of a change in memory or accuracy.
 bool can_explain(const Profile& profile, const SeriesKey& key) {
-    const auto sort = sort_of(key);
+    const auto sort = key.meaning.sort;
     return profile.unit == "B"
                ? sort == Sort::size
                : is_of_speed(sort) ||

@@ -1,7 +1,6 @@
 #include "analysis/verdicts/pairs.h"
 
 #include "analysis/verdicts/sorts.h"
-#include "model/meaning.h"
 #include "support/text.h"
 
 #include <deque>
@@ -52,9 +51,9 @@ stats::Variance variance_within(std::span<const double> before, std::span<const 
 
 /// Whether a slower machine would move it, in a way that its own repeats do not show.
 bool feels_machine(const Pair* pair) {
-    const auto sort = sort_of(*pair->row.key);
+    const auto sort = pair->row.key->meaning.sort;
     return pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() && !pair->is_still() &&
-           (sort == Sort::speed || sort == Sort::tail || sort == Sort::other);
+           (sort == Sort::speed || sort == Sort::tail || sort == Sort::load || sort == Sort::other);
 }
 
 /// The median move of those that pass a test, if there are enough to tell.
@@ -250,7 +249,7 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
     if (!wanders.empty()) {
         pair.evidence.wander = std::sqrt(stats::mean(wanders));
     }
-    pair.evidence.is_tail = sort_of(*base.key) == Sort::tail;
+    pair.evidence.is_tail = base.key->meaning.sort == Sort::tail;
     // Memory use varies from run to run unless its repeats show otherwise; a count does not.
     const bool seen_steady = pair.evidence.own.degrees > 0 || pair.evidence.wander ||
                              text::contains(base.key->metric, "/op") || base.key->metric == "allocated";

@@ -1,7 +1,5 @@
 #include "analysis/verdicts/sorts.h"
 
-#include "model/meaning.h"
-
 #include <algorithm>
 
 namespace regress::analysis {
@@ -13,7 +11,7 @@ using Groups = std::map<std::pair<Sort, std::string>, Group>;
 Groups by_metric(std::span<Pair* const> pairs) {
     Groups groups;
     for (auto* pair : pairs) {
-        groups[{sort_of(*pair->row.key), pair->row.key->metric}].push_back(pair);
+        groups[{pair->row.key->meaning.sort, pair->row.key->metric}].push_back(pair);
     }
     return groups;
 }

@@ -3,7 +3,6 @@
 #include "analysis/verdicts/ratios.h"
 #include "model/condense.h"
 #include "model/episode.h"
-#include "model/meaning.h"
 #include "model/names.h"
 #include "stats/robust.h"
 
@@ -61,7 +60,7 @@ std::optional<Move> move_of(const BothSides& sides, Key key) {
     const auto found = sides.find(key);
     const auto before = found == sides.end() ? std::nullopt : value_of(found->second[0]);
     const auto after = before ? value_of(found->second[1]) : std::nullopt;
-    return after ? std::optional(move_between(*before, *after, key->better)) : std::nullopt;
+    return after ? std::optional(move_between(*before, *after, better_of(*key))) : std::nullopt;
 }
 
 void weigh_repeats(Comparison& row, Flaw before, Flaw after, const config::Settings& settings) {
@@ -165,8 +164,8 @@ void apply_policy(Comparison& row, const config::Policy& policy) {
         leave_unjudged(row, "follows the speed or is no cost, so it is not judged");
     } else if (is_called && !policy.reports(move.after - move.before)) {
         leave_unjudged(row, "moved in a direction that the settings ignore");
-    } else if (sort_of(*row.key) == Sort::failures && move.before > 0 && move.after > 0 && !is_outage(*row.key, move) &&
-               row.verdict != Verdict::unchanged) {
+    } else if (row.key->meaning.sort == Sort::failures && move.before > 0 && move.after > 0 &&
+               !is_outage(*row.key, move) && row.verdict != Verdict::unchanged) {
         leave_unjudged(row, "there were failures on both sides");
     } else if (row.verdict == Verdict::improved && policy.better_guessed) {
         leave_unjudged(row, "it fell, and nothing says whether that is better", Obstacle::direction);
@@ -189,7 +188,7 @@ void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run&
         if (row.verdict == Verdict::regressed || row.verdict == Verdict::improved) {
             weigh_ratio(row, sides);
         }
-        if (row.verdict == Verdict::regressed && row.note.empty() && is_load(*row.key)) {
+        if (row.verdict == Verdict::regressed && row.note.empty() && row.key->meaning.sort == Sort::load) {
             weigh_load(row, next, sides);
         }
         weigh_repeats(row, sides.at(row.key)[0]->flaw, sides.at(row.key)[1]->flaw, settings);

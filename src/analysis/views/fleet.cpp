@@ -1,7 +1,6 @@
 #include "analysis/views/fleet.h"
 
 #include "analysis/levels/samples.h"
-#include "model/meaning.h"
 
 #include <cmath>
 
@@ -15,7 +14,7 @@ constexpr std::size_t episodes_asked = 5;
 /// cannot have made half of the signal's.
 std::optional<MachineOutcome> outcome_of(Key key, const Episode& episode, const SignalView& signal, RunIndex last,
                                          const Results& results, const Timeline& timeline) {
-    const config::Policy policy{.better = known_direction(*key).value_or(key->better)};
+    const config::Policy policy{.better = better_of(*key)};
     const auto crossing = crossing_of(key, signal.start_run, signal.end_run, last, results, {timeline}, policy);
     if (!crossing) {
         return std::nullopt;

@@ -1,7 +1,6 @@
 #include "analysis/views/title.h"
 
 #include "model/conditions.h"
-#include "model/meaning.h"
 #include "model/wording.h"
 #include "signals/cause.h"
 #include "support/text.h"
@@ -30,10 +29,10 @@ std::string title_name(const SeriesKey& key, bool has_one_machine, std::size_t l
 std::string other_sorts(std::span<const Episode> episodes) {
     // GitHub cuts a longer title off.
     constexpr std::size_t most_sorts = 3;
-    std::set<Sort> named{sort_of(*episodes[0].key)};
+    std::set<Sort> named{episodes[0].key->meaning.sort};
     std::string words;
     for (const auto& episode : episodes) {
-        if (named.size() < most_sorts && named.insert(sort_of(*episode.key)).second) {
+        if (named.size() < most_sorts && named.insert(episode.key->meaning.sort).second) {
             words += ", and " + title_name(*episode.key, false, 50) + " " + size_text(episode);
         }
     }
@@ -82,7 +81,7 @@ std::string what_happened(const SignalView& signal) {
         const auto* fall = signal.guessed.contains(first.key) ? "lower" : "better";
         const bool is_largest = !is_suite && episodes.size() > 1 && !(first.stands() && first.has_shrunk()) &&
                                 std::ranges::none_of(episodes, [&](const Episode& other) {
-                                    return other.move.change && sort_of(*other.key) == sort_of(*first.key) &&
+                                    return other.move.change && other.key->meaning.sort == first.key->meaning.sort &&
                                            other.move_size() > first.move_size();
                                 });
         return fmt::format("{} {} {}{}: {}{}{}", is_suite ? "The whole suite" : subject,

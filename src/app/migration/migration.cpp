@@ -50,8 +50,10 @@ void migrate_database(store::Database& database, int format, const config::Setti
         finish(database, store::migrate_tables(database), settings);
         return;
     }
-    store::migrate_points(database);
-    measure_old_figures(database);
+    if (format == first_with_log) {
+        store::migrate_points(database);
+        measure_old_figures(database);
+    }
 }
 
 void migrate_ref(store::Database& database, const git::FileRef& ref, const config::Settings& settings) {

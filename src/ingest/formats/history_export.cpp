@@ -17,7 +17,9 @@ Measurement read_measurement(const Json& json) {
                           {json["unit"].text(), 1, json["better"].text() == "higher" ? Better::higher : Better::lower,
                            json["better_guessed"].text() == "true"},
                           labels_of(json["dimensions"]),
-                          labels_of(json["scope"])};
+                          labels_of(json["scope"]),
+                          {},
+                          meaning_from(json["meaning"].text())};
     std::vector<Trial> trials;
     for (const auto& trial : json["trials"].items()) {
         for (auto& summary : one_summary(trial["centre"].number(), trial["spread"].number(), trial["count"].number())) {

@@ -12,7 +12,7 @@ namespace {
 
 struct Columns {
     std::size_t number, commit, branch, benchmark, metric, unit, better, status, value, guessed, details;
-    std::optional<std::size_t> time;
+    std::optional<std::size_t> time, meaning;
     std::vector<std::size_t> dimensions;
 };
 
@@ -28,14 +28,24 @@ Columns columns_of(const Grid& grid) {
         return column ? *taken.insert(*column).first
                       : throw input_error(fmt::format("lacks the column '{}' of `history export`", name));
     };
-    Columns columns{find("run"),    find("commit"),        find("branch"),     find("benchmark"),
-                    find("metric"), find("unit"),          find("better"),     find("status"),
-                    find("value"),  find("betterguessed"), find("rundetails"), grid.column({"time"})};
+    Columns columns{find("run"),
+                    find("commit"),
+                    find("branch"),
+                    find("benchmark"),
+                    find("metric"),
+                    find("unit"),
+                    find("better"),
+                    find("status"),
+                    find("value"),
+                    find("betterguessed"),
+                    find("rundetails"),
+                    grid.column({"time"}),
+                    grid.column({"declaredmeaning"})};
     if (columns.time > columns.value && columns.time < columns.guessed && columns.number == 0) {
         columns.time.reset();
     }
     for (std::size_t column = 0; column < grid.header().size(); ++column) {
-        if (!taken.contains(column) && column != columns.time &&
+        if (!taken.contains(column) && column != columns.time && column != columns.meaning &&
             !(column > columns.details && describes_row(grid.header()[column]))) {
             columns.dimensions.push_back(column);
         }
@@ -83,6 +93,7 @@ std::vector<Run> read(const Input& input) {
         const auto better = text::lower(cells[at.better]) == "higher" ? Better::higher : Better::lower;
         Subject subject{
             exact(at.benchmark), exact(at.metric), {exact(at.unit), 1, better, !Grid::is_blank(cells[at.guessed])}};
+        subject.meaning = meaning_from(at.meaning ? cells[*at.meaning] : "");
         for (const auto column : at.dimensions) {
             subject.dimensions[grid.header()[column]] = exact(column);
         }

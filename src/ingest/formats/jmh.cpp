@@ -52,8 +52,13 @@ Subject subject_of(std::string benchmark, std::string_view secondary, const std:
         subject.dimensions["threads"] = threads;
     }
     subject.metric = secondary.empty() ? metric_for(subject.unit) : subject.metric;
-    // The garbage collector's rates are costs.
-    subject.unit.better = subject.metric.starts_with("gc.") ? Better::lower : subject.unit.better;
+    if (secondary.empty()) {
+        subject.meaning = subject.unit.better == Better::higher ? meanings::rate : meanings::duration;
+    } else if (subject.metric.starts_with("gc.")) {
+        // The collector's figures for each operation are costs. The others rise with the operations that fit in a time.
+        subject.unit.better = Better::lower;
+        subject.meaning = subject.metric.ends_with(".norm") ? meanings::allocated : meanings::work;
+    }
     return subject;
 }
 

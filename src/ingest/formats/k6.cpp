@@ -1,4 +1,5 @@
 #include "ingest/identity.h"
+#include "model/guess.h"
 
 #include <algorithm>
 #include <set>
@@ -32,16 +33,40 @@ Labels script_of(const Json& root) {
     return script;
 }
 
+/// A share is of checks that passed, of requests that failed, or of whatever a script chose to count.
+Subject share_named(const std::string& name) {
+    Subject subject{name, "share"};
+    if (text::contains(name, "failed")) {
+        subject.meaning = {Sort::failures, Better::lower, Range::share};
+    } else if (name.starts_with("checks")) {
+        subject.unit.better = Better::higher;
+        subject.meaning = {name == "checks" ? Sort::check : Sort::other, Better::higher, Range::share};
+    } else {
+        subject.unit.better_guessed = true;
+        subject.meaning = guess_meaning(name, subject.unit);
+        subject.meaning.range = Range::share;
+    }
+    return subject;
+}
+
+Subject statistic_of(const std::string& name, const std::string& statistic, const Json& metric) {
+    const auto stem = name.substr(0, name.find('{'));
+    Subject subject{name, statistic, is_time(name, metric) ? parse_unit("ms") : unit_in_name(name).unit};
+    subject.meaning = guess_meaning(stem + " " + statistic, subject.unit);
+    // A connection that is kept open skips most phases of a request.
+    if (stem.starts_with("http_req_") && stem != "http_req_duration") {
+        subject.meaning.range = Range::not_negative;
+    }
+    return subject;
+}
+
 std::vector<Run> read(const Input& input) {
     Run run;
     for (const auto& [name, metric] : input.json["metrics"].members()) {
         const auto values = metric["values"].is_object() ? metric["values"] : metric;
         if (values.has("passes")) {
-            const auto better =
-                name.starts_with("checks") && !text::contains(name, "failed") ? Better::higher : Better::lower;
-            const bool is_guess = !name.starts_with("checks") && !text::contains(name, "failed");
-            run.measurements.push_back(measured({name, "share", {"", 1, better, is_guess}},
-                                                values[values.has("rate") ? "rate" : "value"].number()));
+            run.measurements.push_back(
+                measured(share_named(name), values[values.has("rate") ? "rate" : "value"].number()));
         } else if (values.has("rate") && text::is_one_of(name.substr(0, name.find('{')), {"iterations", "http_reqs"})) {
             // Other counters, such as the bytes sent, only follow these.
             run.measurements.push_back(measured({name, "throughput", parse_unit("ops/s")}, values["rate"].number()));
@@ -49,9 +74,7 @@ std::vector<Run> read(const Input& input) {
         // The least and the greatest are single requests, and too noisy to judge.
         for (const auto& [statistic, value] : values.members()) {
             if (statistic == "avg" || statistic == "med" || statistic.starts_with("p(")) {
-                run.measurements.push_back(
-                    measured({name, statistic, is_time(name, metric) ? parse_unit("ms") : unit_in_name(name).unit},
-                             value.number()));
+                run.measurements.push_back(measured(statistic_of(name, statistic, metric), value.number()));
             }
         }
     }

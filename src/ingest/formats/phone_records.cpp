@@ -56,6 +56,7 @@ Subject subject_of(const PhoneRecord& record, RunInfo& run) {
     }
     Subject subject{record.model, better.empty() ? named.name : record.metric, record.known_unit.value_or(named.unit),
                     record.dimensions};
+    subject.meaning = meaning_from(record.json["metric"]["extra_info"]["declared_meaning"].text());
     // A word for a result is a check's.
     subject.unit = record.word.empty() ? subject.unit : Unit{"count", 1, Better::higher};
     add_settings(subject, record.settings, run);

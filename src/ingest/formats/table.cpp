@@ -1,7 +1,7 @@
 #include "ingest/formats/table_layout.h"
 #include "ingest/formats/table_words.h"
 #include "ingest/readings.h"
-#include "model/meaning.h"
+#include "model/guess.h"
 #include "support/parallel.h"
 
 #include <algorithm>
@@ -30,7 +30,7 @@ bool recognises(const Input& input) {
 /// NaN is mostly 0 / 0. So a time or a rate is checked as a 0 is, and what may be 0 or not sampled is a gap.
 std::optional<Measurement> not_a_number(const Subject& subject) {
     const auto* key = key_of(subject);
-    const auto range = range_of(*key);
+    const auto range = key->meaning.range;
     if (range != Range::positive && range != Range::unknown) {
         return std::nullopt;
     }
@@ -200,6 +200,9 @@ private:
         if (better == "lower" || better == "higher") {
             subject.unit.better = better == "lower" ? Better::lower : Better::higher;
             subject.unit.better_guessed = false;
+        }
+        if (!layout_.is_long && !layout_.benchmark) {
+            subject.meaning = guess_meaning(title.name, subject.unit, Titled::benchmark);
         }
         for (const auto column : layout_.dimensions) {
             subject.dimensions[text::lower(grid_.header()[column])] = Grid::unescape(cells[column]);

@@ -4,7 +4,7 @@
 #include "ingest/formats/table_columns.h"
 #include "ingest/formats/table_words.h"
 #include "ingest/readings.h"
-#include "model/meaning.h"
+#include "model/guess.h"
 
 #include <fmt/format.h>
 
@@ -122,13 +122,13 @@ public:
         }
     }
 
-    void place(std::size_t column, const std::map<std::string, ColumnRole>& roles) {
+    void place(std::size_t column, const std::map<std::string, Role>& roles) {
         const auto title = text::lower(grid_.header()[column]);
         const bool is_numeric = holds_numbers(contents_[column]);
         if (const auto role = roles.find(title); role != roles.end()) {
-            if (role->second == ColumnRole::identity) {
+            if (role->second == Role::parameter) {
                 identify(column, layout_.is_long || !is_numeric ? layout_.dimensions : layout_.settings);
-            } else if (role->second == ColumnRole::result && !layout_.is_long) {
+            } else if (role->second == Role::result && !layout_.is_long) {
                 layout_.values.push_back(column);
             }
         } else if (is_condition_column(column)) {
@@ -273,9 +273,9 @@ private:
             return false;
         }
         const auto unit = unit_in_name(title).unit;
-        const auto sort = sort_of({"", title, {}, unit.name});
-        const bool may_be_an_input =
-            sort == Sort::other || (sort == Sort::size && unit.name == "B") || text::lower(title).ends_with("count");
+        const auto sort = guess_meaning(title, unit).sort;
+        const bool may_be_an_input = sort == Sort::other || sort == Sort::work ||
+                                     (sort == Sort::size && unit.name == "B") || text::lower(title).ends_with("count");
         if (!is_parameter(title) && (!may_be_an_input || unit.better == Better::higher)) {
             return false;
         }

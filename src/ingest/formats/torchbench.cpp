@@ -1,5 +1,6 @@
 #include "ingest/reader.h"
 
+#include "model/guess.h"
 #include "support/quantile.h"
 
 namespace regress::ingest {
@@ -26,7 +27,10 @@ Subject subject_of(const std::string& name) {
             unit = parse_unit("GB");
         }
     }
-    return {name, metric_for(unit), unit};
+    return {.benchmark = name,
+            .metric = metric_for(unit),
+            .unit = unit,
+            .meaning = guess_meaning(tail, unit, Titled::benchmark)};
 }
 
 std::vector<Run> read(const Input& input) {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/key.h"
+
+namespace regress::config {
+
+/// Whether a pattern with `*` and `?` fits a series' benchmark, or its label with any of its scope. So a pattern that
+/// tells two namesakes apart still fits its own when the other is absent.
+[[nodiscard]] bool fits(std::string_view pattern, const SeriesKey& key);
+
+} // namespace regress::config
