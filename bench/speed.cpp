@@ -132,7 +132,7 @@ void write_database(const fs::path& file, std::size_t benchmarks, std::size_t ni
         for (const auto& series : history.series) {
             run.measurements.push_back({series.key, series.points[night].value});
         }
-        database.write([&] { app::RunAdder(database).add(std::move(run)); });
+        database.write([&] { app::add_run(database, std::move(run)); });
     }
 }
 

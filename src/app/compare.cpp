@@ -31,23 +31,21 @@ Side load_side(const std::string& path, const ingest::Options& reading) {
     return side;
 }
 
-/// The newest figure of each series, as one run.
-Run newest_of(const History& history) {
-    Run newest;
-    for (const auto& series : history.series) {
-        const auto values = analysis::values_of(series);
-        newest.measurements.push_back(
-            {series.key, values.empty() ? 0 : values.back(), {}, values.empty() ? Status::failed : Status::ok});
+/// The noise that a history shows for each of a run's results, whatever key its series goes by there.
+analysis::PastNoises past_noises_of(const Run& run, const History& history, const config::Settings& settings) {
+    const auto of_history = analysis::past_noises_in(history, settings);
+    std::vector<Measurement> continued;
+    for (const auto& result : run.measurements) {
+        continued.push_back({history.successions.newest(result.key), result.value, {}, result.status});
     }
-    return newest;
-}
-
-/// Gives a run's results the keys of the history's series that they continue, as `match_series` does.
-Mismatches continue_history(Run& run, const History& history) {
-    std::array<Run, 2> both{newest_of(history), std::move(run)};
-    auto mismatches = match_series(both);
-    run = std::move(both[1]);
-    return mismatches;
+    continue_series(lifetimes_in(history), continued);
+    analysis::PastNoises noises;
+    for (std::size_t i = 0; i < continued.size(); ++i) {
+        if (const auto found = of_history.find(continued[i].key); found != of_history.end()) {
+            noises.emplace(run.measurements[i].key, found->second);
+        }
+    }
+    return noises;
 }
 
 /// Takes back the verdicts on pairs that may not be of the same work.
@@ -154,9 +152,8 @@ ComparisonReport compare(const std::string& base, const std::string& next, const
     std::array sides{std::move(before.run), std::move(after.run)};
     const auto history = past.paths.empty() && past.db.empty() ? History{} : past.history();
     warn_of_idle_rules(settings, keys_of(sides));
-    continue_history(sides[0], history);
-    const auto mismatches = match_series(sides);
-    auto findings = analysis::compare(sides[0], sides[1], settings, analysis::past_noises_in(history, settings));
+    const auto mismatches = match_series(lifetimes_in(sides[0].measurements), sides[1]);
+    auto findings = analysis::compare(sides[0], sides[1], settings, past_noises_of(sides[0], history, settings));
     weigh_pairing(findings, mismatches, after, settings);
     return findings;
 }
@@ -176,7 +173,7 @@ ComparisonReport compare_with_history(const std::string& next, const ingest::Opt
         unmeasured = {fork.unmeasured, fork.since_base,
                       fork.later ? store::results(database, fork.later->number) : std::vector<Result>{}};
     });
-    const auto mismatches = continue_history(after, history);
+    const auto mismatches = match_series(lifetimes_in(history), after);
     auto base = analysis::baseline_for(history, after, settings);
     base.run.info.source = report::run_name(base.run.info);
     auto findings = analysis::compare(base.run, after, settings, base.noises, analysis::usual_certainty,

@@ -1,4 +1,3 @@
-#include "analysis/history/versions.h"
 #include "analysis/verdicts/releases.h"
 #include "app/findings.h"
 #include "app/history.h"
@@ -121,8 +120,7 @@ ComparisonReport compare_stored(const std::string& base, const std::string& next
     });
     const auto& before = pasts[0].runs.back();
     const auto& after = pasts[1].runs.back();
-    auto findings = analysis::compare_releases(analysis::join_versions(std::move(history)), place_of(before),
-                                               place_of(after), settings);
+    auto findings = analysis::compare_releases(history, place_of(before), place_of(after), settings);
     findings.base = title_of(base, before.info);
     findings.next = title_of(next, after.info);
     findings.notes.insert(findings.notes.begin(), {pasts[0].note, pasts[1].note});

@@ -1,7 +1,6 @@
 #include "app/dashboard.h"
 
 #include "analysis/history/means.h"
-#include "analysis/history/versions.h"
 #include "analysis/levels/detect.h"
 #include "app/findings.h"
 #include "app/history.h"
@@ -9,6 +8,7 @@
 #include "app/signal_commits.h"
 #include "app/stored_signals.h"
 #include "git/refs.h"
+#include "model/settle.h"
 #include "report/dashboard.h"
 #include "store/decisions.h"
 #include "support/console.h"
@@ -75,7 +75,7 @@ std::string dashboard(const DashboardRequest& request, config::Settings settings
         runs = source.runs(true);
         history = source.history_of(runs);
     }
-    history = analysis::with_means(analysis::join_versions(std::move(history)));
+    history = analysis::with_means(std::move(history));
     if (history.runs.empty()) {
         throw input_error(source.db + ": holds no runs");
     }
@@ -89,13 +89,16 @@ std::string dashboard(const DashboardRequest& request, config::Settings settings
     analysis::drop_shared_changes(findings, history);
     warn_if_filtered_away(settings, findings.empty());
     const auto repository = repository_for(source, settings.recipe);
-    report::Dashboard page{
-        .history = history,
-        .findings = findings,
-        .signals = listing.signals,
-        .title = request.title.empty() ? project_name(settings, repository) : request.title,
-        .commit_url = request.commit_url,
-        .load = [&](std::size_t i) { return database ? load_run(*database, stored[i]) : std::move(runs[i]); }};
+    report::Dashboard page{.history = history,
+                           .findings = findings,
+                           .signals = listing.signals,
+                           .title = request.title.empty() ? project_name(settings, repository) : request.title,
+                           .commit_url = request.commit_url,
+                           .load = [&](std::size_t i) {
+                               auto run = database ? load_run(*database, stored[i]) : std::move(runs[i]);
+                               settle_identity(run, history.successions);
+                               return run;
+                           }};
     if (repository) {
         add_repository(page, listing, *repository, settings);
     }

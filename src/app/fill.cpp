@@ -156,11 +156,10 @@ void measure(const FillRequest& request, workspace::Workbench& bench, const std:
     }
     filled.measured = runs.size();
     database.write([&] {
-        RunAdder adder(database);
         for (auto& run : runs) {
             // A bad run of this commit stays as it is.
             run.info.identity = request.tonight ? "" : unused_identity(database, run);
-            adder.add(std::move(run));
+            add_run(database, std::move(run));
         }
     });
     workspace::mark_spent(request.work.folder);

@@ -1,15 +1,14 @@
 #include "app/findings.h"
 
 #include "analysis/history/means.h"
-#include "analysis/history/versions.h"
 #include "analysis/levels/detect.h"
 #include "analysis/nightly/backtest.h"
 #include "analysis/verdicts/validate.h"
 #include "analysis/views/causes.h"
 #include "app/ring.h"
 #include "app/sides.h"
-#include "ingest/lineage.h"
 #include "ingest/runs.h"
+#include "model/settle.h"
 #include "support/console.h"
 
 namespace regress::app {
@@ -56,7 +55,7 @@ std::vector<Run> show(std::span<const fs::path> paths, const ingest::Options& re
 }
 
 Detected detect(const HistorySource& source, const config::Settings& settings) {
-    Detected found{analysis::with_means(analysis::join_versions(source.history()))};
+    Detected found{analysis::with_means(source.history())};
     found.findings = analysis::detect(found.history, settings, analysis::Detail::changes, show_progress);
     analysis::drop_shared_changes(found.findings, found.history);
     warn_if_filtered_away(settings, found.findings.empty());
@@ -68,7 +67,7 @@ Detected detect(const HistorySource& source, const config::Settings& settings) {
 }
 
 Backtest backtest(const HistorySource& source, const config::Settings& settings) {
-    auto result = analysis::backtest(analysis::join_versions(source.history()), settings);
+    auto result = analysis::backtest(source.history(), settings);
     warn_if_filtered_away(settings, result.series == 0);
     return result;
 }
@@ -81,6 +80,7 @@ std::vector<NoiseBudget> noise(const HistorySource& source, const config::Settin
     }
     // Too few runs for a history still show how trials differ.
     if (runs.size() < 4) {
+        settle_identity(runs);
         runs = ingest::only(merge(std::move(runs)));
     }
     auto budgets = analysis::noise_budgets(std::move(runs), settings, question);
@@ -130,7 +130,7 @@ Validation validate(const std::string& ring, const std::string& report, std::opt
         runs.push_back(std::move(night.run));
     }
     runs.push_back(std::move(tonight.run));
-    ingest::join_series(runs, ingest::Leeway::location);
+    settle_identity(runs);
     auto findings = analysis::validate(std::move(runs), settings, deviation);
     findings.base = ring;
     findings.next = report;

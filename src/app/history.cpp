@@ -215,16 +215,15 @@ AddedRuns add_runs(const HistorySource& source, const std::string& run_name, con
     AddedRuns count;
     auto database = open_history(source.db, Access::create, settings);
     database.write([&] {
-        RunAdder adder(database);
         const auto add = [&](std::vector<Run> some) {
             for (auto& run : some) {
-                ++(adder.add(std::move(run)).changed ? count.added : count.known);
+                ++(add_run(database, std::move(run)).changed ? count.added : count.known);
             }
         };
         std::for_each(large, paths.end(),
                       [&](const fs::path& path) { ingest::load_in_pieces(path, source.reading, add); });
         for (std::size_t i = 0; i < runs.size(); ++i) {
-            ++(adder.add(std::move(runs[i]), 0, profiles[i]).changed ? count.added : count.known);
+            ++(add_run(database, std::move(runs[i]), 0, profiles[i]).changed ? count.added : count.known);
         }
     });
     return count;

@@ -1,7 +1,6 @@
 #include "app/nightly.h"
 
 #include "analysis/history/means.h"
-#include "analysis/history/versions.h"
 #include "analysis/nightly/nightly.h"
 #include "app/adding.h"
 #include "app/confirm.h"
@@ -47,7 +46,7 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
         auto nights = ingest::load_nights(request.tonight, source.reading);
         keep_one_branch(nights, branch_to_judge(nights.runs, source.reading.branch));
         warn_of_missing_profiles(nights.runs.back(), places);
-        auto history = analysis::join_versions(source.history_of(accept(std::move(nights), source.reading)));
+        auto history = source.history_of(accept(std::move(nights), source.reading));
         auto listing = analysis::judge(analysis::with_means(std::move(history)), settings);
         explain_signals(listing, places, Explained::open);
         return listing;
@@ -72,10 +71,9 @@ Listing judge(NightlyRequest& request, const config::Settings& settings) {
             if (!fresh.empty()) {
                 name_tonight(fresh, request.run_name);
                 source.reading.branch = branch_to_judge(fresh, source.reading.branch);
-                RunAdder adder(database);
                 for (std::size_t i = 0; i < fresh.size(); ++i) {
                     const bool is_own = fresh[i].info.branch == source.reading.branch;
-                    const auto number = adder.add(std::move(fresh[i]), 0, profiles[i]).number;
+                    const auto number = add_run(database, std::move(fresh[i]), 0, profiles[i]).number;
                     tonight = is_own ? number : tonight;
                 }
             }

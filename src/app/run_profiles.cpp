@@ -1,6 +1,5 @@
 #include "app/run_profiles.h"
 
-#include "analysis/history/versions.h"
 #include "analysis/profiles/profile_summary.h"
 #include "analysis/profiles/signal_profiles.h"
 #include "app/explain.h"
@@ -12,6 +11,11 @@
 
 namespace regress::app {
 namespace {
+
+/// Text that is equal for the metrics of one benchmark on one machine.
+std::string metric_group_of(const SeriesKey& key) {
+    return identity({.benchmark = key.benchmark, .dimensions = key.dimensions});
+}
 
 using Files = std::vector<fs::path>;
 
@@ -77,7 +81,7 @@ std::vector<store::RunProfile> summaries_of(const Run& run, std::span<const Prof
     std::set<std::string> groups;
     for (const auto& measurement : run.measurements) {
         if (auto files = finder.files_of(measurement.key);
-            !files.empty() && groups.insert(analysis::metric_group_of(*measurement.key)).second) {
+            !files.empty() && groups.insert(metric_group_of(*measurement.key)).second) {
             series[std::move(files)].push_back(measurement.key);
         }
     }
@@ -169,13 +173,13 @@ void explain_signals(Listing& listing, store::Database& database, Explained whic
             auto& stored = runs[run] = {store::profiles(database, listing.runs[run].identity)};
             for (std::size_t i = 0; i < stored.profiles.size(); ++i) {
                 std::ranges::for_each(stored.profiles[i].series, [&](Key own) {
-                    stored.by_group.try_emplace(analysis::metric_group_of(*own), i);
+                    stored.by_group.try_emplace(metric_group_of(*listing.successions.newest(own)), i);
                 });
             }
         }
         const auto& stored = runs.at(run);
         const auto found =
-            stored.profiles.empty() ? stored.by_group.end() : stored.by_group.find(analysis::metric_group_of(*key));
+            stored.profiles.empty() ? stored.by_group.end() : stored.by_group.find(metric_group_of(*key));
         return found == stored.by_group.end() ? std::nullopt : std::optional(stored.profiles[found->second].summary);
     };
     explain_each(listing, source, which);

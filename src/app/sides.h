@@ -2,7 +2,7 @@
 
 #include "ingest/load.h"
 #include "model/comparison.h"
-#include "model/run.h"
+#include "model/settle.h"
 
 #include <set>
 
@@ -30,8 +30,8 @@ struct Mismatch {
 };
 using Mismatches = std::map<Key, Mismatch>;
 
-/// Gives the new side's results the keys of the base's that they stand for, though their arguments or a table's labels
-/// differ. Tells of each that differs in more than its place.
-[[nodiscard]] Mismatches match_series(std::span<Run, 2> sides);
+/// Gives a side's results the keys of the known series that they continue. Tells of each that differs in more than its
+/// place or spelling.
+Mismatches match_series(std::span<const Lifetime> known, Run& side);
 
 } // namespace regress::app

@@ -1,7 +1,7 @@
 #include "app/stored_results.h"
 
-#include "analysis/history/versions.h"
 #include "model/means.h"
+#include "model/settle.h"
 
 namespace regress::app {
 namespace {
@@ -19,43 +19,71 @@ const Point* point_among(std::span<const Result> results, Key key) {
     return &found->point;
 }
 
+/// The keys that may continue one another, and what the runs have shown of them so far.
+class Relatives {
+public:
+    explicit Relatives(store::Database& database) : groups_(related_keys(store::possible_keys(database))) {
+        for (const auto& group : groups_) {
+            for (const auto* key : group) {
+                lives_.resize(std::max(lives_.size(), key->serial + 1));
+                lives_[key->serial].is_wanted = true;
+            }
+        }
+    }
+
+    [[nodiscard]] bool are_settled() const { return groups_.empty(); }
+
+    /// Takes the runs from the newest back.
+    void see(std::span<const Result> results, RunIndex run) {
+        for (auto [key, point] : results) {
+            if (key->serial >= lives_.size() || !lives_[key->serial].is_wanted) {
+                continue;
+            }
+            point.run = run;
+            if (auto& life = lives_[key->serial].so_far; life.key == nullptr) {
+                life = lifetime_of(key, point);
+            } else {
+                life.add(point);
+            }
+        }
+        // Keys that all ran side by side, as a sweep's do, continue nothing, and need no earlier run.
+        std::erase_if(groups_, [&](const std::vector<Key>& group) {
+            return std::ranges::all_of(group, [&](Key key) {
+                const auto& life = lives_[key->serial].so_far;
+                return life.key != nullptr && life.first == run;
+            });
+        });
+    }
+
+    [[nodiscard]] std::vector<Lifetime> lifetimes() const {
+        std::vector<Lifetime> seen;
+        for (const auto& entry : lives_) {
+            if (entry.so_far.key != nullptr) {
+                seen.push_back(entry.so_far);
+            }
+        }
+        return seen;
+    }
+
+private:
+    struct Entry {
+        bool is_wanted = false;
+        Lifetime so_far;
+    };
+    std::vector<std::vector<Key>> groups_;
+    std::vector<Entry> lives_; ///< by serial
+};
+
 } // namespace
 
 StoredResults::StoredResults(store::Database& database, const Timeline& timeline)
     : database_(database), timeline_(timeline) {
-    std::unordered_map<Key, std::optional<std::size_t>> places; // of the versioned keys in `lifetimes`, once met
-    for (const auto* key : analysis::versioned_keys(store::possible_keys(database))) {
-        places.try_emplace(key);
+    Relatives relatives(database);
+    for (RunIndex run(timeline.runs().size()); run > RunIndex() && !relatives.are_settled();) {
+        --run;
+        relatives.see(store::results(database, timeline.number(run)), run);
     }
-    std::vector<analysis::Lifetime> lifetimes;
-    for (RunIndex run; run < timeline.runs().size() && !places.empty(); ++run) {
-        for (const auto& result : store::results(database, timeline.number(run))) {
-            if (const auto found = places.find(result.key); found != places.end()) {
-                auto& place = found->second;
-                if (!place) {
-                    place = lifetimes.size();
-                    lifetimes.push_back({result.key, run});
-                }
-                lifetimes[*place].last = run;
-            }
-        }
-    }
-    successions_ = analysis::successions_of(std::move(lifetimes));
-    for (const auto& succession : successions_) {
-        newest_[succession.former] = succession.key;
-    }
-}
-
-Key StoredResults::newest(Key key) const {
-    if (!newest_.empty() && is_mean_key(key)) {
-        return mean_key(newest_recorded(median_key(key)));
-    }
-    return newest_recorded(key);
-}
-
-Key StoredResults::newest_recorded(Key key) const {
-    const auto found = newest_.find(key);
-    return found == newest_.end() ? key : found->second;
+    successions_ = find_successions(relatives.lifetimes(), timeline.runs());
 }
 
 const std::vector<Result>& StoredResults::read(RunIndex run) {
@@ -63,12 +91,13 @@ const std::vector<Result>& StoredResults::read(RunIndex run) {
     if (auto& results = place->second; is_new) {
         results = store::results(database_, timeline_.number(run));
         for (auto& result : results) {
-            result = {newest_recorded(result.key), result.point};
             result.point.run = run;
+            result = settled(result, successions_);
         }
         if (!std::ranges::is_sorted(results, {}, serial_of)) {
             std::ranges::stable_sort(results, {}, serial_of);
         }
+        results.erase(std::ranges::unique(results, {}, serial_of).begin(), results.end());
     }
     return place->second;
 }

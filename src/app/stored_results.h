@@ -6,15 +6,12 @@
 
 namespace regress::app {
 
-/// A branch's results, with each series' versions joined. A run is read from the database only when it is asked for.
+/// A branch's results, with their identity settled. A run is read from the database only when it is asked for.
 class StoredResults {
 public:
     StoredResults(store::Database& database, const Timeline& timeline);
 
-    [[nodiscard]] std::span<const Succession> successions() const { return successions_; }
-
-    /// The key under which a series goes on.
-    [[nodiscard]] Key newest(Key key) const;
+    [[nodiscard]] const Successions& successions() const { return successions_; }
 
     /// All of a run's results, and what it has for these series of means. They stay valid until this is called again.
     [[nodiscard]] std::span<const Result> of_run(RunIndex run, std::span<const Key> means = {});
@@ -23,13 +20,11 @@ public:
     [[nodiscard]] analysis::Results of_series();
 
 private:
-    [[nodiscard]] Key newest_recorded(Key key) const;
     const std::vector<Result>& read(RunIndex run);
 
     store::Database& database_;
     const Timeline& timeline_;
-    std::vector<Succession> successions_;
-    std::unordered_map<Key, Key> newest_;
+    Successions successions_;
     std::map<RunIndex, std::vector<Result>> runs_; ///< each in the order of its keys' serials
     std::vector<Result> with_means_;
 };

@@ -1,6 +1,5 @@
 #include "app/stored_signals.h"
 
-#include "analysis/history/versions.h"
 #include "analysis/nightly/review.h"
 #include "app/branch_signals.h"
 #include "app/stored_results.h"
@@ -25,8 +24,7 @@ std::size_t runs_behind(std::size_t series) {
     return std::clamp<std::size_t>(results_to_repeat / std::max<std::size_t>(1, series), 1, most);
 }
 
-std::string method_of(const config::Settings& settings, std::span<const Succession> successions,
-                      const std::string& renames) {
+std::string method_of(const config::Settings& settings, const Successions& successions, const std::string& renames) {
     auto text = fmt::format("{} {} {} {}", method_digest, renames, settings.min_effect,
                             settings.forced_min_effect.value_or(-1));
     const auto number = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
@@ -35,10 +33,7 @@ std::string method_of(const config::Settings& settings, std::span<const Successi
                             rule.min_effect.value_or(-1), number(rule.better), number(rule.direction),
                             number(rule.ignore), rule.budget ? fmt::to_string(*rule.budget) : "");
     }
-    for (const auto& succession : successions) {
-        text += identity(*succession.former) + identity(*succession.key);
-    }
-    return text::digest(text);
+    return text::digest(text + successions.digest());
 }
 
 /// How far a list of runs from earlier still holds.
@@ -142,7 +137,7 @@ private:
         std::map<std::string, std::vector<Event>> doubted;
         for (auto& signal : signals_) {
             std::ranges::for_each(signal.episodes,
-                                  [&](Episode& episode) { episode.key = results_.newest(episode.key); });
+                                  [&](Episode& episode) { episode.key = results_.successions().newest(episode.key); });
         }
         signals::merge_duplicates(signals_, timeline_, [&](const Signal& one, const Signal& other) {
             return stored_.are_distinct(one, other);

@@ -1,7 +1,6 @@
 #include "app/triage.h"
 
 #include "analysis/history/means.h"
-#include "analysis/history/versions.h"
 #include "app/branch_signals.h"
 #include "app/stored_signals.h"
 #include "report/figures.h"
@@ -66,9 +65,8 @@ Triage list_triage(const HistorySource& source, const config::Settings& settings
 }
 
 Listing list_signals(const HistorySource& source, const config::Settings& settings) {
-    return source.is_database()
-               ? list_triage(source, settings).listing
-               : analysis::judge(analysis::with_means(analysis::join_versions(source.history())), settings);
+    return source.is_database() ? list_triage(source, settings).listing
+                                : analysis::judge(analysis::with_means(source.history()), settings);
 }
 
 std::string decide(const HistorySource& source, const config::Settings& settings, const std::string& id,

@@ -1,7 +1,6 @@
 #include "ingest/runs.h"
 
 #include "ingest/identity.h"
-#include "ingest/lineage.h"
 #include "ingest/readings.h"
 #include "ingest/validity.h"
 #include "model/means.h"
@@ -142,10 +141,6 @@ std::vector<Run> arrange(std::vector<Run> runs) {
     merge_where(runs, [&](const Run& run, std::size_t next) {
         return next > 0 && repeats(run.info, runs[next - 1].info) ? next - 1 : next;
     });
-    // A history has joined the series of its exports already.
-    if (std::ranges::any_of(runs, [](const Run& run) { return run.info.identity.empty(); })) {
-        join_series(runs, Leeway::location);
-    }
     return runs;
 }
 

@@ -21,8 +21,7 @@ void complete(Run& run, bool keep_iterations);
 /// Whether some series was measured on two days. The rows of one run may have times of their own.
 [[nodiscard]] bool spans_days(std::span<const Run> runs);
 
-/// Merges runs that share an id, and neighbours from different files at the same commit. Then puts them in order, and
-/// joins their series.
+/// Merges runs that share an id, and neighbours from different files at the same commit. Then puts them in order.
 [[nodiscard]] std::vector<Run> arrange(std::vector<Run> runs);
 
 /// The numbers of TorchServe's ring of nights, oldest first: those after the gap, then those before it.

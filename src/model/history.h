@@ -1,8 +1,7 @@
 #pragma once
 
-#include "model/difference.h"
-#include "model/indexes.h"
 #include "model/run.h"
+#include "model/succession.h"
 
 namespace regress {
 
@@ -35,19 +34,11 @@ struct Series {
     std::vector<Point> points; ///< in order of run; a run with no result has no point
 };
 
-/// A series that goes on under another version of its system or source.
-struct Succession {
-    Key former = nullptr;
-    Key key = nullptr; ///< of its newest version
-    RunIndex run;      ///< the first after `former`
-    Difference difference;
-};
-
 /// Runs in order, oldest first, and every series in them.
 struct History {
     std::vector<RunInfo> runs;
     std::vector<Series> series;
-    std::vector<Succession> successions; ///< where versions have been joined
+    Successions successions; ///< see `settle_identity`
 
     /// It has runs.
     [[nodiscard]] RunIndex newest() const { return RunIndex(runs.size()) - 1; }

@@ -3,6 +3,7 @@
 #include "model/decision.h"
 #include "model/difference.h"
 #include "model/episode.h"
+#include "model/succession.h"
 #include "model/timeline.h"
 
 #include <functional>
@@ -24,7 +25,7 @@ struct Finding {
     RunIndex previous_run;     ///< of the series' last result before the onset
     RunIndex baseline_run;     ///< where the level before it began
     Cause recorded_cause = Cause::unknown;
-    std::optional<Difference> version; ///< of the series' system or source, if that changed with it
+    std::vector<Difference> key_changes; ///< the series' own settings and versions that changed with it
 };
 
 /// A signal's step from one stage to the next.

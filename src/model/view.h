@@ -93,6 +93,7 @@ struct Listing {
     std::vector<Key> keys; ///< of every series that was judged
     std::vector<SignalView> signals;
     std::vector<std::string> withdrawn; ///< the ids of those that were told, and lately lost the runs behind them
+    Successions successions;
 };
 
 } // namespace regress

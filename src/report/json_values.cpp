@@ -1,7 +1,6 @@
 #include "report/json_values.h"
 
 #include "analysis/history/history.h"
-#include "analysis/history/versions.h"
 #include "model/names.h"
 #include "report/bisection.h"
 #include "report/figures.h"

@@ -1,7 +1,6 @@
 #include "report/results.h"
 
 #include "analysis/history/history.h"
-#include "analysis/history/versions.h"
 #include "model/names.h"
 #include "report/explanation.h"
 #include "report/figures.h"

@@ -131,7 +131,7 @@ void add_causes(Document& document, const SignalView& signal, const std::string&
     if (!moved.empty()) {
         document.paragraph({moved.size() == signal.repositories.size()
                                 ? "These repositories moved at the same time:"
-                                : "The environment changed at the same time, and may be the cause:"});
+                                : "These changed at the same time, and may be the cause:"});
     }
     document.table({"what", "before", "after"}, std::move(moved));
     add_conditions(document, signal);

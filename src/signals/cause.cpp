@@ -87,14 +87,19 @@ bool clock_explains(const Episode& episode) {
     return slowing * (episode.move.worse ? 1 : -1) >= episode.move_size() / 2;
 }
 
-void record_cause(Finding& finding, Cause between, std::optional<Difference> version) {
+void record_cause(Finding& finding, Cause between, KeyChanges changes) {
     auto& episode = finding.episode;
     if (episode.is_of_level()) {
-        finding.version = std::move(version);
+        finding.key_changes = std::move(changes.differences);
     }
-    episode.grounds.has_new_version = finding.version.has_value();
-    const bool is_environment = finding.version || episode.grounds.follows_host || clock_explains(episode);
-    finding.recorded_cause = is_environment ? Cause::environment : between;
+    episode.grounds.has_new_version = episode.is_of_level() && changes.has_new_version;
+    if (episode.grounds.has_new_version || episode.grounds.follows_host || clock_explains(episode)) {
+        finding.recorded_cause = Cause::environment;
+    } else if (between == Cause::code && !finding.key_changes.empty()) {
+        finding.recorded_cause = Cause::unknown;
+    } else {
+        finding.recorded_cause = between;
+    }
 }
 
 Cause cause_of(const Signal& signal) {

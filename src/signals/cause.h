@@ -15,8 +15,9 @@ namespace regress::signals {
 /// Whether the clock moved by at least half as much as a change of speed, and in the way that would make it.
 [[nodiscard]] bool clock_explains(const Episode& episode);
 
-/// `between` is the `cause_between` its runs. A new version, host or clock is the environment too.
-void record_cause(Finding& finding, Cause between, std::optional<Difference> version);
+/// `between` is the `cause_between` its runs. A new version, host or clock is the environment too. A setting of the
+/// benchmark that changed leaves the cause unknown.
+void record_cause(Finding& finding, Cause between, KeyChanges changes);
 
 /// The cause that people are given: the recorded one, unless the shape of the signal speaks against it.
 [[nodiscard]] Cause cause_of(const Signal& signal);

@@ -194,10 +194,6 @@ private:
 
     void join(Signal& signal, const Finding& finding) {
         signal.episodes.push_back(finding.episode);
-        if (const auto& version = finding.version) {
-            signal.start.environment[version->name] = version->before;
-            signal.end.environment[version->name] = version->after;
-        }
         if (!signal.suite_wide && finding.episode.is_of_level() &&
             2 * signal.episodes.size() > finding.episode.grounds.suite_size) {
             const auto machine = hardware_of(*finding.episode.key);
@@ -210,6 +206,21 @@ private:
         }
         // A benchmark that joins a drift does not draw it out, or it would gather all that follows.
         fit_range(signal, signal.kind == Kind::drift ? signal.episodes[0] : finding.episode);
+        add_key_changes(signal, finding);
+    }
+
+    /// They stand among the facts of the signal's two runs, with the benchmark's name where another's values differ.
+    static void add_key_changes(Signal& signal, const Finding& finding) {
+        for (auto [fact, before, after] : finding.key_changes) {
+            auto& start = signal.start.environment;
+            auto& end = signal.end.environment;
+            if (start.contains(fact) && end.contains(fact) && fact.starts_with(setting_prefix) &&
+                (start.at(fact) != before || end.at(fact) != after)) {
+                fact += " of " + finding.episode.key->benchmark;
+            }
+            start[fact] = before;
+            end[fact] = after;
+        }
     }
 
     /// Steps narrow a signal's range. Once they turn out to be a drift, it spans that.

@@ -82,7 +82,7 @@ bool is_same_cause(const Signal& signal, const Finding& finding, const Timeline&
     // A plain step hides in no drift, and a commit in no change of environment.
     if (ours.overlap(theirs) <= 0 ||
         (signal.kind == Kind::drift && episode.kind != Kind::drift && !(episode.is_slight && finding.suite_wide)) ||
-        (is_environment ? finding.recorded_cause != Cause::environment : finding.version.has_value())) {
+        (is_environment ? finding.recorded_cause != Cause::environment : episode.grounds.has_new_version)) {
         return false;
     }
     // Where a plain step came in parts, its cause is that of the main part.

@@ -38,7 +38,7 @@ private:
         Stamp stamp = 0;
         std::string from; ///< a benchmark, in all its series
         std::string to;
-        std::unordered_map<Key, Key> series;
+        std::unordered_map<Key, Key> series; ///< as earlier releases recorded a benchmark that moved
 
         [[nodiscard]] Key apply(Key key) const;
     };

@@ -2,6 +2,7 @@
 
 #include "model/condense.h"
 #include "model/runs.h"
+#include "model/settle.h"
 #include "store/json.h"
 #include "store/log.h"
 #include "store/names.h"
@@ -160,7 +161,7 @@ History history(Database& database, std::span<const StoredRun> runs, const Shard
     std::erase_if(all, [](const Series& series) { return series.points.empty(); });
     history.series = std::move(all);
     std::ranges::sort(history.series, key_less, &Series::key);
-    return history;
+    return settle_identity(std::move(history));
 }
 
 std::vector<Key> possible_keys(Database& database) {
@@ -171,14 +172,6 @@ std::vector<Key> possible_keys(Database& database) {
     }
     std::ranges::sort(keys, {}, &SeriesKey::serial);
     keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-    return keys;
-}
-
-std::vector<Key> lasting_keys(Database& database) {
-    const auto& names = database.names();
-    std::vector<Key> keys;
-    std::ranges::copy_if(names.recorded_keys(), std::back_inserter(keys),
-                         [&](Key key) { return names.all_names(key).size() == 1; });
     return keys;
 }
 
@@ -221,15 +214,6 @@ void rename_benchmark(Database& database, const std::string& from, const std::st
     const auto turn =
         stamp == 0 ? std::to_string(records_of(database, kind::rename, from).size()) : "at " + std::to_string(stamp);
     append(database, {kind::rename, subject_of(from, turn), benchmark_rename(from, to), stamp});
-}
-
-void rename_series(Database& database, std::span<const std::pair<Key, Key>> from_and_to) {
-    auto pairs = json::array();
-    for (const auto& [from, to] : from_and_to) {
-        pairs.push_back(json::array({json_of(from), json_of(to)}));
-    }
-    const auto body = dump({{"series", pairs}});
-    append(database, {kind::rename, subject_of("", std::to_string(next_stamp(database))), body});
 }
 
 bool was_renamed(Database& database, const std::string& from, const std::string& to) {

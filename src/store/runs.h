@@ -37,13 +37,12 @@ enum class Naming { today, as_recorded };
 
 /// Condensed, which is far quicker.
 [[nodiscard]] std::vector<Result> results(Database& database, RunNumber number);
+
+/// With its series' identity settled.
 [[nodiscard]] History history(Database& database, std::span<const StoredRun> runs, const Shard& shard = {});
 
 /// The key of every series, among some that no run has any more.
 [[nodiscard]] std::vector<Key> possible_keys(Database& database);
-
-/// The keys that were recorded, and that no rename has touched.
-[[nodiscard]] std::vector<Key> lasting_keys(Database& database);
 
 /// The run has its identity, and results. Only a migration gives a stamp.
 void add_results(Database& database, const Run& run, Stamp stamp = 0);
@@ -59,7 +58,6 @@ void mark_run(Database& database, const std::string& identity, const std::option
 
 /// Renames apply to the results whose author did not know of them, and so not to those that are added afterwards.
 void rename_benchmark(Database& database, const std::string& from, const std::string& to, Stamp stamp = 0);
-void rename_series(Database& database, std::span<const std::pair<Key, Key>> from_and_to);
 
 [[nodiscard]] bool was_renamed(Database& database, const std::string& from, const std::string& to);
 

@@ -1,7 +1,6 @@
 #include "workspace/run_results.h"
 
 #include "config/settings.h"
-#include "ingest/lineage.h"
 #include "ingest/load.h"
 #include "ingest/logs.h"
 #include "ingest/read_bytes.h"
@@ -10,6 +9,7 @@
 #include "model/conditions.h"
 #include "model/environment.h"
 #include "model/means.h"
+#include "model/settle.h"
 
 #include <fmt/format.h>
 
@@ -66,17 +66,20 @@ void add_cut_off(RunRecord& record, const Run& run, const Records& records) {
     }
 }
 
-/// A benchmark may lie in another file at another commit.
-void continue_series(Run& run, const Records& records) {
-    ingest::Lineage lineage(ingest::Leeway::anything);
-    std::unordered_map<Key, double> newest;
+/// A benchmark may lie in another file at another commit, or have other settings.
+void continue_records(Run& run, const Records& records) {
+    std::vector<Measurement> known;
+    std::unordered_map<Key, std::size_t> places;
     for (const auto& earlier : records.runs) {
         for (const auto& [key, value] : earlier.results) {
-            lineage.know(key);
-            newest[key] = value;
+            const auto [place, is_new] = places.try_emplace(key, known.size());
+            if (is_new) {
+                known.push_back({key});
+            }
+            known[place->second].value = value;
         }
     }
-    lineage.join(run.measurements, [&](Key key) { return std::optional(Measurement{key, newest.at(key)}); });
+    continue_series(lifetimes_in(known), run.measurements);
 }
 
 /// A harness that does not take the device for a part of its results may still record the processor.
@@ -123,7 +126,7 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
         }
         // What `nvidia-smi` said of the card goes before what the harness says of its host.
         record.environment.merge(conditions_in(run.info.environment));
-        continue_series(run, measurer.records());
+        continue_records(run, measurer.records());
         for (const auto& measurement : run.measurements) {
             if (!is_wanted(config, *measurement.key)) {
                 others.push_back(measurement.key->benchmark);

@@ -6,7 +6,7 @@
 
 using namespace regress;
 using namespace regress::made_up;
-using analysis::Standing;
+using analysis::Permanence;
 using doctest::Approx;
 
 namespace {
@@ -24,7 +24,7 @@ struct Stepped {
         step = *found;
     }
 
-    [[nodiscard]] Standing standing() const { return analysis::standing_of(step, series); }
+    [[nodiscard]] Permanence permanence() const { return analysis::permanence_of(step, series); }
     [[nodiscard]] std::optional<Episode> instability() const { return analysis::instability_in(step, series); }
 
     analysis::Segmentation series;
@@ -39,31 +39,31 @@ Values restless(double other) {
 } // namespace
 
 TEST_CASE("a step to where a series has never been is lasting from its third result") {
-    CHECK(Stepped(stretches({{40, 1}}), stretches({{2, 1.2}})).standing() == Standing::young);
+    CHECK(Stepped(stretches({{40, 1}}), stretches({{2, 1.2}})).permanence() == Permanence::young);
     const Stepped quiet(stretches({{40, 1}}), stretches({{3, 1.2}}));
-    CHECK(quiet.standing() == Standing::lasting);
+    CHECK(quiet.permanence() == Permanence::lasting);
     CHECK_FALSE(quiet.instability());
     const Stepped beyond(restless(1.2), stretches({{3, 3}}));
-    CHECK(beyond.standing() == Standing::lasting);
+    CHECK(beyond.permanence() == Permanence::lasting);
     CHECK_FALSE(beyond.instability());
 }
 
 TEST_CASE("a stay in a mode waits until it has outlasted the visits, and is never dropped") {
-    CHECK(Stepped(restless(1.1), stretches({{11, 1.1}})).standing() == Standing::waiting);
-    CHECK(Stepped(restless(1.1), stretches({{12, 1.1}})).standing() == Standing::lasting);
-    CHECK(Stepped(restless(0.9), stretches({{4, 0.9}})).standing() == Standing::waiting);
-    CHECK(Stepped(restless(0.9), stretches({{5, 0.9}})).standing() == Standing::lasting);
-    CHECK(Stepped(restless(1.5), stretches({{6, 1.5}})).standing() == Standing::overdue);
+    CHECK(Stepped(restless(1.1), stretches({{11, 1.1}})).permanence() == Permanence::waiting);
+    CHECK(Stepped(restless(1.1), stretches({{12, 1.1}})).permanence() == Permanence::lasting);
+    CHECK(Stepped(restless(0.9), stretches({{4, 0.9}})).permanence() == Permanence::waiting);
+    CHECK(Stepped(restless(0.9), stretches({{5, 0.9}})).permanence() == Permanence::lasting);
+    CHECK(Stepped(restless(1.5), stretches({{6, 1.5}})).permanence() == Permanence::overdue);
 }
 
 TEST_CASE("one more visit is over once the newest result has left it") {
-    CHECK(Stepped(restless(1.1), stretches({{3, 1.1}, {1, 1}})).standing() == Standing::over);
+    CHECK(Stepped(restless(1.1), stretches({{3, 1.1}, {1, 1}})).permanence() == Permanence::over);
 }
 
 TEST_CASE("the end of a short gain only returns, unless the gain had held or the loss goes beyond it") {
-    CHECK(Stepped(stretches({{30, 1}, {4, 0.7}}), stretches({{3, 1}})).standing() == Standing::returning);
-    CHECK(Stepped(stretches({{30, 1}, {20, 0.7}}), stretches({{3, 1}})).standing() == Standing::lasting);
-    CHECK(Stepped(stretches({{30, 1}, {4, 0.7}}), stretches({{3, 1.2}})).standing() == Standing::lasting);
+    CHECK(Stepped(stretches({{30, 1}, {4, 0.7}}), stretches({{3, 1}})).permanence() == Permanence::returning);
+    CHECK(Stepped(stretches({{30, 1}, {20, 0.7}}), stretches({{3, 1}})).permanence() == Permanence::lasting);
+    CHECK(Stepped(stretches({{30, 1}, {4, 0.7}}), stretches({{3, 1.2}})).permanence() == Permanence::lasting);
 }
 
 TEST_CASE("a series that keeps flipping is unstable, from its better level to its worse") {

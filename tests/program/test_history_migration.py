@@ -114,4 +114,4 @@ def test_a_damaged_run_does_not_stop_the_migration():
         database.execute("UPDATE parts SET details = x'00' WHERE run = (SELECT number FROM runs WHERE id = 'gh4')")
     check("h.db")
     run("history", "remove", "gh4", "--db", "h.db")
-    assert database.execute("PRAGMA user_version").fetchone() == (4,)
+    assert database.execute("PRAGMA user_version").fetchone() == (5,)

@@ -128,7 +128,7 @@ def test_the_first_format_keeps_its_open_signals_and_decisions():
     before = Path("h.db").read_bytes()
     assert summary(ask("triage", *DB)["signals"]) == known and Path("h.db").read_bytes() == before
     run("history", "prune", *DB, "--keep", 100)
-    assert sqlite3.connect("h.db").execute("PRAGMA user_version").fetchone() == (4,)
+    assert sqlite3.connect("h.db").execute("PRAGMA user_version").fetchone() == (5,)
     assert summary(ask("nightly", *DB)["signals"]) == known
 
 

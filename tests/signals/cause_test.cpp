@@ -59,14 +59,15 @@ TEST_CASE("the clock explains a fall in throughput, but no count, no noise, and 
 }
 
 TEST_CASE("a new version, host or clock is recorded as the environment") {
-    const auto recorded = [](const Episode& episode, const std::optional<Difference>& version = {}) {
+    const auto recorded = [](const Episode& episode, const KeyChanges& changes = {}) {
         Finding finding{.episode = episode};
-        signals::record_cause(finding, Cause::code, version);
+        signals::record_cause(finding, Cause::code, changes);
         return finding.recorded_cause;
     };
     auto episode = clocked(1.25, 2000);
     CHECK(recorded(episode) == Cause::code);
-    CHECK(recorded(episode, Difference{.name = "os", .before = "10", .after = "11"}) == Cause::environment);
+    CHECK(recorded(episode, {{{.name = "os", .before = "10", .after = "11"}}, true}) == Cause::environment);
+    CHECK(recorded(episode, {{{.name = "setting batch", .before = "8", .after = "16"}}, false}) == Cause::unknown);
     CHECK(recorded(clocked(1.25, 1600)) == Cause::environment);
     episode.grounds.follows_host = true;
     CHECK(recorded(episode) == Cause::environment);

@@ -1,5 +1,7 @@
 #include "analysis/history/history.h"
 
+#include "model/conditions.h"
+#include "model/settle.h"
 #include "support/parallel.h"
 
 #include <algorithm>
@@ -45,7 +47,7 @@ History build_history(std::vector<Run> runs) {
     for (auto& run : runs) {
         history.runs.push_back(std::move(run.info));
     }
-    return history;
+    return settle_identity(std::move(history));
 }
 
 std::vector<double> values_of(const Series& series) {
@@ -72,6 +74,16 @@ std::vector<Result> results_of(const History& history, RunIndex run) {
         }
     }
     return results;
+}
+
+std::vector<Difference> environment_changes(const History& history, const Episode& episode) {
+    const auto& start = history.runs[episode.start_run];
+    const auto& end = history.runs[episode.end_run];
+    auto changes = regress::environment_changes(start, end);
+    std::ranges::move(history.successions.between(episode.key, episode.start_run, episode.end_run).differences,
+                      std::back_inserter(changes));
+    std::ranges::move(condition_changes(start, end), std::back_inserter(changes));
+    return changes;
 }
 
 } // namespace regress::analysis

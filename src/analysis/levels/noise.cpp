@@ -1,7 +1,7 @@
 #include "analysis/levels/noise.h"
 
-#include "analysis/history/versions.h"
 #include "analysis/levels/machine_levels.h"
+#include "model/settle.h"
 #include "stats/effects.h"
 
 #include <unordered_map>
@@ -95,13 +95,14 @@ NoiseBudget split(Key key, const Within& within, const Segmentation& series, dou
 
 std::vector<NoiseBudget> noise_budgets(std::vector<Run> runs, const config::Settings& settings,
                                        const NoiseQuestion& question) {
+    settle_identity(runs);
     std::unordered_map<Key, Within> within;
     for (const auto& run : runs) {
         for (const auto& measurement : run.measurements) {
             gather(measurement, within[measurement.key]);
         }
     }
-    const auto history = join_versions(build_history(std::move(runs)));
+    const auto history = build_history(std::move(runs));
     const Timeline timeline(history.runs);
     std::vector<NoiseBudget> budgets;
     for (const auto& machine : split_by_machine(history, settings)) {

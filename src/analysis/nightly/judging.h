@@ -11,7 +11,7 @@ struct Evidence {
     const signals::Context& context;
     const config::Settings& settings;
     Results results;
-    std::span<const Succession> successions;
+    const Successions& successions;
 };
 
 /// Shows the monitor a run, less the results that only measure an old commit again.

@@ -101,32 +101,32 @@ std::size_t patience_for(const Change& step, const stats::Visits& visits) {
 
 } // namespace
 
-Standing standing_of(const Change& step, const Segmentation& series) {
+Permanence permanence_of(const Change& step, const Segmentation& series) {
     // Noise seldom keeps results this far out.
     constexpr double plain_z = 4;
     const auto& episode = step.episode;
     if (only_returns(episode)) {
-        return Standing::returning;
+        return Permanence::returning;
     }
     const auto stay = stay_of(step, series);
     const bool is_young = results_since(step, stay, series) < results_to_show(step, stay, series) ||
                           is_still_moving(stay, episode.noise, series.values);
     // A count may have no noise, and then one result shows a change.
     if (is_young && !is_countable(*episode.key)) {
-        return Standing::young;
+        return Permanence::young;
     }
     const auto visits = visits_before(series, stay.first, stay.before, stay.after);
     if (episode.move_size() > std::max(stats::large_size, plain_z * episode.noise) &&
         stay.results >= longest_wait(step, visits)) {
-        return Standing::overdue;
+        return Permanence::overdue;
     }
     if (!visits_before(series, step.first, stay.before, stay.after, mode_memory).is_mode()) {
-        return Standing::lasting;
+        return Permanence::lasting;
     }
     if (stay.results == 0) {
-        return Standing::over;
+        return Permanence::over;
     }
-    return stay.results >= patience_for(step, visits) ? Standing::lasting : Standing::waiting;
+    return stay.results >= patience_for(step, visits) ? Permanence::lasting : Permanence::waiting;
 }
 
 std::optional<Episode> instability_in(const Change& step, const Segmentation& series) {

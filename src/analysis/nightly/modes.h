@@ -6,7 +6,7 @@
 /// it outlasts the others.
 namespace regress::analysis {
 
-enum class Standing {
+enum class Permanence {
     young,     ///< its results are too few to show a level
     waiting,   ///< it may be one more stay in a mode
     over,      ///< it was one, and the newest result has left it
@@ -15,7 +15,7 @@ enum class Standing {
     overdue    ///< it is so large and has lasted so long that it is told whatever the detector makes of it
 };
 
-[[nodiscard]] Standing standing_of(const Change& step, const Segmentation& series);
+[[nodiscard]] Permanence permanence_of(const Change& step, const Segmentation& series);
 
 /// That the series goes back and forth between the two levels of a step, if it plainly does.
 [[nodiscard]] std::optional<Episode> instability_in(const Change& step, const Segmentation& series);

@@ -114,6 +114,7 @@ void add_surroundings(Listing& listing, const Evidence& evidence) {
             signal.recent[episode.key] = std::move(values);
         }
     }
+    listing.successions = evidence.successions;
     add_machines(listing, evidence.results, evidence.context.timeline);
 }
 

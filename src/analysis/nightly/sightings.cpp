@@ -1,6 +1,5 @@
 #include "analysis/nightly/sightings.h"
 
-#include "analysis/history/versions.h"
 #include "analysis/nightly/modes.h"
 #include "analysis/verdicts/ratios.h"
 #include "signals/cause.h"
@@ -146,8 +145,8 @@ private:
         finding.episode.grounds.is_pool = seen.grounds.is_pool;
         finding.previous_run = change.previous_run;
         finding.baseline_run = change.baseline_run;
-        const auto standing = change.episode.kind == Kind::step ? standing_of(change, series) : Standing::lasting;
-        if (standing == Standing::young || standing == Standing::waiting || standing == Standing::over) {
+        const auto permanence = change.episode.kind == Kind::step ? permanence_of(change, series) : Permanence::lasting;
+        if (permanence == Permanence::young || permanence == Permanence::waiting || permanence == Permanence::over) {
             if (auto unstable = finding.suite_wide ? std::nullopt : instability_in(change, series)) {
                 unstable->probability = seen.probability;
                 taken_.push_back({{.episode = *unstable, .certain = true, .previous_run = change.previous_run}});
@@ -155,18 +154,18 @@ private:
         }
         const bool is_detector_sure = finding.certain;
         finding.certain &= is_as_seen(change, seen, sighting.expected, series);
-        finding.may_join = finding.certain && standing == Standing::waiting;
-        finding.certain &= standing == Standing::lasting || standing == Standing::returning;
-        finding.certain |= standing == Standing::overdue;
+        finding.may_join = finding.certain && permanence == Permanence::waiting;
+        finding.certain &= permanence == Permanence::lasting || permanence == Permanence::returning;
+        finding.certain |= permanence == Permanence::overdue;
         // That the suite moved is no reason for a signal at another place.
-        finding.only_joins |= finding.suite_wide && standing != Standing::overdue &&
+        finding.only_joins |= finding.suite_wide && permanence != Permanence::overdue &&
                               (change.episode.start_run >= seen.end_run || change.episode.end_run <= seen.start_run);
         // The detector's certainty does not pass to a change that the results hold back.
         if (is_detector_sure && !finding.certain) {
             finding.episode.probability = std::min(seen.probability, stats::chance_of_change(change.p_value));
         }
-        finding.only_returns = standing == Standing::returning;
-        if (standing != Standing::over) {
+        finding.only_returns = permanence == Permanence::returning;
+        if (permanence != Permanence::over) {
             taken_.push_back(std::move(sighting));
         }
     }
@@ -194,7 +193,7 @@ private:
                                                    episode.start_run, episode.end_run);
         }
         signals::record_cause(finding, known->second,
-                              version_between(evidence_.successions, episode.key, episode.start_run, episode.end_run));
+                              evidence_.successions.between(episode.key, episode.start_run, episode.end_run));
     }
 
     const Monitor& monitor_;

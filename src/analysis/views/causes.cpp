@@ -1,6 +1,5 @@
 #include "analysis/views/causes.h"
 
-#include "analysis/history/versions.h"
 #include "analysis/views/view.h"
 #include "signals/cause.h"
 #include "signals/grouping.h"
@@ -33,7 +32,7 @@ std::vector<SignalView> causes_of(const History& history, std::span<const Series
             finding.episode.is_slight = episode.kind == Kind::drift;
             finding.episode.grounds.suite_size = suite_sizes[series.machine.get()][episode.onset_run];
             signals::record_cause(finding, cause->second,
-                                  version_between(history.successions, series.key, episode.start_run, episode.end_run));
+                                  history.successions.between(series.key, episode.start_run, episode.end_run));
         }
     }
     std::vector<Signal> signals;

@@ -91,6 +91,17 @@ std::string what_happened(const SignalView& signal) {
     }
 }
 
+std::vector<std::string> changed_settings(const SignalView& signal) {
+    std::set<std::string> names;
+    for (const auto& fact : signal.environment) {
+        if (fact.name.starts_with(setting_prefix)) {
+            const auto rest = fact.name.substr(setting_prefix.size());
+            names.insert(rest.substr(0, rest.find(" of ")));
+        }
+    }
+    return {names.begin(), names.end()};
+}
+
 /// Why a change may be less than it seems.
 std::string circumstance_of(const SignalView& signal) {
     const auto& episode = signal.episodes[0];
@@ -99,6 +110,9 @@ std::string circumstance_of(const SignalView& signal) {
     }
     if (signal.cause == Cause::environment && signals::clock_explains(episode)) {
         return episode.move.worse ? ", at a lower clock" : ", at a higher clock";
+    }
+    if (const auto settings = changed_settings(signal); !settings.empty()) {
+        return ", with another " + text::shorten(text::printable(text::join(settings, " and ")), 50);
     }
     if (episode.grounds.ends) {
         return episode.move.worse ? ", ending a short gain" : ", ending a short loss";

@@ -3,41 +3,15 @@
 #include "app/adding.h"
 #include "app/migration/first_signals.h"
 #include "app/migration/old_figures.h"
-#include "store/decisions.h"
 
 #include <nlohmann/json.hpp>
 
 namespace regress::app {
 namespace {
 
-// A note on no signal.
-constexpr const char* first_release_note = "began with the first release";
-
-std::vector<Key> former_keys(Key fresh) {
-    const auto& key = *fresh;
-    std::vector<SeriesKey> former;
-    const auto scope = scope_of(key);
-    const auto another = [&]() -> SeriesKey& { return former.emplace_back(without_scope(key)); };
-    for (const auto& [name, value] : scope) {
-        if (name == "module") {
-            another().benchmark.insert(0, value + "::");
-        } else if (name == "cpus") {
-            another().benchmark += "-" + value;
-        } else if (name == "section" && scope.contains("test_case")) {
-            another().dimensions["test_case"] = scope.at("test_case") + " / " + value;
-        } else if (name == "test_case" || name == "job" || name == "suite") {
-            another().dimensions[name] = value;
-        }
-    }
-    std::vector<Key> keys(former.size());
-    std::ranges::transform(former, keys.begin(), intern);
-    return keys;
-}
-
 void finish(store::Database& database, const store::FirstRelease& old, const config::Settings& settings) {
     measure_old_figures(database);
     if (old.last_run != 0) {
-        store::note(database, "", first_release_note, "yes", 1);
         find_first_signals(database, old, settings);
     }
 }
@@ -70,14 +44,10 @@ void migrate_ref(store::Database& database, const git::FileRef& ref, const confi
             items.push_back({path, reader_of(last.object), static_cast<Stamp>(last.time * 1e6)});
         }
     }
-    RunAdder adder(database);
-    finish(database,
-           store::migrate_items(database, items, [&](Run run, Stamp stamp) { adder.add(std::move(run), stamp); }),
-           settings);
-}
-
-std::function<std::vector<Key>(Key)> former_keys_in(store::Database& database) {
-    return store::notes(database, "").contains(first_release_note) ? former_keys : nullptr;
+    finish(
+        database,
+        store::migrate_items(database, items, [&](Run run, Stamp stamp) { add_run(database, std::move(run), stamp); }),
+        settings);
 }
 
 } // namespace regress::app

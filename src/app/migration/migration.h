@@ -7,16 +7,12 @@
 /// All that the program knows of older stored formats starts here.
 namespace regress::app {
 
-/// For a database of format 1 to 3. Format 1 stored no signals, so they are found again, with these settings.
+/// For a database of format 1 to 4. Format 1 stored no signals, so they are found again, with these settings.
 void migrate_database(store::Database& database, int format, const config::Settings& settings);
 
 constexpr int old_ref_depth = 3; ///< of its folders
 
 /// Takes in a ref of format 1, with what was deleted from it. Doing so again changes nothing.
 void migrate_ref(store::Database& database, const git::FileRef& ref, const config::Settings& settings);
-
-/// The first release had no scopes, and changed a series' name when it clashed with another's. That cannot be undone
-/// until the series has a result again. In a history of that release, this gives the keys that it may have had then.
-[[nodiscard]] std::function<std::vector<Key>(Key)> former_keys_in(store::Database& database);
 
 } // namespace regress::app
