@@ -23,6 +23,8 @@ jobs:
   nightly:
     if: ${{ !inputs.config }}
     runs-on: self-hosted
+    # The default is six hours, and the job's token lasts for 24.
+    timeout-minutes: 1380
     steps:
       - uses: actions/checkout@v7
         with:
@@ -98,6 +100,23 @@ jobs:
           work=$HOME/.torchbench/bisection/$(sha256sum <bisection.yaml | cut -c1-16)
           regress bisect --config bisection.yaml --settings recipe.yaml --work-dir "$work" --stop-after 70h || [ $? -eq 1 ]
           cp "$work/result.json" result.json
+      - uses: actions/upload-artifact@v7
+        with:
+          name: bisection
+          path: result.json
+          overwrite: true
+
+  # A job's token ends after 24 hours, so a new job tells the result, or starts the bisection's next three days.
+  publish:
+    needs: bisect
+    if: inputs.config
+    runs-on: self-hosted
+    steps:
+      - uses: actions/checkout@v7
+      - uses: OWNER/regress@main
+      - uses: actions/download-artifact@v8
+        with:
+          name: bisection
       - run: regress publish result.json --workflow torchbench.yml --send-config
         env:
           GITHUB_TOKEN: ${{ github.token }}
