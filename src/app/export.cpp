@@ -24,6 +24,9 @@ void export_runs(const HistorySource& source, const std::vector<std::string>& na
             }
         }
     });
+    if (form.repository.empty()) {
+        form.repository = environment_variable("GITHUB_REPOSITORY");
+    }
     form.is_timed = std::ranges::all_of(runs, [](const StoredRun& run) { return run.info.time.has_value(); });
     const auto produce = [&](const Sink& sink) {
         sink(form.start());

@@ -31,52 +31,65 @@ Json details_of(const RunInfo& run) {
     return details;
 }
 
-Json v3_record(const Run& run, std::size_t number, const Measurement& measurement, const std::string& repository) {
-    const auto& info = run.info;
-    const auto& key = *measurement.key;
-    auto dependencies = Json::object();
-    for (const auto& [name, source] : info.sources) {
-        dependencies[name] = {{"repo", source.repository}, {"branch", ""}, {"sha", source.commit}, {"version", ""}};
+/// PyTorch's uploader adds the keys that a record lacks, and drops a file whose repository, workflow or job is empty
+/// or 0. So what is not known is left out.
+Json v3_origin(const RunInfo& run, const std::string& repository) {
+    Json origin{{"schema_version", "v3"}, {"name", "regress"}};
+    if (has_date(run)) {
+        constexpr double latest = 1e12; // within what the database's column holds
+        origin["timestamp"] = static_cast<std::int64_t>(std::min(run.time.value_or(0), latest));
     }
+    for (const auto& [key, value] :
+         {std::pair{"repo", repository}, {"head_branch", run.branch}, {"head_sha", run.commit}}) {
+        if (!value.empty()) {
+            origin[key] = value;
+        }
+    }
+    if (const auto workflow = workflow_run(run.id).value_or(0); workflow != 0) {
+        origin["workflow_id"] = workflow;
+    }
+    for (const auto& [name, source] : run.sources) {
+        origin["dependencies"][name] = {
+            {"repo", source.repository}, {"branch", ""}, {"sha", source.commit}, {"version", ""}};
+    }
+    return origin;
+}
+
+Json v3_result(const RunInfo& info, std::size_t number, const Measurement& measurement) {
+    const auto& key = *measurement.key;
     const auto values = measurement.status == Status::ok ? trial_centres(measurement) : std::vector<double>{};
-    return {{"timestamp", static_cast<std::int64_t>(std::clamp(info.time.value_or(0), 0.0, 1e12))},
-            {"schema_version", "v3"},
-            {"name", "regress"},
-            {"repo", repository},
-            {"head_branch", info.branch},
-            {"head_sha", info.commit},
-            {"workflow_id", workflow_run(info.id).value_or(0)},
-            {"run_attempt", 1},
-            {"job_id", 0},
-            {"runners", Json::array({{{"name", machine_of(key)}, {"type", dimension(key, "os")}}})},
-            {"dependencies", dependencies},
-            {"benchmark",
-             {{"name", info.format},
-              {"mode", dimension(key, "mode")},
-              {"dtype", dimension(key, "dtype")},
-              {"extra_info", {{"regress_run", std::to_string(number)}}}}},
-            {"model",
-             {{"name", key.benchmark},
-              {"type", "benchmark"},
-              {"backend", dimension(key, "backend")},
-              {"origins", Json::array()},
-              {"extra_info", key.dimensions}}},
-            {"metric",
-             {{"name", key.metric},
-              {"benchmark_values", values},
-              {"target_value", 0},
-              {"extra_info",
-               {{"unit", key.unit},
-                {"better", name(key.better)},
-                {"better_guessed", key.better_guessed ? "true" : "false"},
-                {"declared_meaning", declared_meaning(key)},
-                {"status", name(measurement.status)}}}}}};
+    Json result{{"benchmark",
+                 {{"name", info.format},
+                  {"mode", dimension(key, "mode")},
+                  {"dtype", dimension(key, "dtype")},
+                  {"extra_info", {{"regress_run", std::to_string(number)}}}}},
+                {"model",
+                 {{"name", key.benchmark},
+                  {"type", "benchmark"},
+                  {"backend", dimension(key, "backend")},
+                  {"origins", Json::array()},
+                  {"extra_info", key.dimensions}}},
+                {"metric",
+                 {{"name", key.metric},
+                  {"benchmark_values", values},
+                  {"target_value", 0},
+                  {"extra_info",
+                   {{"unit", key.unit},
+                    {"better", name(key.better)},
+                    {"better_guessed", key.better_guessed ? "true" : "false"},
+                    {"declared_meaning", declared_meaning(key)},
+                    {"status", name(measurement.status)}}}}}};
+    if (const auto machine = machine_of(key); !machine.empty()) {
+        result["runners"] = Json::array({{{"name", machine}, {"type", dimension(key, "os")}}});
+    }
+    return result;
 }
 
 std::string v3_lines(const Run& run, std::size_t number, const std::string& repository) {
+    const auto origin = v3_origin(run.info, repository);
     std::string lines;
     for (const auto& measurement : run.measurements) {
-        auto record = v3_record(run, number, measurement, repository);
+        auto record = joined(origin, v3_result(run.info, number, measurement));
         if (lines.empty()) {
             record["benchmark"]["extra_info"]["regress_details"] = dump(details_of(run.info), -1);
         }
