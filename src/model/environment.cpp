@@ -29,6 +29,10 @@ std::vector<Difference> repository_changes(const RunInfo& before, const RunInfo&
 }
 
 bool is_hardware_or_toolchain(const std::string& fact) {
+    // Intel's GPU driver, and its runtime and compiler.
+    if (text::is_one_of(fact, {"agama_version", "level_zero_version", "libigc1_version"})) {
+        return true;
+    }
     return text::has_any(text::tokens(fact),
                          {"cpu",   "cpus",   "processor", "gpu",      "arch",     "architecture", "machine", "goarch",
                           "goos",  "kernel", "release",   "os",       "platform", "system",       "driver",  "cuda",

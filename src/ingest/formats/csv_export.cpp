@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace regress::ingest {
 namespace {
@@ -30,6 +31,34 @@ bool is_same_results(const Run& table, const Run& json) {
     const auto stem = json_file.stem().string();
     return stem == table_file.stem() || stem.starts_with(table_file.stem().string() + "-") ||
            std::ranges::all_of(table.measurements, is_in_json);
+}
+
+using FileAndFormat = std::pair<std::string, std::string>;
+
+/// The file in which a run's harness always writes the same results, and more.
+std::optional<FileAndFormat> fuller_file(const RunInfo& run) {
+    // Only Inductor's table has the models that did not load.
+    if (run.format == "pytorch-v3") {
+        return FileAndFormat{fs::path(run.source).replace_extension(".csv").string(), "inductor"};
+    }
+    // Only ExecuTorch's records name the commit and the GPU.
+    if (run.format == "executorch") {
+        return FileAndFormat{fs::path(run.source).replace_extension().string() + "_v3.json", "pytorch-v3"};
+    }
+    return std::nullopt;
+}
+
+void drop_lesser_files(std::vector<Run>& runs) {
+    std::set<FileAndFormat> fuller;
+    for (const auto& run : runs) {
+        if (text::is_one_of(run.info.format, {"inductor", "pytorch-v3"})) {
+            fuller.emplace(run.info.source, run.info.format);
+        }
+    }
+    std::erase_if(runs, [&](const Run& run) {
+        const auto other = fuller_file(run.info);
+        return other && fuller.contains(*other);
+    });
 }
 
 } // namespace
@@ -95,6 +124,7 @@ Labels with_prefix(const Json& row, std::string_view prefix) {
 }
 
 void drop_exports(std::vector<Run>& runs) {
+    drop_lesser_files(runs);
     for (auto& run : runs) {
         if (run.info.format.ends_with("-csv") &&
             std::ranges::any_of(runs, [&](const Run& other) { return is_same_results(run, other); })) {

@@ -24,7 +24,8 @@ struct Titles {
 /// A row's cells whose titles start so, by the rest of their titles.
 [[nodiscard]] Labels with_prefix(const Json& row, std::string_view prefix);
 
-/// Drops the runs that came from such an export, where the JSON of the same results lies beside it.
+/// Where a harness wrote the same results to two files, drops the runs of the one that says less. That is mostly such
+/// an export, beside the JSON.
 void drop_exports(std::vector<Run>& runs);
 
 } // namespace regress::ingest

@@ -1,7 +1,9 @@
 #include "ingest/formats/csv_export.h"
 #include "ingest/readings.h"
+#include "model/guess.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace regress::ingest {
@@ -55,16 +57,103 @@ Labels labels_in(const Json& row) {
     return labels;
 }
 
-Subject subject_of(const Row& row, const std::string& key) {
-    if (key == "real_time" || key == "cpu_time") {
-        const auto spelling = row.json["time_unit"].text();
-        const auto unit = parse_unit(spelling.empty() ? "ns" : spelling);
-        if (unit.name != "s") {
-            throw input_error(row.name + ": has the unknown time_unit '" + spelling + "'");
-        }
-        return {row.name, key == "real_time" ? "time" : key, unit, {}, row.scope, row.details};
+Unit time_unit_of(const Row& row) {
+    const auto spelling = row.json["time_unit"].text();
+    auto unit = parse_unit(spelling.empty() ? "ns" : spelling);
+    if (unit.name != "s") {
+        throw input_error(row.name + ": has the unknown time_unit '" + spelling + "'");
     }
-    return {row.name, key, unit_in_name(key).unit, {}, row.scope, row.details};
+    return unit;
+}
+
+/// The library's own counters, and those of its memory manager. Unstated for one that a benchmark named.
+Meaning meaning_of(std::string_view counter) {
+    if (text::is_one_of(counter, {"bytes_per_second", "items_per_second"})) {
+        return meanings::side_rate;
+    }
+    if (counter == "allocs_per_iter") {
+        return meanings::cost;
+    }
+    if (text::is_one_of(counter, {"max_bytes_used", "total_allocated_bytes"})) {
+        return meanings::allocated;
+    }
+    if (counter == "net_heap_growth") {
+        return {.sort = Sort::size, .better = Better::lower, .range = Range::any};
+    }
+    return {};
+}
+
+/// A file does not say which counters the library divided by the time. But such a one, times the time, gives back the
+/// benchmark's whole count to the last bit, for one iteration or for all.
+bool is_count_over_time(const Row& row, const Json& counter) {
+    constexpr double rounding = 1e-14; // of a few operations on doubles
+    constexpr double largest = 1e9;    // beyond this, a product is too often whole by chance
+    const auto value = counter.number();
+    if (!value || *value == std::round(*value)) {
+        return false;
+    }
+    for (const char* clock : {"real_time", "cpu_time"}) {
+        const double each = *value * row.json[clock].number().value_or(0) * time_unit_of(row).factor;
+        for (const double count : {each, each * row.json["iterations"].number().value_or(1)}) {
+            if (count > 0 && count < largest && std::abs(count - std::round(count)) < rounding * count) {
+                return looks_measured(counter.text());
+            }
+        }
+    }
+    return false;
+}
+
+/// The counters that are rates, of those whose names do not say which way is better.
+std::set<std::string> unnamed_rates(const std::vector<Row>& rows) {
+    std::set<std::string> rates;
+    std::map<std::string, bool> is_open; // by counter
+    for (const auto& row : rows) {
+        for (const auto& [key, value] : row.json.members()) {
+            if (!is_open.contains(key)) {
+                is_open[key] = !is_bookkeeping(key) && meaning_of(key).sort == Sort::unstated &&
+                               !guess_meaning(key, unit_in_name(key).unit).better;
+            }
+            // `rate` alone is the library's word for them. Kokkos marks it as a figure of merit.
+            if (is_open[key] &&
+                (text::is_one_of(letters(key), {"rate", "fomrate"}) || is_count_over_time(row, value))) {
+                rates.insert(key);
+                is_open[key] = false;
+            }
+        }
+    }
+    return rates;
+}
+
+Subject subject_of(const Row& row, const std::string& key, const std::set<std::string>& rates) {
+    Subject subject{.benchmark = row.name, .metric = key, .scope = row.scope, .details = row.details};
+    if (key == "real_time") {
+        subject.metric = "time";
+        subject.unit = time_unit_of(row);
+        subject.meaning = meanings::duration;
+    } else if (key == "cpu_time") {
+        subject.unit = time_unit_of(row);
+        subject.meaning = meanings::side_duration;
+    } else {
+        subject.unit = unit_in_name(key).unit;
+        subject.meaning = rates.contains(key) ? meanings::side_rate : meaning_of(key);
+    }
+    return subject;
+}
+
+/// The library records no commit, so programs add it to the context, under names of their own.
+void take_commit(RunInfo& run, const Json& context) {
+    constexpr std::size_t shortest_commit = 7;
+    for (const auto& [key, value] : labels_of(context)) {
+        const auto name = letters(key);
+        const bool is_commit =
+            value.size() >= shortest_commit && value.find_first_not_of("0123456789abcdef") == std::string::npos;
+        if (is_commit && text::is_one_of(name, {"commit", "commithash", "gitcommit", "gitcommithash", "gitcommitsha",
+                                                "gitcommitid", "gitsha", "githash", "gitrevision"})) {
+            run.commit = value;
+        } else if (name == "gitbranch") {
+            run.branch = value;
+        }
+    }
 }
 
 /// Older versions write the C locale's date, with the month first.
@@ -101,6 +190,7 @@ std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::str
         add_details(said, labels_in(json), run.info);
         row.details = std::move(said.details);
     }
+    const auto rates = unnamed_rates(rows);
     Repeats repeats;
     for (const auto& row : rows) {
         // Aggregates count only where they are all there is, and the median is preferred.
@@ -113,7 +203,7 @@ std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::str
         const bool skipped = row.json["skipped"].text() == "true";
         if (skipped || row.json["error_occurred"].text() == "true" || !row.json["real_time"].number()) {
             run.measurements.push_back(
-                unmeasured(subject_of(row, "real_time"), skipped ? Status::skipped : Status::failed));
+                unmeasured(subject_of(row, "real_time", rates), skipped ? Status::skipped : Status::failed));
             continue;
         }
         for (const auto& [key, value] : row.json.members()) {
@@ -121,9 +211,9 @@ std::vector<Run> read_rows(Run run, const std::vector<Json>& all, const std::str
                 continue;
             }
             if (const auto number = value.number()) {
-                repeats.add(subject_of(row, key), *number);
+                repeats.add(subject_of(row, key, rates), *number);
             } else {
-                run.measurements.push_back(unmeasured(subject_of(row, key), Status::skipped));
+                run.measurements.push_back(unmeasured(subject_of(row, key, rates), Status::skipped));
             }
         }
     }
@@ -136,6 +226,7 @@ std::vector<Run> read(const Input& input) {
     Run run{{.time = date_of(context["date"].text(), input)}};
     copy_labels(run.info.environment, context,
                 {"num_cpus", "cpu_scaling_enabled", "library_build_type", "library_version"});
+    take_commit(run.info, context);
     add_reading(run.info, host_fact, context["host_name"].text());
     add_reading(run.info, clock_fact, context["mhz_per_cpu"].text());
     return read_rows(std::move(run), input.json["benchmarks"].items(), context["executable"].text(),

@@ -27,6 +27,7 @@ std::vector<Run> read_rows(const std::vector<Json>& rows) {
     for (const auto& row : rows) {
         const fs::path file = row["model_filename"].text();
         Subject subject{file.stem().string() + " " + test_of(row), "throughput", parse_unit("tokens/s")};
+        subject.meaning = meanings::rate;
         add_settings(
             subject,
             without_figures(fields_of(row, {"cpu_info", "gpu_info", "model_filename", "model_type", "model_size",

@@ -31,8 +31,15 @@ RunInfo info_of(const Json& record) {
     RunInfo info{.commit = record["head_sha"].text(),
                  .branch = record["head_branch"].text(),
                  .time = time_of(record["timestamp"])};
-    if (const auto workflow = record["workflow_id"].text(); !workflow.empty() && workflow != "0") {
-        info.id = "gh" + workflow;
+    // The uploader adds those keys. Until then, ExecuTorch has its own.
+    const auto extra = record["benchmark"]["extra_info"];
+    if (info.commit.empty()) {
+        info.commit = extra["git_sha"].text();
+    }
+    for (const auto& workflow : {record["workflow_id"].text(), extra["workflow_run_id"].text()}) {
+        if (info.id.empty() && !workflow.empty() && workflow != "0") {
+            info.id = "gh" + workflow;
+        }
     }
     for (const auto& [name, dependency] : record["dependencies"].members()) {
         if (const auto commit = dependency["sha"].text(); !commit.empty()) {
@@ -56,12 +63,24 @@ Subject subject_of(const PhoneRecord& record, RunInfo& run) {
     }
     Subject subject{record.model, better.empty() ? named.name : record.metric, record.known_unit.value_or(named.unit),
                     record.dimensions};
-    subject.meaning = meaning_from(record.json["metric"]["extra_info"]["declared_meaning"].text());
-    // A word for a result is a check's.
-    subject.unit = record.word.empty() ? subject.unit : Unit{"count", 1, Better::higher};
+    subject.meaning = record.meaning;
     add_settings(subject, record.settings, run);
     add_details(subject, record.details, run);
     return subject;
+}
+
+Measurement measurement_of(const PhoneRecord& record, Subject subject, Status job_status) {
+    if (const auto status = job_status == Status::ok ? record.status : job_status; status != Status::ok) {
+        return unmeasured(std::move(subject), status);
+    }
+    if (record.values.empty()) {
+        return unmeasured(std::move(subject), Status::failed);
+    }
+    std::vector<Trial> trials;
+    if (record.values.size() > 1) {
+        trials = record.is_one_process ? one_trial(record.values) : trial_each(record.values);
+    }
+    return measured(std::move(subject), median(record.values), std::move(trials));
 }
 
 } // namespace
@@ -106,23 +125,11 @@ std::vector<Run> phone_runs(const std::vector<PhoneRecord>& records) {
         auto& measurements = runs[place->second].measurements;
         auto subject = subject_of(record, runs[place->second].info);
         const auto job = job_of(record);
-        const auto own_status = record.json["metric"]["extra_info"]["status"].text();
         const auto status = statuses.contains(job) ? statuses[job] : Status::ok;
-        if (!is_figure(record)) {
-            if (status != Status::ok && figures[job] == 0) {
-                measurements.push_back(unmeasured({record.model, "job", {}, record.dimensions}, status));
-            }
-        } else if (status == Status::ok && !record.word.empty()) {
-            measurements.push_back(outcome_of(record.word) == Status::ok
-                                       ? measured(std::move(subject), 1)
-                                       : unmeasured(std::move(subject), status_of(record.word)));
-        } else if (status != Status::ok || record.values.empty()) {
-            measurements.push_back(
-                unmeasured(std::move(subject), status == Status::ok ? status_of(own_status) : status));
-        } else {
-            measurements.push_back(
-                measured(std::move(subject), median(record.values),
-                         record.values.size() > 1 ? trial_each(record.values) : std::vector<Trial>{}));
+        if (is_figure(record)) {
+            measurements.push_back(measurement_of(record, std::move(subject), status));
+        } else if (status != Status::ok && figures[job] == 0) {
+            measurements.push_back(unmeasured({record.model, "job", {}, record.dimensions}, status));
         }
     }
     return runs;

@@ -15,8 +15,10 @@ struct PhoneRecord {
     Status job_status = Status::ok;
     Labels settings; ///< these two as `add_settings` and `add_details` take them
     Labels details;
-    std::string word;               ///< in place of the values, such as `pass`
-    std::optional<Unit> known_unit; ///< where the harness is one whose units are known
+    Status status = Status::ok;     ///< of this figure alone
+    std::optional<Unit> known_unit; ///< these two where the harness is a known one
+    Meaning meaning;
+    bool is_one_process = false; ///< the values are its iterations
 };
 
 /// Groups records into runs by workflow and commit. Every figure of a job that failed or timed out, or whose model

@@ -33,17 +33,20 @@ void read_serving(const Json& file, Run& run) {
         if (value.number() && (is_rate || (name.ends_with("_ms") && !name.starts_with("std_")))) {
             subject.metric = name;
             subject.unit = parse_unit(is_rate ? (name.starts_with("request") ? "req/s" : "tokens/s") : "ms");
+            subject.meaning = vllm_meaning(name);
             run.measurements.push_back(measured(subject, value.number()));
         }
     }
     if (const auto failed = failed_requests(file)) {
         subject.metric = "failed_requests";
         subject.unit = {"count"};
+        subject.meaning = meanings::failures;
         run.measurements.push_back(measured(subject, failed));
     } else if (const auto completed = file["completed"].number()) {
         // SGLang does not say how many were sent, so only a fall in these shows that some failed.
         subject.metric = "completed_requests";
         subject.unit = {.name = "count", .better = Better::higher};
+        subject.meaning = {.sort = Sort::count, .better = Better::higher, .range = Range::not_negative};
         run.measurements.push_back(measured(subject, completed));
     }
 }
@@ -60,6 +63,7 @@ std::vector<Run> read(const Input& input) {
         Subject subject{name_of(input, file.has("avg_latency") ? "latency" : "throughput"), "time", {"s"}};
         add_settings(subject, vllm_settings(file), run.info);
         if (file.has("avg_latency")) {
+            subject.meaning = meanings::duration;
             run.measurements.push_back(
                 measured(subject, file["avg_latency"].number(), one_trial(file["latencies"].numbers())));
             continue;
@@ -67,6 +71,7 @@ std::vector<Run> read(const Input& input) {
         for (const auto* metric : {"requests_per_second", "tokens_per_second"}) {
             subject.metric = metric;
             subject.unit = unit_in_name(metric).unit;
+            subject.meaning = vllm_meaning(metric);
             run.measurements.push_back(measured(subject, file[metric].number()));
         }
     }
@@ -94,6 +99,29 @@ Labels vllm_settings(const Json& summary) {
         }
     }
     return settings;
+}
+
+Meaning vllm_meaning(std::string_view metric) {
+    if (metric.ends_with("_throughput") || metric.ends_with("_goodput") ||
+        text::is_one_of(metric, {"requests_per_second", "tokens_per_second"})) {
+        return meanings::rate;
+    }
+    if (metric == "latency") {
+        return meanings::side_duration;
+    }
+    if (!metric.ends_with("_ms")) {
+        return {};
+    }
+    // The rest are named as `p99_ttft_ms` is. The time between tokens is 0 where each answer has only one.
+    constexpr double first_of_tail = 90;
+    const auto statistic = metric.substr(0, metric.find('_'));
+    if (const auto percentile = statistic.starts_with('p') ? parse_plain_number(statistic.substr(1)) : std::nullopt) {
+        return *percentile < first_of_tail ? meanings::side_duration : meanings::tail;
+    }
+    if (text::is_one_of(statistic, {"std", "max"})) {
+        return meanings::tail;
+    }
+    return text::is_one_of(statistic, {"mean", "median"}) ? meanings::side_duration : Meaning{};
 }
 
 std::optional<double> failed_requests(const Json& summary) {

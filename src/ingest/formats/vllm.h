@@ -8,6 +8,9 @@ namespace regress::ingest {
 /// What is left of it without the results: the arguments, and `--metadata`.
 [[nodiscard]] Labels vllm_settings(const Json& summary);
 
+/// Unstated for a metric that vLLM does not write.
+[[nodiscard]] Meaning vllm_meaning(std::string_view metric);
+
 [[nodiscard]] std::optional<double> failed_requests(const Json& summary);
 
 } // namespace regress::ingest
