@@ -31,7 +31,8 @@ regress_layer(stats LIBRARIES Eigen3::Eigen Boost::headers)
 target_compile_options(regress_stats PRIVATE $<$<CONFIG:Release>:-O3>)
 target_link_libraries(regress_stats PUBLIC cereal::cereal)
 regress_layer(signals)
-regress_layer(ingest USES stats LIBRARIES nlohmann_json::nlohmann_json ZLIB::ZLIB LibArchive::LibArchive pugixml::pugixml)
+regress_layer(ingest USES stats LIBRARIES nlohmann_json::nlohmann_json ZLIB::ZLIB LibArchive::LibArchive pugixml::pugixml
+              yaml-cpp tomlplusplus::tomlplusplus)
 target_compile_definitions(regress_ingest PRIVATE ZLIB_CONST)
 # The readers share their private names, such as `recognises` and `read`.
 file(GLOB formats ingest/formats/*.cpp)

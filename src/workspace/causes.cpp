@@ -1,5 +1,9 @@
 #include "workspace/causes.h"
 
+#include "model/packages.h"
+#include "support/console.h"
+#include "support/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -83,6 +87,27 @@ Line line_of(Subject subject, const std::string& slot, const Revision& context,
     return {.subject = subject, .slot = slot, .points = points_at(labels, slot, context)};
 }
 
+/// A search that left such packages out in silence would clear them without having tried them.
+void tell_of_uninstallable(const config::Bisection& config, const std::vector<Line>& other_lines) {
+    constexpr std::size_t longest_list = 200;
+    constexpr const char* remedy =
+        "Write the versions into `packages`. `conda list` has them, and `pip freeze` does not.";
+    std::vector<std::string> names;
+    for (const auto& package : config.packages) {
+        if (!is_installable(package.before) || !is_installable(package.after)) {
+            names.push_back(package.name);
+        }
+    }
+    if (names.empty()) {
+        return;
+    }
+    const auto message = "no version is known to install for " + text::shorten(text::join(names, ", "), longest_list);
+    if (other_lines.empty() && names.size() == config.packages.size()) {
+        throw input_error(message + ", and nothing else changed", remedy);
+    }
+    console::warn(fmt::format("{}, so that change is not tried. {}", message, remedy));
+}
+
 } // namespace
 
 Causes causes_of(const config::Bisection& config) {
@@ -109,6 +134,7 @@ Causes causes_of(const config::Bisection& config) {
         }
     }
     if (!config.packages.empty()) {
+        tell_of_uninstallable(config, causes.lines);
         std::vector<std::string> counts;
         while (counts.size() <= config.packages.size()) {
             counts.push_back(std::to_string(counts.size()));

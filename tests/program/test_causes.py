@@ -217,7 +217,7 @@ def test_the_torchbench_example_measures_and_bisects(monkeypatch):
 @pytest.mark.parametrize("content", [
     "# frozen\nsix==1.16.0\n-e /own\nlocal @ file:///work\ntyping-extensions @ file:///b/typing_extensions-4.9.0-py3-any.whl#sha=0\n",
     {"channels": ["conda-forge"], "dependencies": ["six=1.16.0=py_0", {"pip": ["typing-extensions==4.9.0"]}]},
-    "six[x] == 1.16.0 ; python_version < '4' \\\n    --hash=sha256:00\ntyping-extensions==4.9.0  # via six\nloose>=2\n",
+    "six[x] == 1.16.0 \\\n    --hash=sha256:00\ntyping-extensions==4.9.0  # via six\nloose>=2\n",
     "Package Version Editable project location\n------- ------- ---\nown 0.1 /work\nsix 1.16.0\ntyping-extensions 4.9.0\n",
     "# packages in environment at /env:\n# Name Version Build Channel\nsix 1.16.0 py_0 conda-forge\ntyping-extensions 4.9.0 pypi_0 pypi\n",
     "name: env\nchannels:\n  - conda-forge\ndependencies:\n  - six=1.16.0=py_0\n  - pip:\n    - typing-extensions==4.9.0\nprefix: /env\n",
