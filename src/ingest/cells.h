@@ -1,14 +1,12 @@
 #pragma once
 
 #include "ingest/grid.h"
+#include "support/csv.h"
 
 namespace regress::ingest {
 
 /// Lines, except that a quoted cell may run over several. Blank rows and comments are left out.
 [[nodiscard]] std::vector<Grid::Row> split_rows(std::string_view text);
-
-/// Appends a row's cells, trimmed and without their outer quotes.
-void split_cells(std::string_view row, char separator, Grid::Cells& cells);
 
 /// The number of cells up to the last that is not empty.
 [[nodiscard]] std::size_t filled_width(std::string_view row, char separator);

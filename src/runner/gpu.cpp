@@ -2,6 +2,7 @@
 
 #include "model/conditions.h"
 #include "runner/meter.h"
+#include "support/csv.h"
 #include "support/text.h"
 
 #include <fcntl.h>
@@ -96,10 +97,10 @@ std::vector<CardSample> parse_cards(std::string_view answer) {
     const auto list = visible_cards_list();
     std::vector<CardSample> cards;
     for (const auto line : text::split(answer, '\n')) {
+        std::vector<std::string_view> raw_cells;
+        split_cells(line, ',', raw_cells);
         std::vector<std::string> cells;
-        for (const auto cell : text::split(line, ',')) {
-            cells.push_back(text::printable(text::trim(cell)));
-        }
+        std::ranges::transform(raw_cells, std::back_inserter(cells), text::printable);
         if (cells.size() <= gpu_column::name || !text::whole_number(cells[gpu_column::index]) ||
             !is_card_visible(cells[gpu_column::index], cells[gpu_column::uuid], list)) {
             continue;
