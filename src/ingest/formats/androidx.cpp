@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/identity.h"
 #include "ingest/readings.h"
 
@@ -14,6 +15,34 @@ bool recognises(const Input& input) {
 /// A metric's name ends in its unit, as `timeToInitialDisplayMs` does. Android's kilobytes are of 1024 bytes.
 Unit unit_of(const std::string& metric) {
     return metric.ends_with("Kb") ? parse_unit("KiB") : unit_in_name(metric).unit;
+}
+
+/// Of the library's own metrics. One for a section of a trace has the name that its user gave it.
+Meaning meaning_of(const std::string& metric) {
+    // How late a frame was: one that is early has less than 0.
+    constexpr Meaning overrun{Sort::speed, Better::lower, Range::any};
+    static const std::map<std::string_view, Meaning> own{{"timeNs", meanings::side_duration},
+                                                         {"allocationCount", meanings::cost},
+                                                         {"timeToInitialDisplayMs", meanings::side_duration},
+                                                         {"timeToFullDisplayMs", meanings::side_duration},
+                                                         {"frameDurationCpuMs", meanings::side_duration},
+                                                         {"frameOverrunMs", overrun},
+                                                         {"frameCount", meanings::work}};
+    if (text::matches("memoryRss*Kb", metric)) {
+        return meanings::footprint;
+    }
+    if (text::matches("memoryHeapSize*Kb", metric) || text::matches("memoryGpu*Kb", metric)) {
+        return declared::bytes;
+    }
+    return own.contains(metric) ? own.at(metric) : Meaning{};
+}
+
+Meaning meaning_at(int percentile, Meaning meaning) {
+    constexpr int median = 50;
+    if (percentile > median && meaning.sort == Sort::speed) {
+        meaning.sort = Sort::tail;
+    }
+    return meaning;
 }
 
 std::vector<Run> read(const Input& input) {
@@ -40,17 +69,19 @@ std::vector<Run> read(const Input& input) {
         add_details(subject,
                     fields_of(input.json["context"], {"build", "cpuCoreCount", "cpuMaxFreqHz", "memTotalBytes"}),
                     run.info);
-        const auto add = [&](const std::string& metric, const Unit& unit, std::optional<double> value,
-                             std::vector<Trial> trials) {
+        const auto add = [&](const std::string& metric, const Unit& unit, const Meaning& meaning,
+                             std::optional<double> value, std::vector<Trial> trials) {
             subject.metric = metric;
             subject.unit = unit;
+            subject.meaning = meaning;
             run.measurements.push_back(measured(subject, value, std::move(trials)));
         };
         // A microbenchmark's runs share one process. A macrobenchmark's each start the app anew.
         const bool is_micro = entry["metrics"].has("timeNs");
         for (const auto& [name, metric] : entry["metrics"].members()) {
             const auto runs = metric["runs"].numbers();
-            add(name, unit_of(name), metric["median"].number(), is_micro ? one_trial(runs) : trial_each(runs));
+            add(name, unit_of(name), meaning_of(name), metric["median"].number(),
+                is_micro ? one_trial(runs) : trial_each(runs));
         }
         for (const auto& [name, metric] : entry["sampledMetrics"].members()) {
             for (const int percentile : {50, 90}) {
@@ -61,7 +92,8 @@ std::vector<Run> read(const Input& input) {
                     }
                 }
                 const auto key = "P" + std::to_string(percentile);
-                add(text::join({name, key}, " "), unit_of(name), metric[key].number(), trial_each(figures));
+                add(text::join({name, key}, " "), unit_of(name), meaning_at(percentile, meaning_of(name)),
+                    metric[key].number(), trial_each(figures));
             }
         }
     }

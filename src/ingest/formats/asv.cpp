@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/identity.h"
 
 #include <algorithm>
@@ -22,6 +23,11 @@ Unit unit_of(std::string_view name) {
         return {"s"};
     }
     return !kind.empty() && text::is_one_of(kind[0], {"mem", "peakmem"}) ? Unit{"B"} : parse_unit("", name);
+}
+
+/// asv chooses what to measure by a function's prefix. A `track_` function may return anything.
+Meaning meaning_of(const Unit& unit) {
+    return text::is_one_of(unit.name, {"s", "B"}) ? declared::by_unit(unit) : Meaning{Sort::other};
 }
 
 /// The parameters of cell `index` of the grid, in which the last parameter varies fastest.
@@ -90,8 +96,13 @@ std::vector<Run> read(const Input& input) {
             fields["result"].is_array() ? fields["result"].items() : std::vector(is_grid ? cells : 1, fields["result"]);
         const auto samples = fields["samples"].items();
         const auto unit = unit_of(name);
+        const auto meaning = meaning_of(unit);
         for (std::size_t i = 0; i < results.size(); ++i) {
-            const Subject subject{name + (is_grid ? parameters_at(grid, i) : ""), metric_for(unit), unit, dimensions};
+            const Subject subject{.benchmark = name + (is_grid ? parameters_at(grid, i) : ""),
+                                  .metric = metric_for(unit),
+                                  .unit = unit,
+                                  .dimensions = dimensions,
+                                  .meaning = meaning};
             const auto trial =
                 i < samples.size() && samples[i].is_array() ? samples[i].numbers() : std::vector<double>{};
             // asv writes NaN for a skipped cell and null for a failed one.

@@ -14,25 +14,31 @@ bool recognises(const Input& input) {
 }
 
 /// The format carries no units; these are the ones that Bencher's built-in measures have.
-Unit unit_of(const std::string& measure) {
+Subject subject_of(const std::string& name, const std::string& measure) {
+    const auto built_in = [&](std::string_view unit, const Meaning& meaning) {
+        return Subject{.benchmark = name, .metric = measure, .unit = parse_unit(unit), .meaning = meaning};
+    };
     const auto slug = text::join(text::tokens(measure), "-");
     if (slug == "latency") {
-        return parse_unit("ns");
+        return built_in("ns", meanings::side_duration);
     }
     if (slug == "throughput") {
-        return parse_unit("ops/s");
+        return built_in("ops/s", meanings::rate);
     }
     if (slug == "build-time") {
-        return {"s"};
+        return built_in("s", meanings::side_duration);
     }
-    return slug == "file-size" ? Unit{"B"} : unit_in_name(measure).unit;
+    if (slug == "file-size") {
+        return built_in("B", meanings::footprint);
+    }
+    return {name, measure, unit_in_name(measure).unit};
 }
 
 std::vector<Run> read(const Input& input) {
     Run run;
     for (const auto& [name, measures] : input.json.members()) {
         for (const auto& [measure, figures] : measures.members()) {
-            run.measurements.push_back(measured({name, measure, unit_of(measure)}, figures["value"].number()));
+            run.measurements.push_back(measured(subject_of(name, measure), figures["value"].number()));
         }
     }
     return only(std::move(run));

@@ -1,4 +1,5 @@
 #include "ingest/formats/csv_export.h"
+#include "ingest/formats/declared.h"
 
 #include <algorithm>
 
@@ -51,6 +52,13 @@ std::vector<Trial> launches_of(const Json& entry) {
                           : trials;
 }
 
+Subject allocations_of(Subject subject) {
+    subject.metric = "allocated";
+    subject.unit = {"B"};
+    subject.meaning = declared::bytes;
+    return subject;
+}
+
 std::vector<Run> read(const Input& input) {
     Run run;
     copy_labels(run.info.environment, input.json["HostEnvironmentInfo"],
@@ -72,6 +80,7 @@ std::vector<Run> read(const Input& input) {
                                {"case", is_shortened ? full_name.substr(full_name.find('(') + 1,
                                                                         full_name.rfind(')') - full_name.find('(') - 1)
                                                      : ""}}});
+        subject.meaning = meanings::duration;
         add_details(
             subject,
             fields_of(entry, {"DisplayInfo", "Namespace", "Type", "Method", "MethodTitle", "Parameters", "FullName",
@@ -79,8 +88,7 @@ std::vector<Run> read(const Input& input) {
             run.info);
         run.measurements.push_back(measured(subject, entry["Statistics"]["Mean"].number(), launches_of(entry)));
         if (const auto bytes = entry["Memory"]["BytesAllocatedPerOperation"].number(); bytes && entry["Statistics"]) {
-            run.measurements.push_back(
-                measured({subject.benchmark, "allocated", {"B"}, {}, subject.scope, subject.details}, bytes));
+            run.measurements.push_back(measured(allocations_of(subject), bytes));
         }
     }
     return only(std::move(run));
@@ -158,12 +166,11 @@ std::vector<Run> read_csv(const Input& input) {
         const auto job = row["Job"].text();
         auto subject = occurrences.next(
             {name, "time", {"s"}, {}, {{"job", job.empty() || job.starts_with("Job-") ? row["Runtime"].text() : job}}});
+        subject.meaning = meanings::duration;
         add_details(subject, settings, run.info);
         run.measurements.push_back(measured(subject, row["Mean"].number()));
         if (row["Allocated"] && row["Mean"].number()) {
-            subject.metric = "allocated";
-            subject.unit = {"B"};
-            run.measurements.push_back(measured(subject, row["Allocated"].number().value_or(0)));
+            run.measurements.push_back(measured(allocations_of(subject), row["Allocated"].number().value_or(0)));
         }
     }
     return only(std::move(run));

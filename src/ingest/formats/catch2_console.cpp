@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/reader.h"
 
 #include <algorithm>
@@ -129,7 +130,11 @@ std::vector<Run> read(const Input& input) {
     Run run;
     std::map<std::size_t, Occurrences> occurrences;
     for (const auto& entry : parse_entries(input.text)) {
-        const auto subject = occurrences[entry.process].next({entry.name, "time", {"s"}, {}, entry.scope});
+        const auto subject = occurrences[entry.process].next({.benchmark = entry.name,
+                                                              .metric = "time",
+                                                              .unit = {"s"},
+                                                              .scope = entry.scope,
+                                                              .meaning = meanings::duration});
         const auto& figures = entry.figures;
         run.measurements.push_back(
             figures.size() < 3 ? unmeasured(subject, Status::failed)
@@ -140,7 +145,8 @@ std::vector<Run> read(const Input& input) {
     const auto totals = summary.substr(0, summary.find('\n', 1));
     if (!run.measurements.empty() && std::ranges::none_of(run.measurements, has_failed) &&
         text::contains(text::replace_all(totals, "failed as expected", ""), " failed")) {
-        run.measurements.push_back(unmeasured({"Catch2's assertions", "job"}, Status::failed));
+        run.measurements.push_back(unmeasured(
+            {.benchmark = "Catch2's assertions", .metric = "job", .meaning = declared::job}, Status::failed));
     }
     return only(std::move(run));
 }

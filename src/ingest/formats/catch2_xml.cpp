@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/reader.h"
 
 #include <pugixml.hpp>
@@ -52,12 +53,12 @@ std::vector<Run> read(const Input& input) {
             return parse_number(node.child(child).attribute("value").value());
         };
         run.measurements.push_back(measured(
-            occurrences.next({name,
-                              "time",
-                              parse_unit("ns"),
-                              {},
-                              scope_at(node),
-                              {{"program", document.document_element().attribute("name").value()}}}),
+            occurrences.next({.benchmark = name,
+                              .metric = "time",
+                              .unit = parse_unit("ns"),
+                              .scope = scope_at(node),
+                              .details = {{"program", document.document_element().attribute("name").value()}},
+                              .meaning = meanings::duration}),
             figure("mean"),
             one_summary(figure("mean"), figure("standardDeviation"), parse_number(node.attribute("samples").value()))));
     }
@@ -65,7 +66,8 @@ std::vector<Run> read(const Input& input) {
     const auto totals = document.document_element().child("OverallResults");
     if (totals.attribute("failures").as_int() > 0 && !run.measurements.empty() &&
         std::ranges::none_of(run.measurements, has_failed)) {
-        run.measurements.push_back(unmeasured({"Catch2's assertions", "job"}, Status::failed));
+        run.measurements.push_back(unmeasured(
+            {.benchmark = "Catch2's assertions", .metric = "job", .meaning = declared::job}, Status::failed));
     }
     return only(std::move(run));
 }

@@ -34,7 +34,8 @@ std::vector<Run> read(const Input& input) {
             iterations.push_back(times[i] / std::max(1.0, counts[i]));
         }
     }
-    return only({{}, {measured({name, "time", parse_unit("ns")}, value, one_trial(std::move(iterations)))}});
+    const Subject subject{.benchmark = name, .metric = "time", .unit = parse_unit("ns"), .meaning = meanings::duration};
+    return only({{}, {measured(subject, value, one_trial(std::move(iterations)))}});
 }
 
 } // namespace

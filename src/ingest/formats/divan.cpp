@@ -1,4 +1,5 @@
 #include "ingest/formats/cargo.h"
+#include "ingest/formats/declared.h"
 
 namespace regress::ingest {
 namespace {
@@ -76,13 +77,16 @@ private:
     bool add(std::string_view cell) {
         const auto [digits, spelling] = split_quantity(cell);
         Subject subject{text::join(path_, "::"), "throughput", parse_unit(spelling), {}, scope_};
+        subject.meaning = meanings::side_rate;
         if (is_waiting_ && subject.unit.name == "s") {
             subject.metric = "time";
+            subject.meaning = meanings::duration;
         } else if (spelling.ends_with("Hz")) {
             subject.unit = parse_unit(std::string(spelling.substr(0, spelling.size() - 2)) + "cycle/s");
         } else if (!section_.empty() && (spelling.empty() || subject.unit.name == "B")) {
             subject.metric = section_ + (spelling.empty() ? "_count" : "_bytes");
             subject.unit = spelling.empty() ? Unit{"count"} : subject.unit;
+            subject.meaning = spelling.empty() ? meanings::cost : declared::bytes;
         } else if (!subject.unit.name.ends_with("/s")) {
             return false;
         }
@@ -93,8 +97,12 @@ private:
 
     void note_unfinished() {
         if (std::exchange(is_waiting_, false)) {
-            run_.measurements.push_back(
-                unmeasured({text::join(path_, "::"), "time", {"s"}, {}, scope_}, Status::failed));
+            run_.measurements.push_back(unmeasured({.benchmark = text::join(path_, "::"),
+                                                    .metric = "time",
+                                                    .unit = {"s"},
+                                                    .scope = scope_,
+                                                    .meaning = meanings::duration},
+                                                   Status::failed));
         }
     }
 

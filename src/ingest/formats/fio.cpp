@@ -55,13 +55,16 @@ std::vector<Run> read(const Input& input) {
     }
     for (const auto& [job, totals] : all) {
         const auto& [name, settings, details, direction] = job;
-        for (const auto& [metric, unit, value] : {std::tuple{"_bandwidth", "B/s", totals.bytes},
-                                                  {"_iops", "ops/s", totals.operations},
-                                                  {"_latency", "ns", totals.waited / std::max(1.0, totals.count)},
-                                                  {"_p99_latency", "ns", totals.tail}}) {
+        const double latency = totals.waited / std::max(1.0, totals.count);
+        for (const auto& [metric, unit, meaning, value] :
+             {std::tuple{"_bandwidth", "B/s", meanings::side_rate, totals.bytes},
+              {"_iops", "ops/s", meanings::rate, totals.operations},
+              {"_latency", "ns", meanings::side_duration, latency},
+              {"_p99_latency", "ns", meanings::tail, totals.tail}}) {
             if (value > 0 || totals.has_failed) {
-                run.measurements.push_back(measured({name, direction + metric, parse_unit(unit), {}, settings, details},
-                                                    totals.has_failed ? std::nullopt : std::optional(value)));
+                run.measurements.push_back(
+                    measured({name, direction + metric, parse_unit(unit), {}, settings, details, meaning},
+                             totals.has_failed ? std::nullopt : std::optional(value)));
             }
         }
     }

@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/identity.h"
 
 #include <set>
@@ -10,19 +11,28 @@ bool recognises(const Input& input) {
     return input.json["entries"].is_object() || (input.json.is_array() && first.has("name") && first.has("value"));
 }
 
-Measurement read_bench(const Json& bench, const std::string& tool, const Labels& dimensions, RunInfo& run) {
-    const auto name = bench["name"].text();
-    auto unit = parse_unit(bench["unit"].text(), name);
+/// Without a `name`, it has only what the spelling and the tool say.
+Unit unit_of(const std::string& spelling, const std::string& tool, std::string_view name = {}) {
+    // The action once kept a whole Go line's pairs as the unit: "ns/op\t 24 B/op".
+    if (text::contains(spelling, "\t")) {
+        return parse_unit(spelling.substr(0, spelling.find('\t')));
+    }
+    auto unit = parse_unit(spelling, name);
     if (tool.starts_with("custom") || (unit.better_guessed && !tool.empty())) {
         unit.better =
             text::is_one_of(tool, {"customBiggerIsBetter", "benchmarkjs", "pytest"}) ? Better::higher : Better::lower;
         unit.better_guessed = false;
     }
-    // The action once kept a whole Go line's pairs as the unit: "ns/op\t 24 B/op".
-    if (const auto spelling = bench["unit"].text(); text::contains(spelling, "\t")) {
-        unit = parse_unit(spelling.substr(0, spelling.find('\t')));
-    }
+    return unit;
+}
+
+Measurement read_bench(const Json& bench, const std::string& tool, const Labels& dimensions, RunInfo& run) {
+    const auto name = bench["name"].text();
+    const auto spelling = bench["unit"].text();
+    // The name may suggest a direction, which is shown as a guess. It is no part of what the figure is known to mean.
+    const auto unit = unit_of(spelling, tool, name);
     Subject subject{name, metric_for(unit), unit, dimensions};
+    subject.meaning = declared::by_unit(unit_of(spelling, tool));
     // `extra` is free text, which mostly holds the run's statistics.
     add_details(subject, without_figures(fields_of(bench, {"name", "unit", "value", "range", "extra"})), run);
     return measured(std::move(subject), bench["value"].number());

@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/identity.h"
 
 #include <algorithm>
@@ -169,6 +170,16 @@ std::set<std::string_view> cpu_counts(const Log& log) {
     return counts;
 }
 
+/// Of the units that the `testing` package reports by itself. A benchmark may report any other.
+Meaning meaning_of(std::string_view spelling) {
+    static const std::map<std::string_view, Meaning> own{{"ns/op", meanings::duration},
+                                                         {"sec/op", meanings::duration},
+                                                         {"MB/s", meanings::side_rate},
+                                                         {"B/op", declared::bytes},
+                                                         {"allocs/op", meanings::cost}};
+    return own.contains(spelling) ? own.at(spelling) : Meaning{};
+}
+
 void set_unit(Subject& subject, std::string_view spelling, const Words& metadata) {
     const auto has = [&](std::string_view word) { return std::ranges::find(metadata, word) != metadata.end(); };
     // A custom unit may end in a known one, as `p99-ns` does.
@@ -183,9 +194,14 @@ void set_unit(Subject& subject, std::string_view spelling, const Words& metadata
     if (has("assume=exact") && !subject.unit.known) {
         subject.unit.name = "count";
     }
+    subject.meaning = meaning_of(spelling);
     if (has("better=higher") || has("better=lower")) {
         subject.unit.better = has("better=higher") ? Better::higher : Better::lower;
         subject.unit.better_guessed = false;
+        if (subject.meaning.sort == Sort::unstated) {
+            subject.meaning = guess_meaning(subject.metric, subject.unit);
+        }
+        subject.meaning.better = subject.unit.better;
     }
 }
 
@@ -212,6 +228,7 @@ std::vector<Run> read_text(std::string_view text, const std::function<void(std::
                         {"s"},
                         {{"pkg", result.package}},
                         {{"cpus", std::string(cpus)}}};
+        subject.meaning = meanings::duration;
         auto configuration = without_figures(log.configurations[result.configuration]);
         configuration.erase("cpu");
         std::erase_if(configuration,
@@ -231,7 +248,8 @@ std::vector<Run> read_text(std::string_view text, const std::function<void(std::
     }
     repeats.move_to(run);
     for (const auto& package : log.crashed) {
-        run.measurements.push_back(unmeasured({package, "job"}, Status::failed));
+        run.measurements.push_back(
+            unmeasured({.benchmark = package, .metric = "job", .meaning = declared::job}, Status::failed));
     }
     return only(std::move(run));
 }

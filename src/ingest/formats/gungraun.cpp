@@ -49,6 +49,15 @@ bool is_cost(std::string_view metric) {
     return (!text::contains(metric, "hit") || metric == "ram_hits") && !metric.ends_with("_rate");
 }
 
+/// Every figure is an exact count. Misses and errors may be none, but no work takes no instructions.
+Subject subject_of(const std::string& name, const std::string& metric) {
+    auto meaning = meanings::cost;
+    if (text::is_one_of(metric, {"instructions", "estimated_cycles"})) {
+        meaning.range = Range::sampled;
+    }
+    return {.benchmark = name, .metric = metric, .unit = {"count"}, .meaning = meaning};
+}
+
 std::string prefix_of(std::string_view tool) {
     return text::lower(tool) == "callgrind" ? "" : text::lower(tool) + "_";
 }
@@ -90,7 +99,7 @@ public:
             is_comparison_ = true;
             is_waiting_ = false;
         } else if (is_waiting_ && text::contains(line, "_runner: Error")) {
-            run_.measurements.push_back(unmeasured({name_, "instructions", {"count"}}, Status::failed));
+            run_.measurements.push_back(unmeasured(subject_of(name_, "instructions"), Status::failed));
             is_waiting_ = false;
         }
         return false;
@@ -124,7 +133,7 @@ private:
 
     void finish_section() {
         for (const auto& [metric, count] : std::exchange(section_, {})) {
-            run_.measurements.push_back(measured(occurrences_.next({name_, metric, {"count"}}), count));
+            run_.measurements.push_back(measured(occurrences_.next(subject_of(name_, metric)), count));
         }
     }
 
@@ -177,7 +186,7 @@ std::vector<Run> read_json(const Input& input) {
                     const auto both = figures["metrics"]["Both"];
                     const auto count = (both ? both.first() : figures["metrics"]["Left"])["Int"].number();
                     if (const auto metric = tool + metric_named(event); count && is_cost(metric)) {
-                        run.measurements.push_back(measured({name, metric, {"count"}}, count));
+                        run.measurements.push_back(measured(subject_of(name, metric), count));
                     }
                 }
             }

@@ -17,7 +17,8 @@ Labels others_in(const Json& result) {
 }
 
 Measurement read_result(const Json& result, const Input& input, RunInfo& run) {
-    Subject subject{result["command"].text(), "time", {"s"}};
+    Subject subject{
+        .benchmark = result["command"].text(), .metric = "time", .unit = {"s"}, .meaning = meanings::duration};
     subject.dimensions = labels_of(result["parameters"]);
     add_details(subject, others_in(result), run);
     const auto times = result["times"].numbers();
@@ -72,7 +73,8 @@ std::vector<Run> read_csv(const Input& input) {
     Run run;
     for (const auto& row :
          csv_records(input, {{"mean", "median", "stddev"}, {"command", "user", "system", "min", "max"}})) {
-        Subject subject{row["command"].text(), "time", {"s"}};
+        Subject subject{
+            .benchmark = row["command"].text(), .metric = "time", .unit = {"s"}, .meaning = meanings::duration};
         subject.dimensions = with_prefix(row, "parameter_");
         add_details(subject, others_in(row), run.info);
         run.measurements.push_back(measured(subject, row["mean"].number()));

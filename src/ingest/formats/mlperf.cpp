@@ -65,6 +65,11 @@ std::string metric_of(std::string name) {
     return name;
 }
 
+/// LoadGen gives the mean, the median, and percentiles from the 90th up.
+Meaning meaning_of_latency(std::string_view name) {
+    return name.starts_with('9') ? meanings::tail : meanings::side_duration;
+}
+
 void read_summary(std::string_view summary, const Input& input, Run& run) {
     const auto end = std::min(summary.find("Test Parameters Used"), summary.size());
     const auto figures = fields_in(summary.substr(0, end));
@@ -87,6 +92,7 @@ void read_summary(std::string_view summary, const Input& input, Run& run) {
             const bool is_of_tokens = text::contains(plain, "tokens") || plain.starts_with("tps");
             subject.unit = parse_unit(is_latency ? "ns" : (is_of_tokens ? "tokens/s" : "samples/s"));
             subject.metric = metric_of(plain);
+            subject.meaning = is_latency ? meaning_of_latency(plain) : meanings::rate;
             run.measurements.push_back(fields["Result is"] == "INVALID"
                                            ? unmeasured(subject, Status::failed, Flaw::invalid)
                                            : measured(subject, parse_number(value)));

@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/identity.h"
 
 #include <algorithm>
@@ -18,6 +19,7 @@ std::vector<Run> read(const Input& input) {
         const double share = 1 / std::max(1e-9, result["batch"].number().value_or(1));
         auto subject = occurrences.next(
             {result["name"].text(), "time", {"s", share}, {{"n", size}}, {{"suite", result["title"].text()}}});
+        subject.meaning = meanings::duration;
         add_details(subject, {{"unit", result["unit"].text()}}, run.info);
         std::vector<double> epochs;
         for (const auto& epoch : result["measurements"].items()) {
@@ -28,6 +30,7 @@ std::vector<Run> read(const Input& input) {
         if (const auto instructions = result["median(instructions)"].number(); instructions > 0) {
             subject.metric = "instructions";
             subject.unit = {"events", share};
+            subject.meaning = declared::processor_work;
             run.measurements.push_back(measured(subject, instructions));
         }
     }

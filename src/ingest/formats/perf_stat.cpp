@@ -1,4 +1,6 @@
+#include "ingest/formats/declared.h"
 #include "ingest/reader.h"
+#include "support/csv.h"
 
 namespace regress::ingest {
 namespace {
@@ -12,7 +14,8 @@ struct Count {
 /// A line of `perf stat -x`: the count, its unit, the event, and then how long it was counted.
 std::optional<Count> parse_line(std::string_view line) {
     for (const char separator : {';', '\t', ',', '|'}) {
-        const auto cells = text::split(line, separator);
+        std::vector<std::string_view> cells;
+        split_cells(line, separator, cells);
         const auto is_share = [](std::string_view cell) {
             return cell.size() >= 4 && parse_plain_number(cell) <= 100 && parse_plain_number(cell) &&
                    cell[cell.size() - 3] == '.';
@@ -41,10 +44,26 @@ bool recognises(const Input& input) {
     return false;
 }
 
+/// Every event is a cost. A program may spend no time in the kernel, and cause no event but those of running at all.
+Meaning meaning_of(std::string_view event, const Unit& unit) {
+    if (unit.name == "s") {
+        const bool may_be_none = event.starts_with("user_time") || event.starts_with("system_time");
+        return may_be_none ? meanings::lost_time : meanings::side_duration;
+    }
+    if (unit.name == "B") {
+        return declared::bytes;
+    }
+    // `:u` is what perf appends for a user who may not count in the kernel.
+    event.remove_suffix(event.ends_with(":u") ? 2 : 0);
+    const bool is_work = text::is_one_of(event, {"instructions", "cycles", "cpu-cycles"});
+    return is_work ? declared::processor_work : Meaning{Sort::other, Better::lower, Range::unknown};
+}
+
 Measurement read_count(const Count& count) {
     // Unlike a harness's counts, these vary from run to run, so their unit is not `count`.
-    const Subject subject{"run", std::string(count.event),
-                          count.unit.empty() ? Unit{"events"} : parse_unit(count.unit)};
+    const auto unit = count.unit.empty() ? Unit{"events"} : parse_unit(count.unit);
+    const Subject subject{
+        .benchmark = "run", .metric = std::string(count.event), .unit = unit, .meaning = meaning_of(count.event, unit)};
     const auto value = parse_number(count.value);
     return value ? measured(subject, value) : unmeasured(subject, Status::skipped);
 }

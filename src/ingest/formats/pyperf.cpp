@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/identity.h"
 #include "ingest/readings.h"
 
@@ -66,6 +67,7 @@ std::vector<Run> read(const Input& input) {
         run.info.time = run.info.time ? run.info.time : time_of(metadata("date"));
         const auto unit = parse_unit(metadata("unit") ? metadata("unit").text() : "s");
         Subject subject{metadata("name").text(), metric_for(unit), unit};
+        subject.meaning = declared::by_unit(unit);
         add_details(subject, description_of(benchmark["metadata"], shared), run.info);
         run.measurements.push_back(all.empty() ? unmeasured(subject, Status::skipped)
                                                : measured(subject, stats::mean(all), std::move(trials)));

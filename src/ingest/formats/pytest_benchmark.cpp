@@ -55,7 +55,11 @@ Subject subject_of(std::string name, const std::string& full_name) {
     const auto last = full_name.substr(0, full_name.find('[')).rfind("::");
     const bool has_module = last != std::string::npos;
     name = name.empty() ? full_name.substr(has_module ? last + 2 : 0) : name;
-    return {std::move(name), "time", {"s"}, {}, {{"module", has_module ? full_name.substr(0, last) : ""}}};
+    return {.benchmark = std::move(name),
+            .metric = "time",
+            .unit = {"s"},
+            .scope = {{"module", has_module ? full_name.substr(0, last) : ""}},
+            .meaning = meanings::duration};
 }
 
 std::vector<Run> read(const Input& input) {

@@ -1,4 +1,5 @@
 #include "ingest/formats/cargo.h"
+#include "ingest/formats/declared.h"
 
 #include <algorithm>
 
@@ -10,6 +11,10 @@ bool recognises(const Input& input) {
                            (text::contains(input.text, "time:") && text::contains(input.text, "Benchmarking "));
     const bool libtest = text::contains(input.text, "bench:") && text::contains(input.text, " ... ");
     return !input.json && (libtest || criterion);
+}
+
+Subject subject_of(std::string name, const Unit& unit) {
+    return {.benchmark = std::move(name), .metric = metric_for(unit), .unit = unit, .meaning = declared::by_unit(unit)};
 }
 
 /// libtest: `test name ... bench: 3,161 ns/iter (+/- 975) = 12 MB/s`. It prints the name before the benchmark runs, and
@@ -36,8 +41,7 @@ public:
         if (figure != std::string_view::npos && words.size() >= 2 && parse_number(words[0]) &&
             text::contains(words[1], "/")) {
             const auto unit = parse_unit(words[1]);
-            run.measurements.push_back(
-                measured({std::exchange(name_, {}), metric_for(unit), unit}, parse_number(words[0])));
+            run.measurements.push_back(measured(subject_of(std::exchange(name_, {}), unit), parse_number(words[0])));
             return true;
         }
         if (line.ends_with("FAILED")) {
@@ -51,7 +55,7 @@ public:
     /// A benchmark that was named and gave no figure has failed.
     void finish(Run& run) {
         if (!name_.empty()) {
-            run.measurements.push_back(unmeasured({std::exchange(name_, {}), "time", {"s"}}, Status::failed));
+            run.measurements.push_back(unmeasured(subject_of(std::exchange(name_, {}), {"s"}), Status::failed));
         }
     }
 
@@ -70,7 +74,7 @@ std::optional<Measurement> read_estimate(std::string_view rest, const std::strin
     if (!parse_number(words[2])) {
         return std::nullopt;
     }
-    return measured({name, metric_for(unit), unit}, parse_number(words[2]));
+    return measured(subject_of(name, unit), parse_number(words[2]));
 }
 
 /// Cargo names its targets on standard error, which is often not kept. Then a name that comes again is another
@@ -86,8 +90,11 @@ void number_namesakes(Run& run, const std::vector<Labels>& scopes) {
     Occurrences occurrences;
     for (std::size_t i = 0; i < run.measurements.size(); ++i) {
         auto& key = run.measurements[i].key;
-        const Subject subject{
-            key->benchmark, key->metric, {key->unit, 1, key->better, key->better_guessed}, {}, scopes[i]};
+        const Subject subject{.benchmark = key->benchmark,
+                              .metric = key->metric,
+                              .unit = {key->unit, 1, key->better, key->better_guessed},
+                              .scope = scopes[i],
+                              .meaning = key->meaning};
         key = key_of(are_repeats || !scopes[i].empty() ? subject : occurrences.next(subject));
     }
 }
@@ -103,7 +110,7 @@ std::vector<Run> read(const Input& input) {
     Libtest libtest;
     const auto note_unfinished = [&] {
         if (!started.empty()) {
-            run.measurements.push_back(unmeasured({std::exchange(started, {}), "time", {"s"}}, Status::failed));
+            run.measurements.push_back(unmeasured(subject_of(std::exchange(started, {}), {"s"}), Status::failed));
         }
     };
     for (const auto raw : text::split(input.text, '\n')) {

@@ -14,7 +14,11 @@ Measurement read_task(std::string name, const Json& task, Labels scope) {
     };
     auto trials = one_trial(figures["samples"].numbers());
     const auto middle = either("median", "p50");
-    return measured({std::move(name), "time", parse_unit("ms"), {}, std::move(scope)},
+    return measured({.benchmark = std::move(name),
+                     .metric = "time",
+                     .unit = parse_unit("ms"),
+                     .scope = std::move(scope),
+                     .meaning = meanings::duration},
                     result["error"] ? std::nullopt : figures["mean"].number(),
                     trials.empty() ? one_summary(middle ? middle : figures["mean"].number(), figures["sd"].number(),
                                                  either("sampleCount", "samplesCount"))

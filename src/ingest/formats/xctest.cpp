@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/formats/phone_records.h"
 
 #include <algorithm>
@@ -55,12 +56,33 @@ Subject subject_of(std::string_view line, std::string_view test) {
     return subject;
 }
 
+/// Of XCTest's own metrics, by their titles less the process or signpost in brackets. A test may define any other.
+Meaning meaning_of(std::string_view title) {
+    static const std::map<std::string_view, Meaning> own{{"Time", meanings::duration},
+                                                         {"Clock Monotonic Time", meanings::duration},
+                                                         {"CPU Time", meanings::side_duration},
+                                                         {"Duration", meanings::side_duration},
+                                                         {"CPU Cycles", declared::processor_work},
+                                                         {"CPU Instructions Retired", declared::processor_work},
+                                                         {"Memory Peak Physical", meanings::footprint},
+                                                         {"Memory Physical", declared::bytes},
+                                                         {"Disk Logical Writes", declared::bytes},
+                                                         {"Hitches Total Duration", meanings::lost_time},
+                                                         {"Hitch Time Ratio", meanings::lost_time},
+                                                         {"Number of Hitches", meanings::cost},
+                                                         {"Frame Rate", meanings::side_rate},
+                                                         {"Frame Count", meanings::work}};
+    const auto found = own.find(title.substr(0, title.find(" (")));
+    return found == own.end() ? Meaning{} : found->second;
+}
+
 Measurement read_measure(std::string_view line, Subject subject) {
     const auto measure = between(line, "measured [", "]");
     const auto comma = std::min(measure.rfind(','), measure.size());
     subject.unit = parse_unit(measure.substr(std::min(comma + 1, measure.size())), measure);
     const auto title = text::join(text::tokens(measure.substr(0, comma)), "_");
     subject.metric = title == "clock_monotonic_time" ? "time" : title;
+    subject.meaning = meaning_of(measure.substr(0, comma));
     std::vector<double> values;
     for (const auto piece : text::split(between(line, "values: [", "]"), ',')) {
         if (const auto value = parse_number(piece)) {
@@ -87,6 +109,7 @@ std::vector<Run> read(const Input& input) {
             auto subject = subject_of(line, test);
             subject.metric = "time";
             subject.unit = {"s"};
+            subject.meaning = meanings::duration;
             run.measurements.push_back(unmeasured(std::move(subject), Status::failed));
             for (auto& measurement : std::span(run.measurements).subspan(case_start)) {
                 const auto& failed = *run.measurements.back().key;
