@@ -267,6 +267,22 @@ def test_ids_that_went_through_a_data_frame_still_link():
     assert ask("explain", Trace().steps(model()).save("a.json"), trace.save("b.json"))["functions"][0]["callers"] == ["aten::addmm"]
 
 
+@pytest.mark.parametrize("name", ['{"device": "cpu", "dtype": "float32"}(12): run', 'split(",")', 'say "}" twice', '"all"'])
+@pytest.mark.parametrize("is_escaped", [False, True])
+def test_older_kineto_leaves_the_quotes_in_a_name_unescaped(name, is_escaped):
+    written = json.dumps(name) if is_escaped else f'"{name}"'
+    thread = f'{{\n "name": "thread_name", "ph": "M", "pid": 1, "tid": 1,\n "args": {{\n "name": {written}\n }}\n }}'
+    for side, length in (("base", 100), ("new", 300)):
+        # Enough events that some name lies across the end of each piece in which the file is read.
+        events = [f'{{\n "ph": "X", "cat": "cpu_op", "name": {written}, "pid": 1, "tid": 1,\n "ts": {400 * i}, "dur": {length}\n }}'
+                  for i in range(3000)]
+        write(f"{side}.json", '{"traceEvents": [' + ",\n".join([thread, *events, thread]) + "]}")
+    top = ask("explain", "base.json", "new.json")["functions"][0]
+    assert (top["name"], top["base"], top["new"]) == (name, pytest.approx(0.3), pytest.approx(0.9))
+    unclosed = write("unclosed.json", Path("new.json").read_text().replace(written + ', "pid"', '"open, "pid"', 1))
+    assert "is not valid JSON, in traceEvents[1]" in run("explain", "base.json", unclosed, code=2).stderr
+
+
 def test_bad_traces_are_refused_with_the_place():
     good = Trace().steps(model()).save("good.json")
     content = Path(good).read_bytes()

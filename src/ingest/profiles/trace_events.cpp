@@ -1,6 +1,7 @@
 #include "ingest/profiles/trace_events.h"
 
 #include "ingest/profiles/trace_names.h"
+#include "ingest/profiles/trace_quotes.h"
 #include "support/bounds.h"
 #include "support/numbers.h"
 #include "support/text.h"
@@ -11,8 +12,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 namespace regress::ingest::trace {
 namespace {
@@ -44,18 +47,30 @@ public:
     /// Says that a value has ended here.
     void mark() { marked_ = Tell(); }
 
+    /// Says that a name's key has ended here.
+    void expect_name() {
+        if (size_ - at_ < longest_mended_name) {
+            refill();
+        }
+        hide_stray_quotes(std::span(buffer_).first(size_).subspan(at_));
+    }
+
 private:
     static constexpr std::size_t buffer_bytes = std::size_t{1} << 16U;
+    // Quotes come with the names of Python's frames, which are far shorter.
+    static constexpr std::size_t longest_mended_name = buffer_bytes / 8;
 
+    /// Keeps what has not been taken, and reads on behind it.
     void refill() {
-        before_ += size_;
-        at_ = 0;
+        const auto kept = size_ - at_;
+        std::memmove(buffer_.data(), buffer_.data() + at_, kept);
+        before_ += std::exchange(at_, 0);
         require_at_most(before_ / limits::mebibyte, limits::trace_bytes / limits::mebibyte, "MiB");
         require_at_most((before_ - marked_) / limits::mebibyte, limits::line_bytes / limits::mebibyte,
                         "MiB in one string");
-        size_ = source_(buffer_);
+        size_ = kept + source_(std::span(buffer_).subspan(kept));
         // Kineto does not escape names, and some have control characters.
-        for (auto& letter : std::span(buffer_).first(size_)) {
+        for (auto& letter : std::span(buffer_).first(size_).subspan(kept)) {
             letter = static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
         }
         buffer_[0] = size_ == 0 ? '\0' : buffer_[0];
@@ -104,6 +119,9 @@ public:
     bool Key(const char* text, Size size, bool /*copy*/) {
         const std::string_view key(text, size);
         target_ = nullptr;
+        if (key == "name" && list_depth_ > 0) {
+            stream_.expect_name();
+        }
         if (depth_ == 1) {
             section_ = key;
         } else if (list_depth_ > 0 && depth_ == list_depth_ + 1) {
@@ -206,7 +224,7 @@ private:
         if (const auto found = seen.find(spelling); found != seen.end()) {
             return found->second;
         }
-        auto meaning = meaning_of(sort, spelling);
+        auto meaning = meaning_of(sort, with_stray_quotes(spelling));
         if (!meaning) {
             return std::nullopt;
         }
