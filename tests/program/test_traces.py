@@ -292,6 +292,7 @@ def test_bad_traces_are_refused_with_the_place():
         "time.json": (content.replace(b'"dur": 5', b'"dur": "long", "x": 5', 1), "traceEvents[0]: `dur` is not a time"),
         "syntax.json": (content.replace(b'"cat"', b"cat", 1), "is not valid JSON, in traceEvents[0]"),
         "deep.json": (b'{"traceEvents": ' + b"[" * 100_000, "nest"),
+        "long.json": (b'{"traceEvents": [{"name": "' + b"x" * (2**24 + 1) + b'"}]}', "longer than the limit"),
         "results.json": (b'{"benchmarks": []}', "regress compare"),
     }
     for name, (bad, cause) in cases.items():

@@ -1,4 +1,5 @@
 #include "ingest/packages/origin.h"
+#include "support/bounds.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -36,6 +37,7 @@ void add_npm_packages(Listing& listing, const Json& packages) {
 } // namespace
 
 Listing read_json_list(const std::string& content) {
+    check_json(content);
     const auto document = Json::parse(content);
     Listing listing;
     for (const auto& item : document.is_array() ? document.items() : document["packages"].items()) {

@@ -89,7 +89,7 @@ std::string pixi_reference(const YAML::Node& package) {
     return {};
 }
 
-/// A recipe in a folder may be built from a repository's commit. The key for that was renamed in version 7.
+/// A recipe in a folder may be built from a repository's commit. Version 7 renamed the key for that.
 std::string pixi_build_source(const YAML::Node& package) {
     for (const char* key : {"source", "package_build_source"}) {
         if (const auto source = member_of(package, key); !scalar_of(source, "git").empty()) {

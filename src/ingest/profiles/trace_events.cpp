@@ -136,6 +136,10 @@ public:
         return true;
     }
     bool String(const char* text, Size size, bool /*copy*/) {
+        if (size > limits::line_bytes) {
+            throw input_error(fmt::format("{}: a string is longer than the limit of {} MiB", place(),
+                                          limits::line_bytes / limits::mebibyte));
+        }
         if (target_ != nullptr) {
             target_->assign(text, size);
         }

@@ -22,15 +22,18 @@ bool take_sign(std::string_view& text, char sign) {
 
 /// The place of the next quote that is not escaped, or `npos`.
 std::size_t bare_quote(std::string_view text, std::size_t from) {
-    for (auto at = from; at < text.size(); ++at) {
-        if (text[at] == '"') {
-            return at;
+    const auto is_escaped = [&](std::size_t quote) {
+        std::size_t backslashes = 0;
+        while (backslashes < quote && text[quote - backslashes - 1] == '\\') {
+            ++backslashes;
         }
-        if (text[at] == '\\') {
-            ++at;
-        }
+        return backslashes % 2 == 1;
+    };
+    auto at = text.find('"', from);
+    while (at != std::string_view::npos && is_escaped(at)) {
+        at = text.find('"', at + 1);
     }
-    return std::string_view::npos;
+    return at;
 }
 
 /// The key in `"key":`, if the text starts so.
