@@ -48,7 +48,7 @@ Rule read_rule(const Yaml& node) {
 
 Mapping read_mapping(const Yaml& node) {
     node.allow({"files", "results", "benchmark", "metric", "value", "iterations", "unit", "better", "status",
-                "dimensions", "commit", "time"});
+                "dimensions", "commit", "time", "runs"});
     const auto pointer = [](const Yaml& text) {
         return text.text().empty() || text.text().starts_with('/')
                    ? text.text()
@@ -70,6 +70,7 @@ Mapping read_mapping(const Yaml& node) {
     if (node["better"]) {
         mapping.better = static_cast<Better>(node["better"].choice({"lower", "higher"}));
     }
+    mapping.runs = pointer(node["runs"]);
     for (const auto& dimension : node["dimensions"].members()) {
         mapping.dimensions[dimension.key()] = dimension.text();
     }

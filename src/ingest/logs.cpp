@@ -64,6 +64,7 @@ std::vector<Run> read_log(Input input, std::span<const Reader* const> readers) {
                 run.info.format = reader->name;
                 absorb(whole.info, run.info);
                 std::ranges::move(run.measurements, std::back_inserter(whole.measurements));
+                std::ranges::move(run.fields, std::back_inserter(whole.fields));
             }
         }
     }

@@ -32,6 +32,7 @@ Profile read_folded(std::string_view content) {
         } else if (!line.empty() && !line.starts_with('#')) {
             throw input_error(fmt::format("line {}: is not a stack and its count", number),
                               "A profile is a trace of torch.profiler, Nsight Systems' cuda_gpu_kern_sum as CSV, "
+                              "Nsight Compute's CSV, "
                               "folded stacks, Callgrind's output, `perf script`'s, pprof, or Python's pstats.");
         }
     }
@@ -112,6 +113,9 @@ Profile read_any(std::string bytes) {
             rest.remove_prefix(count);
             return count;
         });
+    }
+    if (auto launches = read_kernel_launches(bytes)) {
+        return std::move(*launches);
     }
     if (auto summary = read_kernel_summary(bytes)) {
         return std::move(*summary);

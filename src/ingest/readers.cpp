@@ -8,6 +8,10 @@ namespace regress::ingest {
     ROW(pytest_benchmark)                                                                                              \
     ROW(androidx)                                                                                                      \
     ROW(nvbench)                                                                                                       \
+    ROW(lm_eval)                                                                                                       \
+    ROW(aiperf)                                                                                                        \
+    ROW(trtexec_times)                                                                                                 \
+    ROW(torch_measurements)                                                                                            \
     ROW(google_benchmark)                                                                                              \
     ROW(torchbench)                                                                                                    \
     ROW(executorch)                                                                                                    \
@@ -38,8 +42,14 @@ namespace regress::ingest {
     ROW(divan)                                                                                                         \
     ROW(gungraun)                                                                                                      \
     ROW(mlperf)                                                                                                        \
+    ROW(trtexec)                                                                                                       \
+    ROW(tflite)                                                                                                        \
+    ROW(torch_benchmark)                                                                                               \
     ROW(rust_text)                                                                                                     \
     ROW(go)                                                                                                            \
+    ROW(ncu)                                                                                                           \
+    ROW(nvbench_csv)                                                                                                   \
+    ROW(aiperf_csv)                                                                                                    \
     ROW(hyperfine_csv)                                                                                                 \
     ROW(jmh_csv)                                                                                                       \
     ROW(benchmark_dotnet_csv)                                                                                          \

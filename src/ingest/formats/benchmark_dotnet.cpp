@@ -1,5 +1,5 @@
 #include "ingest/formats/csv_export.h"
-#include "ingest/formats/declared.h"
+#include "ingest/formats/shared_meanings.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "ingest/formats/declared.h"
+#include "ingest/formats/shared_meanings.h"
 #include "ingest/reader.h"
 
 #include <pugixml.hpp>

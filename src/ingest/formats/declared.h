@@ -1,29 +1,39 @@
 #pragma once
 
-#include "model/guess.h"
+#include "ingest/reader.h"
 
-/// Meanings that the readers of several harnesses declare.
-namespace regress::ingest::declared {
+/// For readers that list what each of their harness's fields is, and so guess nothing.
+namespace regress::ingest {
 
-/// Bytes that may be none, or fewer than before: those allocated by an operation, or the size of an object.
-constexpr Meaning bytes{Sort::size, Better::lower, Range::unknown};
+/// A result of a benchmark. Its direction is the meaning's, whatever the unit suggests.
+[[nodiscard]] Subject figure_of(Subject benchmark, std::string metric, Unit unit, const Meaning& meaning);
 
-/// What stands for a whole test program that failed, and never has a figure.
-constexpr Meaning job{Sort::other, Better::lower, Range::unknown};
+/// One statistic of a distribution of durations: its mean if `percentile` is empty, else one such as `99`.
+[[nodiscard]] Subject statistic_of(Subject benchmark, const std::string& metric, Unit unit, Meaning meaning,
+                                   std::string_view percentile);
 
-/// Instructions or cycles as a processor counts them. They vary between runs, and are 0 where it has no counters.
-constexpr Meaning processor_work{Sort::other, Better::lower, Range::sampled};
+/// Keeps for `show` what a field was read as. Fields that have one role for one reason share a line.
+class Declarations {
+public:
+    void add(std::string_view title, Role role, std::string_view why);
+    [[nodiscard]] std::vector<Field> fields() const;
 
-/// For the one figure of a benchmark, whose metric is named after its unit. Of another unit than these, the harness
-/// knows no more than its spelling.
-[[nodiscard]] inline Meaning by_unit(const Unit& unit) {
-    if (unit.name == "s" && unit.better == Better::lower) {
-        return meanings::duration;
-    }
-    if (unit.name == "B" && unit.better == Better::lower) {
-        return bytes;
-    }
-    return guess_meaning(metric_for(unit), unit);
-}
+private:
+    std::map<std::pair<Role, std::string>, std::set<std::string, std::less<>>> titles_;
+};
 
-} // namespace regress::ingest::declared
+/// Whether a title, in any case and with any spacing, is one of these, which are spelled as `letters`.
+[[nodiscard]] bool is_titled(std::string_view title, std::initializer_list<std::string_view> titles);
+
+/// A log that was copied from a web page has no-break spaces.
+[[nodiscard]] std::string with_plain_spaces(std::string_view log);
+
+/// A path that was written on any system, split at its last separator.
+struct WrittenPath {
+    std::string folder;
+    std::string file;
+    std::string stem;
+};
+[[nodiscard]] WrittenPath split_path(std::string_view path);
+
+} // namespace regress::ingest

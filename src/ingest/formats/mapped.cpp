@@ -7,15 +7,38 @@
 namespace regress::ingest {
 namespace {
 
-bool applies(const Mapping& mapping, const Input& input) {
-    const auto results = input.json.at(mapping.results);
+// The pointer to a whole document is empty, which in the settings means that there is no list of runs.
+constexpr std::string_view whole_document = "/";
+
+/// The places at which `results`, `commit` and `time` start.
+std::vector<Json> runs_in(const Json& document, const Mapping& mapping) {
+    if (mapping.runs.empty()) {
+        return {document};
+    }
+    const auto list = mapping.runs == whole_document ? document : document.at(mapping.runs);
+    auto runs = list.items();
+    for (const auto& member : list.members()) {
+        runs.push_back(member.second);
+    }
+    return runs;
+}
+
+bool has_figure(const Json& result, const Mapping& mapping) {
+    return static_cast<bool>(result.at(mapping.value.empty() ? mapping.iterations : mapping.value));
+}
+
+bool has_results(const Json& run, const Mapping& mapping) {
+    const auto results = run.at(mapping.results);
     const auto members = results.members();
-    const auto has_figure = [&](const Json& result) {
-        return static_cast<bool>(result.at(mapping.value.empty() ? mapping.iterations : mapping.value));
-    };
-    return results && text::matches(mapping.files, input.path.filename().string()) &&
-           (has_figure(results) || std::ranges::any_of(results.items(), has_figure) ||
-            std::ranges::any_of(members, has_figure, &std::pair<std::string, Json>::second));
+    const auto is_result = [&](const Json& result) { return has_figure(result, mapping); };
+    return is_result(results) || std::ranges::any_of(results.items(), is_result) ||
+           std::ranges::any_of(members, is_result, &std::pair<std::string, Json>::second);
+}
+
+bool applies(const Mapping& mapping, const Input& input) {
+    return input.json && text::matches(mapping.files, input.path.filename().string()) &&
+           std::ranges::any_of(runs_in(input.json, mapping),
+                               [&](const Json& run) { return has_results(run, mapping); });
 }
 
 bool recognises(const Input& input) {
@@ -68,25 +91,72 @@ Measurement read_result(const Mapping& mapping, const Json& result, const std::s
                     one_trial(std::move(iterations)));
 }
 
+void read_results(const Mapping& mapping, const Json& place, const Input& input, Run& run) {
+    const auto results = place.at(mapping.results);
+    // A record of a flat list is a run and its result at once, and has no figure if it failed.
+    const bool is_record = !mapping.runs.empty() && mapping.results.empty() && !mapping.benchmark.empty();
+    if (results.is_object() && (is_record || has_figure(results, mapping))) {
+        run.measurements.push_back(read_result(mapping, results, "run", input, run.info));
+        return;
+    }
+    for (const auto& result : results.items()) {
+        run.measurements.push_back(read_result(mapping, result, "", input, run.info));
+    }
+    for (const auto& [name, result] : results.members()) {
+        run.measurements.push_back(read_result(mapping, result, name, input, run.info));
+    }
+}
+
+void read_commit_and_time(const Mapping& mapping, const Json& place, RunInfo& run) {
+    if (!mapping.commit.empty()) {
+        run.commit = place.at(mapping.commit).text();
+    }
+    if (!mapping.time.empty()) {
+        run.time = time_of(place.at(mapping.time));
+    }
+}
+
+/// What the entries that share a list say of each of its items. One of them is enough to name the commit.
+RunInfo info_of(const Mapping& mapping, const Json& place, std::size_t index, const Input& input) {
+    RunInfo info;
+    for (const auto& other : input.options.mappings.json) {
+        if (other.runs != mapping.runs || !text::matches(other.files, input.path.filename().string())) {
+            continue;
+        }
+        read_commit_and_time(other, place, info);
+        if (const auto time = place.at(other.time); !other.time.empty() && time && !info.time) {
+            throw bad_item(mapping.runs, index, "'" + text::shorten(time.text(), 40) + "' is not a time");
+        }
+    }
+    return info;
+}
+
 std::vector<Run> read(const Input& input) {
-    Run run;
+    std::vector<Run> runs(1); // the first is the document's own
+    // Items with one commit and time are one run. Those with neither are known by their places.
+    std::map<std::tuple<std::string, std::optional<double>, std::size_t>, std::size_t> places;
     for (const auto& mapping : input.options.mappings.json) {
         if (!applies(mapping, input)) {
             continue;
         }
-        run.info.commit = mapping.commit.empty() ? run.info.commit : input.json.at(mapping.commit).text();
-        run.info.time = mapping.time.empty() ? run.info.time : time_of(input.json.at(mapping.time));
-        const auto results = input.json.at(mapping.results);
-        const bool is_one =
-            results.is_object() && results.at(mapping.value.empty() ? mapping.iterations : mapping.value);
-        for (const auto& result : is_one ? std::vector{results} : results.items()) {
-            run.measurements.push_back(read_result(mapping, result, is_one ? "run" : "", input, run.info));
+        if (mapping.runs.empty()) {
+            read_commit_and_time(mapping, input.json, runs[0].info);
+            read_results(mapping, input.json, input, runs[0]);
+            continue;
         }
-        for (const auto& [name, result] : is_one ? decltype(results.members()){} : results.members()) {
-            run.measurements.push_back(read_result(mapping, result, name, input, run.info));
+        const auto items = runs_in(input.json, mapping);
+        for (std::size_t index = 0; index < items.size(); ++index) {
+            auto info = info_of(mapping, items[index], index, input);
+            const bool is_named = !info.commit.empty() || info.time;
+            const auto [place, is_new] =
+                places.try_emplace({info.commit, info.time, is_named ? 0 : index}, runs.size());
+            if (is_new) {
+                runs.push_back({std::move(info)});
+            }
+            read_results(mapping, items[index], input, runs[place->second]);
         }
     }
-    return only(std::move(run));
+    return runs;
 }
 
 } // namespace

@@ -1,16 +1,62 @@
-#include "ingest/reader.h"
+#include "ingest/formats/nvbench.h"
+
+#include "ingest/identity.h"
 #include "ingest/readings.h"
 #include "support/quantile.h"
 
-// A benchmark has a state for each device and each combination of its axes' values. A state's figures are its
-// summaries, each known by a tag, in seconds, bytes and hertz.
 namespace regress::ingest {
+namespace nvbench {
+
+void States::add(Subject benchmark, const State& state) {
+    constexpr double hertz_in_mhz = 1e6;
+    if (state.clock) {
+        add_reading(run_.info, clock_fact, std::to_string(*state.clock / hertz_in_mhz));
+    }
+    if (state.clock_share) {
+        clock_shares_.push_back(*state.clock_share);
+    }
+    benchmark.dimensions = {{"device", state.device}};
+    for (const auto& [axis, value] : state.axes) {
+        benchmark.dimensions[text::is_one_of(axis, {"device", "machine", "os"}) ? "axis." + axis : axis] = value;
+    }
+    add_details(benchmark, state.details, run_.info);
+    const auto time = figure_of(benchmark, "time", {"s"}, meanings::duration);
+    // nvbench skips a state that threw, and benchmarks skip one that ran out of memory. Either must fail a gate.
+    if (state.is_skipped) {
+        run_.measurements.push_back(unmeasured(time, Status::failed));
+        return;
+    }
+    if (!state.time && !state.batch_time) {
+        // A state whose every sample was discarded for throttling has only their number.
+        run_.measurements.push_back(unmeasured(time, state.samples ? Status::timeout : Status::skipped));
+        return;
+    }
+    if (state.time) {
+        run_.measurements.push_back(
+            measured(time, state.time, one_summary(state.time, *state.time * state.noise.value_or(0), state.samples)));
+    }
+    const auto add_side = [&](const char* metric, const char* unit, Meaning meaning, std::optional<double> value) {
+        if (value) {
+            run_.measurements.push_back(measured(figure_of(benchmark, metric, parse_unit(unit), meaning), value));
+        }
+    };
+    add_side("batch_time", "s", meanings::side_duration, state.batch_time);
+    add_side("items_per_second", "items/s", meanings::side_rate, state.items_per_second);
+    add_side("bytes_per_second", "B/s", meanings::side_rate, state.bytes_per_second);
+}
+
+Run States::finish() {
+    // nvbench records no throttle flag, only the clock as a share of the card's default. A few percent below is usual.
+    constexpr double least_unthrottled_share = 0.9;
+    if (!clock_shares_.empty()) {
+        add_reading(run_.info, throttle_fact, median(clock_shares_) < least_unthrottled_share ? "yes" : "no");
+    }
+    return std::move(run_);
+}
+
+} // namespace nvbench
+
 namespace {
-
-// nvbench records no throttle flag, only the clock as a share of the card's default. A few percent below is usual.
-constexpr double least_unthrottled_share = 0.9;
-
-using Summaries = std::map<std::string, std::optional<double>>;
 
 bool recognises(const Input& input) {
     const auto first = input.json["benchmarks"].first();
@@ -26,58 +72,43 @@ Labels named_values(const Json& list) {
     return values;
 }
 
-Summaries summaries_of(const Json& state) {
+nvbench::State read_state(const Json& state, const std::string& device, Declarations& declared) {
     if (state["summaries"].is_object()) {
         throw input_error("is nvbench's JSON from before its version 1.0", "Build with a newer nvbench.");
     }
-    Summaries summaries;
+    Labels summaries;
     for (const auto& summary : state["summaries"].items()) {
-        summaries[summary["tag"].text()] = parse_plain_number(named_values(summary["data"])["value"]);
+        summaries[summary["tag"].text()] = named_values(summary["data"])["value"];
     }
-    return summaries;
-}
-
-Labels dimensions_of(const Json& state, const std::string& device) {
-    Labels dimensions{{"device", device}};
-    for (const auto& [axis, value] : named_values(state["axis_values"])) {
-        dimensions[text::is_one_of(axis, {"device", "machine", "os"}) ? "axis." + axis : axis] = value;
-    }
-    return dimensions;
-}
-
-/// Why a state has no time. One that threw is written as skipped, and one whose every sample was discarded for
-/// throttling has only their number.
-Status status_of_untimed(const Json& state, const Summaries& summaries) {
-    if (state["skip_reason"].text().starts_with("Unexpected error")) {
-        return Status::failed;
-    }
-    return state["is_skipped"].text() != "true" && summaries.contains("nv/cold/sample_size") ? Status::timeout
-                                                                                             : Status::skipped;
-}
-
-void add_state(Run& run, const Subject& subject, const Json& state, Summaries summaries) {
-    const auto add = [&](const char* metric, Unit unit, std::optional<double> value, std::vector<Trial> trials) {
-        if (value) {
-            auto own = subject;
-            own.metric = metric;
-            own.unit = std::move(unit);
-            run.measurements.push_back(measured(std::move(own), value, std::move(trials)));
+    const auto take = [&](const std::string& tag, Role role, std::string_view why) -> std::optional<double> {
+        const auto summary = summaries.extract(tag);
+        if (!summary) {
+            return std::nullopt;
         }
+        declared.add(tag, role, why);
+        return parse_plain_number(summary.mapped());
     };
     const bool is_cpu_only = summaries.contains("nv/cpu_only/time/cpu/mean");
     const std::string measure = is_cpu_only ? "nv/cpu_only/" : "nv/cold/";
     const auto time = measure + (is_cpu_only ? "time/cpu/" : "time/gpu/");
-    const auto mean = summaries[time + "mean"];
-    const auto batch = summaries["nv/batch/time/gpu/mean"];
-    if (state["is_skipped"].text() == "true" || (!mean && !batch)) {
-        run.measurements.push_back(unmeasured(subject, status_of_untimed(state, summaries)));
-        return;
+    nvbench::State read{.device = device,
+                        .axes = named_values(state["axis_values"]),
+                        .is_skipped = state["is_skipped"].text() == "true",
+                        .time = take(time + "mean", Role::result, "a duration"),
+                        .noise = take(time + "stdev/relative", Role::remark, "weighs the time"),
+                        .samples = take(measure + "sample_size", Role::remark, "weighs the time"),
+                        .batch_time = take("nv/batch/time/gpu/mean", Role::result, "a duration"),
+                        .items_per_second = take(measure + "bw/item_rate", Role::result, "a rate"),
+                        .bytes_per_second = take(measure + "bw/global/bytes_per_second", Role::result, "a rate"),
+                        .clock = take("nv/cold/sm_clock_rate/mean", Role::fact, "the card's clock"),
+                        .clock_share = take("nv/cold/sm_clock_rate/scaling/percent", Role::fact, "the card's clock")};
+    for (const auto& axis : read.axes) {
+        declared.add(axis.first, Role::parameter, "an axis");
     }
-    const double spread = mean.value_or(0) * summaries[time + "stdev/relative"].value_or(0);
-    add("time", {"s"}, mean, one_summary(mean, spread, summaries[measure + "sample_size"]));
-    add("batch_time", {"s"}, batch, {});
-    add("items_per_second", parse_unit("items/s"), summaries[measure + "bw/item_rate"], {});
-    add("bytes_per_second", parse_unit("B/s"), summaries[measure + "bw/global/bytes_per_second"], {});
+    for (const auto& other : summaries) {
+        declared.add(other.first, Role::remark, "another summary");
+    }
+    return read;
 }
 
 std::vector<Run> read(const Input& input) {
@@ -85,28 +116,19 @@ std::vector<Run> read(const Input& input) {
     for (const auto& device : input.json["devices"].items()) {
         devices[device["id"].text()] = device["name"].text();
     }
-    const auto program = input.json["meta"]["argv"].first().text();
-    const auto executable = program.substr(program.find_last_of("/\\") + 1);
-    Run run;
+    const auto executable = split_path(input.json["meta"]["argv"].first().text()).file;
+    nvbench::States states;
+    Declarations declared;
+    declared.add("is_skipped", Role::status, "a failure, since a state that threw is written alike");
     Occurrences occurrences;
-    std::vector<double> clock_shares;
     for (const auto& benchmark : input.json["benchmarks"].items()) {
-        auto subject = occurrences.next({benchmark["name"].text(), "time", {"s"}, {}, {{"executable", executable}}});
+        const auto subject = occurrences.next({benchmark["name"].text(), {}, {}, {}, {{"executable", executable}}});
         for (const auto& state : benchmark["states"].items()) {
-            auto summaries = summaries_of(state);
-            if (const auto hertz = summaries["nv/cold/sm_clock_rate/mean"]) {
-                add_reading(run.info, clock_fact, std::to_string(*hertz / 1e6));
-            }
-            if (const auto share = summaries["nv/cold/sm_clock_rate/scaling/percent"]) {
-                clock_shares.push_back(*share);
-            }
-            subject.dimensions = dimensions_of(state, devices[state["device"].text()]);
-            add_state(run, subject, state, std::move(summaries));
+            states.add(subject, read_state(state, devices[state["device"].text()], declared));
         }
     }
-    if (!clock_shares.empty()) {
-        add_reading(run.info, throttle_fact, median(clock_shares) < least_unthrottled_share ? "yes" : "no");
-    }
+    auto run = states.finish();
+    run.fields = declared.fields();
     return only(std::move(run));
 }
 

@@ -1,5 +1,5 @@
 #include "ingest/formats/cargo.h"
-#include "ingest/formats/declared.h"
+#include "ingest/formats/shared_meanings.h"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 #include "ingest/profiles/readers.h"
 
+#include "ingest/formats/ncu.h"
 #include "ingest/grid.h"
 
 #include <algorithm>
@@ -65,6 +66,26 @@ std::optional<Profile> read_kernel_summary(std::string_view text) {
         const auto activity = activity_of_kernel(kernel);
         auto& cost = profile.work[{std::move(kernel)}];
         cost = {cost.amount + amount, cost.calls + calls, activity};
+    }
+    return profile;
+}
+
+std::optional<Profile> read_kernel_launches(std::string_view text) {
+    if (!ncu::has_table(text)) {
+        return std::nullopt;
+    }
+    check_lines(text);
+    const Options options;
+    Profile profile{.unit = "s", .recording = Recording::kernel_summary};
+    for (const auto& launch : ncu::launches_in({.text = text, .options = options, .warn = [](const std::string&) {}})) {
+        const auto duration = launch.duration();
+        if (!duration || *duration < 0 || *duration > largest_cost) {
+            throw input_error("has no duration for a launch of " + text::shorten(launch.kernel, 60),
+                              "Add gpu__time_duration.sum to ncu's --metrics, or check that the launch worked.");
+        }
+        auto& cost = profile.work[{launch.kernel}];
+        cost = {cost.amount + *duration, cost.calls + 1, activity_of_kernel(launch.kernel)};
+        profile.device = launch.card;
     }
     return profile;
 }

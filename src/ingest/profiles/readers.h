@@ -18,6 +18,9 @@ constexpr double largest_cost = 1e30;
 /// Nsight Systems' `cuda_gpu_kern_sum` as CSV. Nothing if the text has no such table.
 [[nodiscard]] std::optional<Profile> read_kernel_summary(std::string_view text);
 
+/// Nsight Compute's CSV, of either page. Nothing if the text has no such table.
+[[nodiscard]] std::optional<Profile> read_kernel_launches(std::string_view text);
+
 /// Whether a kernel computes, or is one of a library that sends data between devices.
 [[nodiscard]] Activity activity_of_kernel(std::string_view name);
 
