@@ -16,7 +16,7 @@ void tell_actions(const ComparisonReport& findings, const report::Document& docu
     std::size_t regressed = 0;
     std::size_t failed = 0;
     for (const auto& row : findings.rows) {
-        if (row.verdict == Verdict::regressed && ++regressed <= most_shown) {
+        if (row.verdict == Verdict::regressed && row.is_judged && ++regressed <= most_shown) {
             github::annotate(fails ? github::Severity::error : github::Severity::warning, "Regression",
                              label(*row.key) + ": " + report::change_span(row.move, row.key->unit).text);
         } else if (row.verdict == Verdict::failed && !row.failed_before && regressed + ++failed <= most_shown) {

@@ -60,6 +60,20 @@ Grid::Grid(const Input& input)
     drop_margins(input);
 }
 
+Grid::Grid(const Input& input, Row header, std::vector<Row> rows)
+    : rows_(std::move(rows)), has_line_end_(true), mark_(input.options.decimal) {
+    take_header(header);
+    drop_margins(input);
+}
+
+void Grid::take_header(Row row) {
+    header_row_ = row;
+    Cells names;
+    split_cells(row.text, separator_, names);
+    std::ranges::transform(names, std::back_inserter(header_), unescape);
+    std::erase_if(rows_, [&](const Row& other) { return other.text == row.text; });
+}
+
 void Grid::find_header(const Input& input) {
     // The header is the last row without numbers before the first full row with some; titles are narrower.
     std::size_t header = rows_.size();
@@ -82,18 +96,14 @@ void Grid::find_header(const Input& input) {
     if (header == rows_.size()) {
         throw input_error("has no header row", "A table's first row names its columns.");
     }
-    Cells names;
-    const auto header_text = rows_[header].text;
-    split_cells(header_text, separator_, names);
-    for (std::size_t i = 0; i < header_width; ++i) {
-        header_.push_back(unescape(names[i]));
-    }
     if (header > 0) {
         input.warn(fmt::format("took line {} as the header, and skipped {} above it", rows_[header].line,
                                text::count(header, "title row")));
     }
+    const auto found = rows_[header];
     rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(header) + 1);
-    std::erase_if(rows_, [&](const Row& row) { return row.text == header_text; });
+    take_header(found);
+    header_.resize(header_width);
 }
 
 /// A row of units under the header is set aside. Totals and notes under the table are no results.
@@ -161,7 +171,8 @@ Measurement Grid::measure(Subject subject, std::string_view cell, const Row& row
     }
     // A spreadsheet's own errors start with #.
     if (status_of(word) != Status::failed || word.starts_with("err") || word.starts_with("fail") ||
-        word.starts_with('#') || text::is_one_of(word, {"crash", "crashed", "oom", "inf"})) {
+        word.starts_with("time") || word.starts_with("skip") || word.starts_with('#') ||
+        text::is_one_of(word, {"crash", "crashed", "oom", "inf"})) {
         return unmeasured(std::move(subject), status_of(word));
     }
     throw error(

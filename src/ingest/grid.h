@@ -8,15 +8,19 @@ namespace regress::ingest {
 /// content, and title rows, comments, blank rows and repeated headers are set aside.
 class Grid {
 public:
-    /// Throws if the text is no table.
-    explicit Grid(const Input& input);
-
     struct Row {
         std::size_t line = 0;
         std::string_view text;
     };
     using Cells = std::vector<std::string_view>;
 
+    /// Throws if the text is no table.
+    explicit Grid(const Input& input);
+
+    /// For a table that was found in other text, and written again with commas.
+    Grid(const Input& input, Row header, std::vector<Row> rows);
+
+    [[nodiscard]] const Row& header_row() const { return header_row_; }
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
     [[nodiscard]] const std::string& unit_under(std::size_t column) const { return units_[column]; }
     [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
@@ -60,8 +64,10 @@ public:
 
 private:
     void find_header(const Input& input);
+    void take_header(Row row);
     void drop_margins(const Input& input);
 
+    Row header_row_;
     std::vector<std::string> header_;
     std::vector<std::string> units_;
     std::vector<Row> rows_;

@@ -1,7 +1,7 @@
 #include "ingest/identity.h"
 
 #include "ingest/readings.h"
-#include "model/condense.h"
+#include "model/repeats.h"
 
 #include <algorithm>
 #include <mutex>
@@ -164,27 +164,17 @@ void split_by_details(std::span<const ResultOfRun> rows) {
 /// Among hundreds of benchmarks that repeat well, the odd one that does not is only noisy.
 void mark_unlike(std::span<const std::vector<ResultOfRun>> groups) {
     constexpr double odd_share = 0.1;
-    constexpr std::size_t many_rows = 5;
     std::vector<std::span<const ResultOfRun>> unlike;
     std::size_t repeated = 0;
     for (const auto& rows : groups) {
-        Measurement pooled;
+        std::vector<double> figures;
         for (const auto& row : rows) {
             if (row.result->status == Status::ok) {
-                pooled.trials.push_back({.centre = row.result->value});
+                figures.push_back(row.result->value);
             }
         }
-        const auto& key = *rows[0].result->key;
-        repeated += pooled.trials.size() > 1 ? 1U : 0U;
-        // And so is one row among many.
-        if (pooled.trials.size() >= many_rows) {
-            std::ranges::sort(pooled.trials, {}, &Trial::centre);
-            pooled.trials = {pooled.trials.begin() + 1, pooled.trials.end() - 1};
-        }
-        // Small counts, far tails and times lost to chance do treble by themselves.
-        if (discord(pooled) && key.meaning.range != Range::not_negative &&
-            (key.meaning.sort == Sort::speed || key.meaning.sort == Sort::size || key.metric == "value" ||
-             key.metric == "instructions")) {
+        repeated += figures.size() > 1 ? 1U : 0U;
+        if (differ_severalfold(std::move(figures), *rows[0].result->key)) {
             unlike.emplace_back(rows);
         }
     }

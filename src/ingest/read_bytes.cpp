@@ -20,6 +20,29 @@ struct Context {
     Loaded loaded;
 };
 
+bool is_markdown(const fs::path& name) {
+    return text::lower(name.extension().string()) == ".md";
+}
+
+/// Whether a name is not hidden, unfinished, or plainly that of something else.
+bool is_worth_opening(const fs::path& name) {
+    const auto text = name.filename().string();
+    if (is_markdown(name)) {
+        return !text.starts_with('.') && !text::has_any(text::tokens(text), {"readme", "changelog", "issue", "notes"});
+    }
+    return !text.starts_with('.') && text != "__MACOSX" &&
+           !text::is_one_of(
+               text, {"signals.json", "mlperf_log_detail.txt", "mlperf_log_accuracy.json", "mlperf_log_trace.json"}) &&
+           !text::is_one_of(text::lower(name.extension().string()),
+                            {".tmp", ".yaml", ".yml", ".html", ".svg", ".png", ".jpg", ".pdf", ".db", ".db-journal",
+                             ".py", ".sh", ".pte"});
+}
+
+/// Beside other results, a Markdown file is a report of them, or no result at all.
+bool outranks_markdown(const fs::path& name) {
+    return is_worth_opening(name) && !is_markdown(name) && name.extension() != ".log";
+}
+
 bool looks_like_json(std::string_view text) {
     text = text::trim(text.substr(0, 4096));
     if (text.empty() || (text[0] != '{' && text[0] != '[')) {
@@ -146,9 +169,12 @@ void read_archive(const fs::path& path, std::string_view bytes, std::size_t dept
     std::vector<std::string> names;
     for (const auto& file : files) {
         const fs::path name = file.first;
-        if (std::all_of(name.begin(), name.end(), may_hold_results)) {
+        if (std::all_of(name.begin(), name.end(), is_worth_opening)) {
             names.push_back(file.first);
         }
+    }
+    if (std::ranges::any_of(names, outranks_markdown)) {
+        std::erase_if(names, is_markdown);
     }
     std::ranges::sort(names, text::natural_less);
     for (const auto& name : names) {
@@ -219,14 +245,21 @@ Loaded read_bytes(const fs::path& path, std::string bytes, const Options& option
     return std::move(context.loaded);
 }
 
-bool may_hold_results(const fs::path& name) {
-    const auto text = name.filename().string();
-    return !text.starts_with('.') && text != "__MACOSX" &&
-           !text::is_one_of(
-               text, {"signals.json", "mlperf_log_detail.txt", "mlperf_log_accuracy.json", "mlperf_log_trace.json"}) &&
-           !text::is_one_of(text::lower(name.extension().string()),
-                            {".tmp", ".md", ".yaml", ".yml", ".html", ".svg", ".png", ".jpg", ".pdf", ".db",
-                             ".db-journal", ".py", ".sh", ".pte"});
+bool may_hold_results(const fs::path& entry) {
+    if (!is_worth_opening(entry)) {
+        return false;
+    }
+    if (!is_markdown(entry)) {
+        return true;
+    }
+    std::error_code failure;
+    for (fs::directory_iterator other(entry.parent_path(), failure); !failure && other != fs::directory_iterator();
+         other.increment(failure)) {
+        if (outranks_markdown(other->path())) {
+            return false;
+        }
+    }
+    return !failure;
 }
 
 std::vector<std::string> format_names() {

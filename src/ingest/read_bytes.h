@@ -24,8 +24,9 @@ enum class Origin { named, found };
 [[nodiscard]] Loaded read_bytes(const fs::path& path, std::string bytes, const Options& options, Origin origin,
                                 const Neighbours& neighbours = neighbour_on_disk);
 
-/// Whether a folder or archive entry is worth opening: not hidden, unfinished, or plainly something else.
-[[nodiscard]] bool may_hold_results(const fs::path& name);
+/// Whether a folder's entry is worth opening: not hidden, unfinished, or plainly something else. A Markdown file is,
+/// only if its folder has nothing else that is.
+[[nodiscard]] bool may_hold_results(const fs::path& entry);
 
 [[nodiscard]] std::vector<std::string> format_names();
 

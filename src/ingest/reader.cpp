@@ -89,10 +89,10 @@ std::vector<Trial> trial_each(std::span<const double> values) {
 
 Status status_of(std::string_view word) {
     const auto plain = text::join(text::tokens(word), "");
-    if (text::contains(plain, "timeout") || text::contains(plain, "timedout")) {
+    if (text::is_one_of(plain, {"timeout", "timedout"})) {
         return Status::timeout;
     }
-    return text::contains(plain, "skip") || text::contains(plain, "notimplemented") ? Status::skipped : Status::failed;
+    return text::is_one_of(plain, {"skip", "skipped", "notimplemented"}) ? Status::skipped : Status::failed;
 }
 
 Status outcome_of(std::string_view word) {

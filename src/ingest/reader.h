@@ -85,7 +85,8 @@ struct Subject {
 /// A trial for each value.
 [[nodiscard]] std::vector<Trial> trial_each(std::span<const double> values);
 
-/// The status that a word in place of a number stands for.
+/// The status that a word in place of a number stands for. Only a whole word is a skip or a timeout, since an
+/// exception may say anything.
 [[nodiscard]] Status status_of(std::string_view word);
 
 /// The status that a harness's word for how a run went stands for. No word is a good one.

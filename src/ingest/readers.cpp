@@ -58,6 +58,7 @@ namespace regress::ingest {
     ROW(llama_bench_csv)                                                                                               \
     ROW(torchserve)                                                                                                    \
     ROW(inductor)                                                                                                      \
+    ROW(markdown)                                                                                                      \
     ROW(table)
 
 #define REGRESS_DECLARE(format) extern const Reader format##_reader;

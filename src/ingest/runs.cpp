@@ -3,6 +3,7 @@
 #include "ingest/identity.h"
 #include "ingest/readings.h"
 #include "ingest/validity.h"
+#include "model/condense.h"
 #include "model/means.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
@@ -54,7 +55,55 @@ void merge_where(std::vector<Run>& runs, Place earlier_place) {
     }
 }
 
+void drop_documents(std::vector<Run>& runs) {
+    const auto is_document = [](const Run& run) {
+        return run.info.format == "markdown" && text::lower(run.info.source).ends_with(".md");
+    };
+    if (!std::ranges::all_of(runs, is_document)) {
+        std::erase_if(runs, is_document);
+    }
+}
+
+/// Whether two runs are only rows of one table that follow each other, and nothing says that they are separate runs.
+bool is_same_process(const Run& earlier, const Run& later) {
+    return earlier.info.source == later.info.source &&
+           std::ranges::equal(earlier.measurements, later.measurements, {}, &Measurement::key, &Measurement::key) &&
+           std::ranges::any_of(later.measurements, [](const Measurement& one) {
+               return one.flaw == Flaw::unnumbered && one.trials.empty();
+           });
+}
+
+/// A table's rows may each have been read as a run. If they are now to be one run, they are its iterations.
+std::vector<std::size_t> process_lengths(std::span<const Run> runs) {
+    std::vector<std::size_t> lengths;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        if (i == 0 || !is_same_process(runs[i - 1], runs[i])) {
+            lengths.push_back(0);
+        }
+        ++lengths.back();
+    }
+    return lengths;
+}
+
+void gather_iterations(std::span<Run> process) {
+    auto& rows = process[0].measurements;
+    for (auto& run : process.subspan(1)) {
+        std::ranges::move(std::exchange(run.measurements, {}), std::back_inserter(rows));
+    }
+    make_one_trial(rows);
+}
+
 } // namespace
+
+void make_one_trial(std::vector<Measurement>& rows) {
+    merge_repeats(rows);
+    for (auto& one : rows) {
+        if (one.trials.size() > 1) {
+            one.trials = one_trial(trial_centres(one));
+            summarise(one.trials[0]);
+        }
+    }
+}
 
 void complete(Run& run, bool keep_iterations) {
     // An export may have only a sample of the iterations from which its summaries were made.
@@ -89,11 +138,28 @@ void complete(Run& run, bool keep_iterations) {
 }
 
 Run merge_files(std::vector<Run> runs) {
+    drop_documents(runs);
     if (runs.size() == 1) {
         return std::move(runs[0]);
     }
+    const auto lengths = process_lengths(runs);
+    const bool is_one_history =
+        !runs.empty() && runs.front().info.source == runs.back().info.source && spans_days(runs);
     tell_apart(runs);
+    std::size_t first = 0;
+    for (const auto length : lengths) {
+        if (length > 1) {
+            gather_iterations(std::span(runs).subspan(first, length));
+        }
+        first += length;
+    }
     auto run = merge(std::move(runs));
+    // Nothing says that the code was the same on each of its days.
+    for (auto& one : run.measurements) {
+        if (is_one_history && one.flaw == Flaw::none && one.trials.size() > 1) {
+            one.flaw = Flaw::unnumbered;
+        }
+    }
     discount_inaccurate(run.measurements);
     return run;
 }

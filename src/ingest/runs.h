@@ -9,7 +9,11 @@ namespace regress::ingest {
 /// one measurement of the rows that are repeats.
 void complete(Run& run, bool keep_iterations);
 
-/// One run of the files that are its parts or its repeats.
+/// Makes one measurement of each series in the rows of one process: one trial, with the rows as its iterations.
+void make_one_trial(std::vector<Measurement>& rows);
+
+/// One run of the files that are its parts or its repeats. Markdown files beside other results only present them, and
+/// are left out.
 [[nodiscard]] Run merge_files(std::vector<Run> runs);
 
 /// Whether a run without an id is another file of an earlier one's night: at the same commit, and soon after it.

@@ -169,11 +169,50 @@ Words telling_words(const Title& title) {
     return words;
 }
 
+/// As tables in papers say it: `WER ↓`, `Score (higher is better)`.
+std::optional<Better> spelled_direction(const Title& title) {
+    const auto phrase = text::join(title.words, " ");
+    if (text::contains(title.text, "\u2191") || text::contains(phrase, "higher is better")) {
+        return Better::higher;
+    }
+    if (text::contains(title.text, "\u2193") || text::contains(phrase, "lower is better")) {
+        return Better::lower;
+    }
+    return std::nullopt;
+}
+
+/// Whether all that makes a title sound like a gain may be a benchmark's name, as in `score_documents`. Only the end of
+/// a title says what is measured.
+bool only_sounds_higher(const Title& title) {
+    if (title.titled == Titled::metric || !title.unit.name.empty() || title.unit.better != Better::higher ||
+        has_any(title.words, {"throughput", "accuracy", "speedup", "rate"})) {
+        return false;
+    }
+    auto words = telling_words(title);
+    std::erase_if(words, [](const std::string& word) { return is_one_of(word, {"p", "median", "min", "max"}); });
+    return !words.empty() && title.words.back() != "s" && parse_unit("", words.back()).better != Better::higher;
+}
+
+/// Such as `ms`, `s/it` or `MB`. `min` and single letters are more often something else.
+bool is_unit_of_cost(std::string_view title) {
+    return (title.size() > 1 || title == "s") && text::lower(title) != "min" &&
+           is_one_of(parse_unit(title).name, {"s", "B"});
+}
+
 std::optional<Better> direction_of(const Title& title) {
+    if (const auto spelled = spelled_direction(title)) {
+        return spelled;
+    }
+    if (only_sounds_higher(title)) {
+        return std::nullopt;
+    }
     const auto& unit = title.unit;
     // A count is read as a cost, whatever it counts.
     if (!unit.better_guessed && (unit.name != "count" || unit.better == Better::higher)) {
         return unit.better;
+    }
+    if (unit.name.empty() && is_unit_of_cost(title.text)) {
+        return Better::lower;
     }
     const auto words = telling_words(title);
     const auto last = words.empty() ? std::string() : words.back();

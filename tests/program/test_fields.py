@@ -81,6 +81,7 @@ REASONS = {
     f"{INDUCTOR}.csv": {RESULT: r"speedup|\w+_latency|compression_ratio|\w+_peak_mem|graph_breaks"},
     f"{INDUCTOR}.json": {RESULT: r"metric\.benchmark_values", WHEN: r".*\.(partition_id|output)", EFFORT: r".*\.repeat"},
     "written/sweep.csv": {RESULT: r"latency_ms|allocs", WHEN: r"Remarks|host|seed"},
+    "written/table.md": {},
     "recorded/go.txt": {FARM: r"cpu|AMD|EPYC"},
     "recorded/libtest.txt": {LAYOUT: r"iter"},
     "recorded/criterion.txt": {LAYOUT: r"thrpt"},
@@ -96,7 +97,7 @@ REASONS = {
 # The lines that make up a log's record.
 RECORD = r"^(goos|goarch|pkg|cpu|BenchmarkAllocate|test sum|sum/short|\s+thrpt|sums\b|├─ sized|│  ├─ 10 |  Instr" \
          r"|.*task-clock|.*measured \[|(SUT|Scenario|Mode|Completed|Result|Scheduled|Mean|target)\b" \
-         r"|sections$|  small$|fill|\s*<(TestCase|Section|BenchmarkResults) )"
+         r"|\| `sort|sections$|  small$|fill|\s*<(TestCase|Section|BenchmarkResults) )"
 
 
 def first_records(value):

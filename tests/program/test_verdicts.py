@@ -25,19 +25,19 @@ def pytest_sides(before, after):
 
 @pytest.mark.parametrize("name, verdict", [
     *((name, "regressed") for name in ("recall", "recall@10", "mAP", "bbox_AP50", "val_f1", "precision", "goodput", "solved_count")),
-    *((name, "improved") for name in ("perplexity", "wer", "recall_time", "alloc_count", "retry_count")),
+    *((name, "improved") for name in ("ms", "MB", "Odd ↓", "perplexity", "wer", "recall_time", "alloc_count", "retry_count")),
     *((name, "inconclusive") for name in ("quality", "recall_query", "mixed_precision"))])
 @pytest.mark.parametrize("header, row", [("benchmark,{}", "net,"), ("commit,{}", "c1,")])
 def test_a_fall_is_judged_by_what_the_name_says(name, verdict, header, row):
     sides(header.format(name), f"{row}80.25", f"{row}40.25")
-    found = rows(*GATE, code=int(verdict == "regressed"))
+    found = rows(*GATE, code={"regressed": 1, "improved": 0, "inconclusive": 2}[verdict])
     assert [one["verdict"] for one in found if name in (one["benchmark"], one["metric"])] == [verdict]
 
 
-def test_a_guess_makes_no_improvement_and_stops_no_gate():
+def test_a_guess_makes_no_improvement_and_decides_no_gate():
     sides("benchmark,quality", "net,80.25", "net,40.25")
-    assert "could not judge 1 result that fell" in run("compare", "base", "new", *GATE).stderr
-    assert ask("compare", "new", "base", *GATE, code=1)["comparisons"][0]["verdict"] == "regressed"
+    assert "it fell, and nothing says" in run("compare", "base", "new", *GATE, code=2).stderr
+    assert ask("compare", "new", "base", *GATE, code=2)["comparisons"][0]["verdict"] == "regressed"
     for better, verdict in (("lower", "improved"), ("higher", "regressed")):
         write("regress.yaml", {"benchmarks": [{"match": "net", "better": better}]})
         assert rows()[0]["verdict"] == verdict

@@ -2,6 +2,7 @@
 
 #include "app/actions.h"
 #include "app/findings.h"
+#include "app/obstacles.h"
 #include "model/names.h"
 #include "report/json.h"
 #include "report/page.h"
@@ -18,42 +19,50 @@ namespace {
 std::string_view how_to_tell_apart(std::string_view format) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 7> ways{
         {{"csv", "Add a column that differs between them. If the table has one, call it an `identity` under `columns` "
-                 "in regress.yaml"},
+                 "in regress.yaml; `regress show` lists them"},
          {"mapped", "Name the key that differs between them in `dimensions`, under `readers` in regress.yaml"},
          {"vllm", "Pass `--metadata KEY=VALUE` to vLLM, or name the files latency_<test> and throughput_<test>"},
          {"pytorch-v3", "Put what differs between them in `benchmark.extra_info`"},
          {"pytest-benchmark", "Put what differs between them in `benchmark.extra_info`"},
          {"google-benchmark", "Pass `--benchmark_context=KEY=VALUE` to the benchmarks"},
          {"go", "Print a line such as `config: small` above each one's results"}}};
-    const auto* found = std::ranges::find(ways, format, &std::pair<std::string_view, std::string_view>::first);
+    const auto* found = std::ranges::find(ways, format == "markdown" ? "csv" : format,
+                                          &std::pair<std::string_view, std::string_view>::first);
     return found == ways.end() ? "Give them different names, or compare each one's files on their own" : found->second;
 }
 
-Error refusal(const Comparison& row, std::string_view format) {
-    const auto title = label(*row.key);
-    const auto cannot_judge = fmt::format("the gate cannot judge {}: {}", title, row.note);
+Error refusal(const Comparison& row, const ComparisonReport& findings) {
+    const auto cannot_judge = [&](std::string_view why) {
+        return fmt::format("the gate cannot judge {}: {}", label(*row.key), why);
+    };
+    const auto rules = [&](std::string_view setting) {
+        return "\n\n" + app::rules_to_settle(findings, row.obstacle, setting);
+    };
     switch (row.obstacle) {
-    case Obstacle::arguments:
+    case Obstacle::direction:
         return input_error(
-            cannot_judge,
-            "Run both sides alike. If the work is the same, set `repeats: true` for it under `benchmarks`.");
+            cannot_judge(fmt::format("it {}, and nothing says which way is better", row.move.worse ? "rose" : "fell")),
+            "Say which in regress.yaml:" + rules("better: lower  # or higher"));
+    case Obstacle::arguments:
+        return input_error(cannot_judge(row.note),
+                           "Run both sides alike. If the work is the same, say so in regress.yaml:" +
+                               rules("repeats: true"));
     case Obstacle::namesake:
         return input_error(
-            cannot_judge,
+            cannot_judge(row.note),
             "Measure the base as the new side was measured, or leave it out with `ignore` under `benchmarks`.");
     case Obstacle::unsettled:
-        return input_error(cannot_judge,
+        return input_error(cannot_judge(row.note),
                            "Add more runs of that commit to the history, or compare the two with `regress ab`.");
     case Obstacle::commits:
         return input_error("the new side holds several commits, so the gate cannot judge the newest",
                            "Give it the results of one commit.");
     default:
         return input_error(
+            cannot_judge(row.note),
             fmt::format(
-                "the rows of {} differ severalfold, and may be different benchmarks, so the gate cannot judge them",
-                title),
-            fmt::format("{}. If they are repeats after all, set `repeats: true` for it under `benchmarks`.",
-                        how_to_tell_apart(format)));
+                "The rows may be different benchmarks. {}.\nIf they are repeats after all, say so in regress.yaml:{}",
+                how_to_tell_apart(findings.format), rules("repeats: true")));
     }
 }
 
@@ -62,15 +71,9 @@ void require_judged(const ComparisonReport& findings, const Gate& gate, bool nee
     const bool judges_moves = gate.verdicts.contains(Verdict::regressed) || gate.verdicts.contains(Verdict::improved) ||
                               gate.verdicts.contains(Verdict::inconclusive);
     for (const auto& row : findings.rows) {
-        if (row.obstacle == Obstacle::pooled ||
-            (judges_moves && row.obstacle != Obstacle::none && row.obstacle != Obstacle::direction)) {
-            throw refusal(row, findings.format);
+        if (row.obstacle == Obstacle::pooled || (judges_moves && app::is_held_up(row))) {
+            throw refusal(row, findings);
         }
-    }
-    if (const auto fallen = std::ranges::count(findings.rows, Obstacle::direction, &Comparison::obstacle);
-        judges_moves && fallen > 0) {
-        console::warn(fmt::format("the gate passes, but could not judge {} that fell; set `better` in regress.yaml",
-                                  text::count(static_cast<std::size_t>(fallen), "result")));
     }
     const auto failing =
         static_cast<std::size_t>(std::ranges::count(findings.rows, Verdict::failed, &Comparison::verdict));

@@ -11,11 +11,12 @@ from torch import profiler
 
 
 def write_times(step: Callable[[], None], file: Path) -> None:
-    rows = ["benchmark,unit,value"]
-    for _ in range(10):
+    """The column `iteration` says that the rows come from one process, so they count as one trial."""
+    rows = ["benchmark,iteration,unit,value"]
+    for iteration in range(10):
         started = time.perf_counter()
         step()
-        rows.append(f"language_model,s,{time.perf_counter() - started}")
+        rows.append(f"language_model,{iteration},s,{time.perf_counter() - started}")
     file.write_text("\n".join(rows) + "\n")
 
 

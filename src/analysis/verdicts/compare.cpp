@@ -84,8 +84,7 @@ void explain(ComparisonReport& report, std::span<const Pair> pairs, double commo
                    (pair.row.basis == Basis::history || pair.row.basis == Basis::other_benchmarks);
         },
         "One run cannot tell a regression from a rare slow run. To be sure, repeat the runs.");
-    add([](const Pair& pair) { return pair.policy.better_guessed; },
-        "That lower is better is a guess. Set `better` in regress.yaml.");
+    add([](const Pair& pair) { return pair.policy.better_guessed; }, guessed_direction);
     if (std::abs(common) > small_move / 2) {
         report.notes.push_back(fmt::format(
             "The whole suite got {:.1f}% {}. {}", 100 * std::expm1(std::abs(common)), common > 0 ? "worse" : "better",

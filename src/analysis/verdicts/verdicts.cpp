@@ -4,7 +4,11 @@
 #include "model/condense.h"
 #include "model/episode.h"
 #include "model/names.h"
+#include "model/repeats.h"
 #include "stats/robust.h"
+#include "support/text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -63,11 +67,65 @@ std::optional<Move> move_of(const BothSides& sides, Key key) {
     return after ? std::optional(move_between(*before, *after, better_of(*key))) : std::nullopt;
 }
 
-void weigh_repeats(Comparison& row, Flaw before, Flaw after, const config::Settings& settings) {
-    const bool is_pooled = (before == Flaw::pooled || after == Flaw::pooled) && !settings.policy(*row.key).repeats;
-    row.obstacle = is_pooled ? Obstacle::pooled : row.obstacle;
-    if (is_pooled || after == Flaw::some_failed || after == Flaw::most_failed) {
-        row.note = name(is_pooled ? Flaw::pooled : after);
+/// For the series whose rows were taken for repeats on a guess.
+std::unordered_map<Key, RowByRow> read_rows(std::span<const Comparison> rows, const BothSides& sides,
+                                            const config::Settings& settings) {
+    std::unordered_map<Key, RowByRow> readings;
+    for (const auto& row : rows) {
+        if (!row.base || !row.next) {
+            continue;
+        }
+        const auto [before, after] = sides.at(row.key);
+        if (before->flaw == Flaw::unnumbered && after->flaw == Flaw::unnumbered) {
+            readings[row.key] = read_row_by_row(*before, *after, settings.policy(*row.key).better);
+        }
+    }
+    return readings;
+}
+
+/// Why a series' rows may be different benchmarks, so that their median cannot speak for them; empty if it can.
+std::string doubt_of_repeats(const std::array<const Measurement*, 2>& both, const RowByRow& rows, double spikes,
+                             const config::Policy& policy) {
+    if (policy.repeats || policy.direction == config::Direction::neither) {
+        return {};
+    }
+    if (both[0]->flaw == Flaw::pooled || both[1]->flaw == Flaw::pooled) {
+        return std::string(name(Flaw::pooled));
+    }
+    if (rows.shows_regression(spikes) && rows.loss >= std::log1p(policy.min_effect)) {
+        return fmt::format("row {} of it is {:.0f}% worse, and {}", rows.row + 1, 100 * std::expm1(rows.loss),
+                           name(Flaw::unnumbered));
+    }
+    return {};
+}
+
+void weigh_repeats(std::span<Comparison> rows, const BothSides& sides, const config::Settings& settings) {
+    auto readings = read_rows(rows, sides, settings);
+    double spikes = 0;
+    for (const auto& [key, reading] : readings) {
+        spikes = std::max(spikes, reading.spike);
+    }
+    for (auto& row : rows) {
+        if (!row.base || !row.next) {
+            continue;
+        }
+        const auto& both = sides.at(row.key);
+        if (both[0]->flaw == Flaw::none && both[1]->flaw == Flaw::none) {
+            continue;
+        }
+        auto doubt = doubt_of_repeats(both, readings[row.key], spikes, settings.policy(*row.key));
+        if (!doubt.empty() && row.verdict != Verdict::regressed) {
+            leave_unjudged(row, std::move(doubt), Obstacle::pooled);
+        } else if (!doubt.empty() && (both[0]->flaw == Flaw::pooled || both[1]->flaw == Flaw::pooled)) {
+            row.note = std::move(doubt);
+            row.obstacle = Obstacle::pooled;
+        }
+    }
+}
+
+void weigh_failed_repeats(Comparison& row, Flaw before, Flaw after) {
+    if (after == Flaw::some_failed || after == Flaw::most_failed) {
+        row.note = name(after);
     }
     // A job that a farm loses now and then is no verdict on the code.
     if (after == Flaw::most_failed && before != Flaw::some_failed && before != Flaw::most_failed) {
@@ -169,11 +227,18 @@ void apply_policy(Comparison& row, const config::Policy& policy) {
         leave_unjudged(row, "there were failures on both sides");
     } else if (row.verdict == Verdict::improved && policy.better_guessed) {
         leave_unjudged(row, "it fell, and nothing says whether that is better", Obstacle::direction);
+    } else if (row.verdict == Verdict::regressed && policy.better_guessed) {
+        // Most such figures are times, so a reader is told the likely verdict. It decides no gate.
+        row.is_judged = false;
+        row.obstacle = Obstacle::direction;
     }
     const auto is_past = [&](double value) { return move_between(*policy.budget, value, policy.better).worse; };
     if (policy.budget && is_past(move.after)) {
         row.verdict = is_past(move.before) ? row.verdict : Verdict::regressed;
-        row.is_judged |= row.verdict == Verdict::regressed;
+        if (row.verdict == Verdict::regressed) {
+            row.is_judged = true;
+            row.obstacle = Obstacle::none;
+        }
         row.note = "past its budget";
     }
 }
@@ -191,7 +256,12 @@ void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run&
         if (row.verdict == Verdict::regressed && row.note.empty() && row.key->meaning.sort == Sort::load) {
             weigh_load(row, next, sides);
         }
-        weigh_repeats(row, sides.at(row.key)[0]->flaw, sides.at(row.key)[1]->flaw, settings);
+    }
+    weigh_repeats(rows, sides, settings);
+    for (auto& row : rows) {
+        if (row.base && row.next) {
+            weigh_failed_repeats(row, sides.at(row.key)[0]->flaw, sides.at(row.key)[1]->flaw);
+        }
     }
 }
 
@@ -205,10 +275,14 @@ void conclude(ComparisonReport& report) {
     std::ranges::stable_sort(report.rows, {}, [&](const Comparison& row) {
         return std::tuple(row.verdict, row.failed_before, row.verdict == Verdict::improved ? harm(row) : -harm(row));
     });
+    const auto is_told = [](const std::string& note) { return text::contains(note, guessed_direction); };
+    if (std::ranges::count(report.rows, Obstacle::direction, &Comparison::obstacle) > 0 &&
+        std::ranges::none_of(report.notes, is_told)) {
+        report.notes.emplace_back(guessed_direction);
+    }
     std::vector<double> logs;
     for (const auto& row : report.rows) {
-        // To count only the rises of a guessed direction would bias the mean.
-        if (row.base > 0 && row.next > 0 && (row.is_judged || row.obstacle == Obstacle::direction)) {
+        if (row.base > 0 && row.next > 0 && row.is_judged) {
             logs.push_back(harm(row));
         }
     }

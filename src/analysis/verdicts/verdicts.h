@@ -10,6 +10,8 @@
 /// way, and share all that follows from them.
 namespace regress::analysis {
 
+constexpr std::string_view guessed_direction = "That lower is better is a guess. Set `better` in regress.yaml.";
+
 /// Takes back a row's verdict, for a reason that more runs would not remove.
 void leave_unjudged(Comparison& row, std::string why, Obstacle obstacle = Obstacle::none);
 
@@ -23,7 +25,7 @@ void apply_policy(Comparison& row, const config::Policy& policy);
 void weigh_circumstances(std::span<Comparison> rows, const Run& base, const Run& next,
                          const config::Settings& settings);
 
-/// Sorts the rows worst first, and works out the geometric mean.
+/// Sorts the rows worst first, and works out the geometric mean of those that are judged.
 void conclude(ComparisonReport& report);
 
 } // namespace regress::analysis

@@ -1,14 +1,19 @@
 #include "ingest/formats/table_columns.h"
 
 #include "ingest/fields.h"
+#include "ingest/formats/table_words.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <set>
+#include <unordered_map>
 
 namespace regress::ingest {
 namespace {
+
+// A column's kind shows within this many rows.
+constexpr std::size_t rows_to_sample = 24;
 
 // A pattern shows in this many cells, which take a few hundredths of a second to split.
 constexpr std::size_t most_cells = 400'000;
@@ -52,7 +57,55 @@ struct Track {
     std::size_t returns = 0; ///< to a value that it had left
 };
 
+Content content_of(std::span<const Grid::Cells> rows, std::size_t column) {
+    std::size_t figures = 0;
+    std::size_t whole = 0;
+    std::size_t words = 0;
+    for (const auto& row : rows) {
+        const auto cell = row[column];
+        if (Grid::is_figure(cell)) {
+            ++figures;
+            // Data frames write whole numbers as 4.0, or 4.000000.
+            const auto point = std::min(cell.find('.'), cell.size());
+            const bool is_whole = text::whole_number(cell.substr(0, point)) &&
+                                  cell.find_first_not_of('0', point + 1) == std::string_view::npos;
+            whole += is_whole ? 1U : 0U;
+        } else if (!Grid::is_blank(cell) && !is_bare_status(cell)) {
+            ++words;
+        }
+    }
+    if (figures + words == 0) {
+        return Content::nothing;
+    }
+    if (figures < words) {
+        return Content::words;
+    }
+    return whole == figures + words ? Content::whole_numbers : Content::numbers;
+}
+
 } // namespace
+
+Sample::Sample(const Grid& grid) {
+    for (std::size_t i = 0; i < grid.rows().size(); i += 1 + grid.rows().size() / rows_to_sample) {
+        rows_.push_back(grid.cells(grid.rows()[i]));
+    }
+    for (std::size_t column = 0; column < grid.header().size(); ++column) {
+        contents_.push_back(content_of(rows_, column));
+        if (is_numeric(column)) {
+            numbers_end_ = column + 1;
+        }
+    }
+}
+
+Grid::Cells Sample::cells(std::size_t column) const {
+    Grid::Cells cells;
+    for (const auto& row : rows_) {
+        if (!Grid::is_blank(row[column])) {
+            cells.push_back(row[column]);
+        }
+    }
+    return cells;
+}
 
 ColumnSurvey::ColumnSurvey(const Grid& grid, std::optional<std::size_t> time, std::vector<std::size_t> run_columns)
     : grid_(grid), time_(time), run_columns_(std::move(run_columns)) {}
@@ -67,13 +120,17 @@ Pattern ColumnSurvey::pattern_of(std::size_t column, SameTime same) {
     }
     Pattern pattern;
     std::map<std::string, Track> tracks;
+    std::unordered_map<std::string, std::string_view> first_of_run;
     std::set<double> numbers;
     for (const auto& cells : rows_) {
         const auto cell = Grid::is_blank(cells[column]) ? "" : cells[column];
         auto& track = tracks[name_from(cells, identity_)];
         const auto time = time_ ? cells[*time_] : "";
-        auto& own =
-            track.by_run[name_from(cells, run_columns_).append(same == SameTime::exactly ? time : day_of(time))];
+        const auto run = name_from(cells, run_columns_).append(same == SameTime::exactly ? time : day_of(time));
+        if (pattern.is_one_for_run) {
+            pattern.is_one_for_run = first_of_run.try_emplace(run, cell).first->second == cell;
+        }
+        auto& own = track.by_run[run];
         own.insert(cell);
         pattern.differs_within_run |= own.size() > 1;
         track.returns += track.counts[cell]++ > 0 && !cell.empty() && track.last != cell ? 1U : 0U;
@@ -105,7 +162,13 @@ Pattern ColumnSurvey::pattern_of(std::size_t column, SameTime same) {
             track.counts, [first = track.counts.begin()->second](const auto& count) { return count.second == first; });
     }
     pattern.is_shared = sweeps.size() == 1 && sweeps.begin()->second > 1;
-    pattern.spans_twofold = !numbers.empty() && *numbers.rbegin() >= 2 * *numbers.begin();
+    if (!numbers.empty()) {
+        const double lowest = *numbers.begin();
+        const double highest = *numbers.rbegin();
+        pattern.spans_twofold = highest >= 2 * lowest;
+        pattern.counts_up =
+            pattern.is_whole && lowest >= 0 && lowest <= 1 && highest - lowest < static_cast<double>(numbers.size());
+    }
     return pattern;
 }
 

@@ -1,55 +1,35 @@
 #include "ingest/formats/table_layout.h"
 
 #include "ingest/fields.h"
-#include "ingest/formats/table_columns.h"
+#include "ingest/formats/table_settings.h"
 #include "ingest/formats/table_words.h"
 #include "ingest/readings.h"
-#include "model/guess.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace regress::ingest {
 namespace {
 
-// A column's kind shows within this many rows, taken from all over the table.
-constexpr std::size_t rows_to_sample = 24;
+using Column = TableLayout::Column;
+using Columns = TableLayout::Columns;
 
-enum class Content { nothing, whole_numbers, numbers, words };
+constexpr std::string_view by_title = "its title says so";
+constexpr std::string_view by_settings = "`columns` in regress.yaml says so";
 
-std::vector<Content> classify_columns(const Grid& grid) {
-    std::vector<int> figures(grid.header().size());
-    std::vector<int> words(figures.size());
-    std::vector<int> whole(figures.size());
-    for (std::size_t i = 0; i < grid.rows().size(); i += 1 + grid.rows().size() / rows_to_sample) {
-        const auto cells = grid.cells(grid.rows()[i]);
-        for (std::size_t column = 0; column < cells.size(); ++column) {
-            if (Grid::is_figure(cells[column])) {
-                ++figures[column];
-                whole[column] += text::whole_number(cells[column]) || cells[column].ends_with(".0") ? 1 : 0;
-            } else if (!Grid::is_blank(cells[column]) && !is_bare_status(cells[column])) {
-                ++words[column];
-            }
+Columns present(std::initializer_list<Column> columns) {
+    Columns found;
+    for (const auto column : columns) {
+        if (column) {
+            found.push_back(*column);
         }
     }
-    std::vector<Content> contents(figures.size(), Content::nothing);
-    for (std::size_t column = 0; column < contents.size(); ++column) {
-        if (figures[column] + words[column] > 0) {
-            contents[column] =
-                figures[column] < words[column]
-                    ? Content::words
-                    : (whole[column] == figures[column] + words[column] ? Content::whole_numbers : Content::numbers);
-        }
-    }
-    return contents;
+    return found;
 }
 
-bool holds_numbers(Content content) {
-    return content == Content::whole_numbers || content == Content::numbers;
-}
-
-TableLayout::Column value_column(const Grid& grid) {
+Column value_column(const Grid& grid) {
     for (std::size_t i = 0; i < grid.header().size(); ++i) {
         const auto& title = grid.header()[i];
         if (text::lower(title.substr(0, 5)) == "value" && text::lower(unit_in_name(title).name) == "value") {
@@ -59,47 +39,18 @@ TableLayout::Column value_column(const Grid& grid) {
     return std::nullopt;
 }
 
-/// An unknown word is safer taken for a failure, but if no row has a better one, the column is likely about something
-/// else.
-void warn_of_odd_status(const Grid& grid, TableLayout::Column status, const Input& input) {
-    const auto is_known = [&](const Grid::Row& row) {
-        const auto cell = grid.cells(row)[*status];
-        return is_outcome(cell) || text::whole_number(cell);
-    };
-    if (status && !grid.rows().empty() && std::ranges::none_of(grid.rows(), is_known)) {
-        input.warn(fmt::format(
-            "took the status '{}' for a failure. If it is none, write `columns: {{status: remark}}` in regress.yaml",
-            text::shorten(grid.cells(grid.rows()[0])[*status], 40)));
-    }
-}
-
-/// `accuracy` may as well hold a score, and `result` a name.
-bool tells_outcome(const Grid& grid, std::size_t column, Content content) {
-    const auto name = letters(grid.header()[column]);
-    if (text::is_one_of(name, {"exitcode", "exitstatus", "returncode"})) {
-        return true;
-    }
-    const bool asks = is_question(grid.header()[column]);
-    const auto is_answer = [&](const Grid::Row& row) {
-        const auto cell = grid.cells(row)[column];
-        return holds_numbers(content) ? asks && text::is_one_of(cell, {"0", "1", ""}) : is_outcome(cell);
-    };
-    return (asks || text::is_one_of(name, {"result", "outcome", "state", "accuracy"})) &&
-           std::ranges::all_of(grid.rows(), is_answer);
-}
-
 /// Whether `time` holds how long benchmarks took, and not when they ran. Beside their names, small numbers with
 /// fractions are figures, and so are any that are the only figures there are.
-bool is_the_figure(const Grid& grid, const TableLayout& layout, std::span<const Content> contents) {
-    if (!layout.time || layout.time != grid.column({"time"}) || !holds_numbers(contents[*layout.time])) {
+bool is_the_figure(const Grid& grid, const TableLayout& layout, const Sample& sample) {
+    if (!layout.time || layout.time != grid.column({"time"}) || !sample.is_numeric(*layout.time)) {
         return false;
     }
     bool has_other_figures = false;
     bool has_parameter = false;
-    for (std::size_t i = 0; i < contents.size(); ++i) {
+    for (std::size_t i = 0; i < grid.header().size(); ++i) {
         const auto& title = grid.header()[i];
         has_parameter |= is_parameter(title);
-        has_other_figures |= i != layout.time && i != layout.commit && i != layout.run && holds_numbers(contents[i]) &&
+        has_other_figures |= i != layout.time && i != layout.commit && i != layout.run && sample.is_numeric(i) &&
                              !describes_row(title) && !is_parameter(title) && !text::lower(title).starts_with("env:");
     }
     if (!has_other_figures) {
@@ -107,207 +58,60 @@ bool is_the_figure(const Grid& grid, const TableLayout& layout, std::span<const 
     }
     constexpr double year_1973 = 1e8; // nothing is timed in so many seconds, and no result is dated earlier
     const auto last = parse_plain_number(grid.cells(grid.rows().back())[*layout.time]);
-    return layout.benchmark && contents[*layout.time] == Content::numbers && last < year_1973;
+    return layout.benchmark && sample.content(*layout.time) == Content::numbers && last < year_1973;
 }
 
-/// Gives each column without a fixed meaning its place in a layout.
-class ColumnSorter {
-public:
-    ColumnSorter(const Grid& grid, TableLayout& layout, std::vector<Content> contents)
-        : grid_(grid), layout_(layout), contents_(std::move(contents)),
-          survey_(grid, layout.time, present({layout.commit, layout.run, layout.branch})) {
-        for (const auto column : present(
-                 {layout.benchmark, layout.metric, layout.unit, grid.column({"machine"}), grid.column({"device"})})) {
-            survey_.count_as_identity(column);
-        }
+/// Runs are numbered, and a history has many. A few words, such as `cold` and `warm`, name cases.
+bool names_cases(const Grid::Cells& cells) {
+    constexpr std::size_t shortest_history = 6;
+    const std::set<std::string_view> names(cells.begin(), cells.end());
+    return !names.empty() && names.size() < shortest_history &&
+           std::ranges::none_of(names, [](std::string_view name) { return std::ranges::any_of(name, text::is_digit); });
+}
+
+ColumnSurvey survey_of(const Grid& grid, const TableLayout& layout, Column run) {
+    ColumnSurvey survey(grid, layout.time, present({layout.commit, run, layout.branch}));
+    for (const auto column :
+         present({layout.benchmark, layout.metric, layout.unit, grid.column({"machine"}), grid.column({"device"})})) {
+        survey.count_as_identity(column);
     }
+    return survey;
+}
 
-    void place(std::size_t column, const std::map<std::string, Role>& roles) {
-        const auto title = text::lower(grid_.header()[column]);
-        const bool is_numeric = holds_numbers(contents_[column]);
-        if (const auto role = roles.find(title); role != roles.end()) {
-            if (role->second == Role::parameter) {
-                identify(column, layout_.is_long || !is_numeric ? layout_.dimensions : layout_.settings);
-            } else if (role->second == Role::result && !layout_.is_long) {
-                layout_.values.push_back(column);
-            }
-        } else if (is_condition_column(column)) {
-            layout_.conditions.push_back(column);
-        } else if (title.starts_with("env:")) {
-            layout_.facts.push_back(column);
-            if (is_environment(title.substr(4)) && !text::contains(title, "driver") && tells_runs_rows_apart(column)) {
-                identify(column, layout_.settings);
-            }
-        } else if (tells_outcome(grid_, column, contents_[column])) {
-            layout_.outcomes.push_back(column);
-        } else if (text::is_one_of(title, {"machine", "device", "os"}) &&
-                   (layout_.is_long || contents_[column] == Content::words)) {
-            identify(column, layout_.dimensions);
-        } else if (describes_row(title) || (contents_[column] == Content::whole_numbers && counts_repeats(title)) ||
-                   (!is_numeric && varies_by_run(title))) {
-            const auto pattern = may_name_a_case(title) && !is_numeric ? survey_.pattern_of(column) : Pattern{};
-            if (pattern.differs_within_run && pattern.is_named && pattern.is_balanced && !pattern.has_gaps &&
-                !pattern.is_restless) {
-                identify(column, layout_.is_long || layout_.benchmark ? layout_.dimensions : layout_.settings);
-            } else {
-                pass_over(column);
-            }
-        } else if (layout_.is_long || contents_[column] == Content::words) {
-            place_label(column);
-        } else if (is_setting(column)) {
-            identify(column, layout_.settings);
-        } else {
-            layout_.values.push_back(column);
-        }
-    }
-
-    [[nodiscard]] const std::vector<std::string>& unused() const { return unused_; }
-
-private:
-    static std::vector<std::size_t> present(std::initializer_list<TableLayout::Column> columns) {
-        std::vector<std::size_t> found;
-        for (const auto column : columns) {
-            if (column) {
-                found.push_back(*column);
-            }
-        }
-        return found;
-    }
-
-    [[nodiscard]] bool has_runs() const { return layout_.time || layout_.commit || layout_.run; }
-    [[nodiscard]] bool tells_runs_rows_apart(std::size_t column) {
-        const auto pattern = survey_.pattern_of(column);
-        return pattern.differs_within_run && (has_runs() || layout_.benchmark);
-    }
-
-    /// A clock that the rows of a run sweep through is a setting.
-    [[nodiscard]] bool is_condition_column(std::size_t column) {
-        const auto& title = grid_.header()[column];
-        if (text::lower(title).starts_with("env:")) {
-            return !condition_named(title.substr(4)).empty();
-        }
-        const auto fact = condition_named(title);
-        return !fact.empty() && (fact != clock_fact || !is_swept(survey_.pattern_of(column)));
-    }
-
-    static bool is_swept(const Pattern& pattern) {
-        return pattern.is_shared ||
-               (pattern.differs_within_run && pattern.is_balanced && pattern.is_round && pattern.spans_twofold);
-    }
-
-    void identify(std::size_t column, std::vector<std::size_t>& list) {
-        list.push_back(column);
-        survey_.count_as_identity(column);
-    }
-
-    void pass_over(std::size_t column) {
-        if (!grid_.header()[column].empty() && contents_[column] != Content::nothing) {
-            unused_.push_back(grid_.header()[column]);
-        }
-    }
-
-    /// Text, or any column beside `value`. One that tells no rows apart, and is now and then filled in or is new in
-    /// every run, holds remarks or further results.
-    void place_label(std::size_t column) {
-        const auto& title = grid_.header()[column];
-        const bool is_version = text::is_one_of(letters(title), {"version", "release", "tag", "label"});
-        const bool is_system = !grid_.rows().empty() && is_of_system(title, grid_.cells(grid_.rows()[0])[column]);
-        // Words before the figures say what was run, unless they say what it ran on, which may change within a day.
-        const bool is_name = layout_.values.empty() && contents_[column] == Content::words && !is_version &&
-                             !is_system && !is_environment(title);
-        auto pattern = survey_.pattern_of(column);
-        if (is_name && layout_.time && !pattern.has_gaps && !pattern.differs_within_run) {
-            pattern = survey_.pattern_of(column, SameTime::to_the_day);
-        }
-        const bool tells_apart = pattern.differs_within_run || pattern.takes_turns;
-        const bool is_remark =
-            ((is_statistic(title) || pattern.has_fine_digits) && !is_swept(pattern)) ||
-            ((pattern.is_restless || (pattern.has_gaps && !tells_apart)) && letters(title) != "version");
-        const bool has_names = layout_.is_long || layout_.benchmark;
-        // Words after the figures are mostly outcomes, unless the rows need them.
-        const bool names_rows =
-            has_names || (has_runs() ? tells_apart : !is_version && (tells_apart || layout_.values.empty()));
-        if (!tells_apart && (is_system || (!names_rows && is_environment(title)))) {
-            layout_.facts.push_back(column);
-        } else if (names_rows && !is_remark) {
-            identify(column, has_names ? layout_.dimensions : layout_.settings);
-        } else {
-            pass_over(column);
-        }
-    }
-
-    /// Tables give their settings first. This says whether no figure stands before a column, and one whose title has a
-    /// unit or a direction stands after it.
-    [[nodiscard]] bool precedes_results(std::size_t column) const {
-        for (auto later = column + 1; later < contents_.size() && layout_.values.empty(); ++later) {
-            if (holds_numbers(contents_[later]) && !unit_in_name(grid_.header()[later]).unit.better_guessed) {
-                return layout_.benchmark || !has_runs();
-            }
-        }
+/// Numbers that start again at each time or commit are those of its trials.
+bool starts_again(const Grid& grid, const TableLayout& layout, std::size_t run) {
+    if (!layout.time && !layout.commit) {
         return false;
     }
+    const auto pattern = survey_of(grid, layout, std::nullopt).pattern_of(run);
+    return pattern.is_shared && pattern.counts_up;
+}
 
-    /// Whether the next column that a title settles is a setting, or the repeat's number, and no result.
-    [[nodiscard]] bool precedes_setting(std::size_t column) const {
-        for (auto later = column + 1; later < contents_.size() && precedes_results(later); ++later) {
-            const auto& title = grid_.header()[later];
-            if (!unit_in_name(title).unit.better_guessed) {
-                return false;
-            }
-            if (!title.empty() && (is_parameter(title) || may_be_parameter(title) || counts_repeats(title))) {
-                return true;
-            }
-        }
-        return false;
+/// Finds the runs of a sheet that has them across its header, after the columns that name its rows.
+void find_runs_across(const Grid& grid, const Sample& sample, TableLayout& layout) {
+    const auto& titles = grid.header();
+    if (layout.time || layout.commit || layout.value || (!layout.benchmark && sample.content(0) != Content::words)) {
+        return;
     }
-
-    /// Numbers are a setting if their title says so, or if the rows of one run sweep through them.
-    bool is_setting(std::size_t column) {
-        const auto& title = grid_.header()[column];
-        const bool has_others =
-            !layout_.values.empty() ||
-            std::any_of(contents_.begin() + static_cast<std::ptrdiff_t>(column) + 1, contents_.end(), holds_numbers);
-        // A table with a column for each of many benchmarks has no sweeps, and too many columns to survey.
-        constexpr std::size_t most_columns = 100;
-        if (!has_others || (contents_.size() > most_columns && !is_parameter(title))) {
-            return false;
+    for (const auto across : {TableLayout::Across::dates, TableLayout::Across::commits}) {
+        Columns runs;
+        for (std::size_t i = 1; i < titles.size(); ++i) {
+            if (sample.content(i) != Content::words &&
+                (across == TableLayout::Across::dates ? is_date(titles[i]) : is_commit(titles[i]))) {
+                runs.push_back(i);
+            }
         }
-        const auto unit = unit_in_name(title).unit;
-        const auto sort = guess_meaning(title, unit).sort;
-        const bool may_be_an_input = sort == Sort::other || sort == Sort::work ||
-                                     (sort == Sort::size && unit.name == "B") || text::lower(title).ends_with("count");
-        if (!is_parameter(title) && (!may_be_an_input || unit.better == Better::higher)) {
-            return false;
+        if (runs.size() > 1) {
+            layout.across = across;
+            layout.values = runs;
+            layout.benchmark = layout.benchmark.value_or(0);
+            return;
         }
-        const auto pattern = survey_.pattern_of(column);
-        const bool leads = layout_.values.empty();
-        const bool is_sweep = pattern.differs_within_run && pattern.is_balanced && pattern.spans_twofold;
-        if (!pattern.is_bare || pattern.is_shared || is_statistic(title)) {
-            return pattern.is_bare && pattern.is_shared;
-        }
-        if (is_parameter(title)) {
-            return leads ? pattern.is_round || pattern.differs_within_run : is_sweep;
-        }
-        if ((may_be_parameter(title) && precedes_results(column) && (pattern.is_round || pattern.is_whole)) ||
-            (pattern.is_whole && pattern.differs_within_run && precedes_setting(column))) {
-            return true;
-        }
-        const bool leads_named_rows = (leads && layout_.benchmark) || precedes_results(column);
-        return pattern.is_whole ? is_sweep && (pattern.is_round || leads_named_rows)
-                                : pattern.differs_within_run && pattern.is_balanced && pattern.is_round &&
-                                      leads_named_rows && unit.better_guessed && sort == Sort::other;
     }
+}
 
-    const Grid& grid_;
-    TableLayout& layout_;
-    std::vector<Content> contents_;
-    ColumnSurvey survey_;
-    std::vector<std::string> unused_;
-};
-
-} // namespace
-
-TableLayout find_layout(const Grid& grid, const Input& input) {
+/// The columns that a title of their own settles, unless their cells or the settings say otherwise.
+TableLayout titled_columns(const Grid& grid, const Sample& sample, const std::map<std::string, Role>& roles) {
     TableLayout layout{
         .time = grid.column({"time", "timestamp", "datetime", "date"}),
         .commit = grid.column({"commit", "commitid", "commithash", "commitsha", "gitcommit", "sha", "revision"}),
@@ -316,50 +120,358 @@ TableLayout find_layout(const Grid& grid, const Input& input) {
         .benchmark = grid.column({"benchmark", "benchmarkname", "name", "test"}),
         .metric = grid.column({"metric"}),
         .unit = grid.column({"unit", "units"}),
-        .better = grid.column({"better"})};
-    const auto& roles = input.options.mappings.columns;
-    auto status = grid.column({"status"});
-    for (auto* fixed :
-         {&layout.time, &layout.commit, &layout.branch, &layout.run, &layout.benchmark, &layout.metric, &status}) {
-        *fixed = *fixed && roles.contains(text::lower(grid.header()[**fixed])) ? std::nullopt : *fixed;
-    }
-    const auto contents = classify_columns(grid);
-    const auto value = value_column(grid);
+        .better = grid.column({"better"}),
+        .value = value_column(grid)};
     // Beside a date, a numeric `time` is a figure.
     if (const auto date = grid.column({"timestamp", "datetime", "date"});
-        date && layout.time && !value && holds_numbers(contents[*layout.time])) {
+        date && layout.time && !layout.value && sample.is_numeric(*layout.time)) {
         layout.time = date;
     }
-    layout.is_long = value.has_value();
-    if (!value && is_the_figure(grid, layout, contents)) {
-        layout.time.reset();
+    if (const auto index = sample.cells(0);
+        !layout.time && is_frame_index(grid.header()[0]) && !index.empty() && std::ranges::all_of(index, is_date)) {
+        layout.time = 0;
     }
-    ColumnSorter sorter(grid, layout, contents);
-    for (std::size_t i = 0; i < contents.size(); ++i) {
-        const std::array fixed{layout.time,      layout.commit, layout.branch, layout.run,
-                               layout.benchmark, layout.metric, layout.unit,   layout.better};
-        if (i == value || i == status) {
-            (i == value ? layout.values : layout.outcomes).push_back(i);
-        } else if (std::ranges::find(fixed, i) == fixed.end()) {
-            sorter.place(i, roles);
+    for (auto* column : {&layout.time, &layout.commit, &layout.branch, &layout.run, &layout.benchmark, &layout.metric,
+                         &layout.unit, &layout.better, &layout.value}) {
+        const auto role = *column ? roles.find(text::lower(grid.header()[**column])) : roles.end();
+        if (role != roles.end() && (column != &layout.value || role->second != Role::result)) {
+            column->reset();
         }
     }
-    warn_of_odd_status(grid, status, input);
-    // In a table with no other figures, clocks and temperatures are what was measured.
-    if (layout.values.empty()) {
-        std::ranges::copy_if(layout.conditions, std::back_inserter(layout.values), [&](std::size_t column) {
-            return holds_numbers(contents[column]) && !describes_row(grid.header()[column]) &&
-                   !text::lower(grid.header()[column]).starts_with("env:");
-        });
+    if (layout.run && (names_cases(sample.cells(*layout.run)) || starts_again(grid, layout, *layout.run))) {
+        layout.run.reset();
     }
-    if (layout.values.empty()) {
-        throw input_error("has no column of figures",
-                          "A table needs a 'value' column, or a numeric column for each benchmark.");
+    if (!layout.value && is_the_figure(grid, layout, sample)) {
+        layout.time.reset();
     }
-    if (const auto& unused = sorter.unused(); !unused.empty()) {
-        input.warn(fmt::format("did not use the columns: {}", text::shorten(text::join(unused, ", "), 200)));
-    }
+    find_runs_across(grid, sample, layout);
     return layout;
+}
+
+/// Gives each column its place in a layout, from left to right, and says why.
+class ColumnSorter {
+public:
+    ColumnSorter(const Grid& grid, const Input& input)
+        : grid_(grid), input_(input), sample_(grid),
+          layout_(titled_columns(grid, sample_, input.options.mappings.columns)),
+          survey_(survey_of(grid, layout_, layout_.run)) {}
+
+    [[nodiscard]] TableLayout sort() {
+        layout_.fields.resize(grid_.header().size());
+        tell_titled();
+        for (std::size_t column = 0; column < layout_.fields.size(); ++column) {
+            if (layout_.fields[column].why.empty()) {
+                place(column);
+            }
+        }
+        // Only now is it known which rows are of one series.
+        std::ranges::for_each(numberings_, [&](std::size_t column) { place_numbering(column); });
+        std::ranges::copy_if(layout_.conditions, std::back_inserter(layout_.trials), [&](std::size_t column) {
+            return condition_named(bare_title(column)) == host_fact && survey_.pattern_of(column).differs_within_run;
+        });
+        if (layout_.values.empty()) {
+            measure_conditions();
+        }
+        if (!layout_.values.empty()) {
+            warn_of_doubts();
+        }
+        return std::move(layout_);
+    }
+
+private:
+    [[nodiscard]] const std::string& title(std::size_t column) const { return grid_.header()[column]; }
+    [[nodiscard]] bool is_marked_fact(std::size_t column) const {
+        return text::lower(title(column)).starts_with("env:");
+    }
+    [[nodiscard]] std::string bare_title(std::size_t column) const {
+        return title(column).substr(is_marked_fact(column) ? 4 : 0);
+    }
+    [[nodiscard]] bool has_runs() const { return layout_.time || layout_.commit || layout_.run; }
+    [[nodiscard]] bool has_names() const { return layout_.is_long() || layout_.benchmark; }
+
+    void tell(std::size_t column, Role role, std::string_view why) {
+        layout_.fields[column] = {title(column), role, std::string(why)};
+    }
+
+    void take(std::size_t column, Columns& list, Role role, std::string_view why) {
+        list.push_back(column);
+        tell(column, role, why);
+    }
+
+    void identify(std::size_t column, Columns& list, std::string_view why) {
+        take(column, list, Role::parameter, why);
+        survey_.count_as_identity(column);
+    }
+
+    void identify(std::size_t column, std::string_view why) {
+        identify(column, has_names() ? layout_.dimensions : layout_.settings, why);
+    }
+
+    void pass_over(std::size_t column, std::string_view why) {
+        tell(column, Role::remark, why);
+        if (!title(column).empty() && sample_.content(column) != Content::nothing) {
+            unused_.push_back(title(column));
+        }
+    }
+
+    void tell_titled() {
+        for (const auto column : present({layout_.time, layout_.commit, layout_.branch, layout_.run})) {
+            tell(column, Role::run, is_frame_index(title(column)) ? "it holds dates" : by_title);
+        }
+        for (const auto column : present({layout_.benchmark, layout_.metric, layout_.unit, layout_.better})) {
+            tell(column, Role::name, by_title);
+        }
+        if (layout_.across != TableLayout::Across::no_runs) {
+            tell(*layout_.benchmark, Role::name, "it names the rows of a sheet whose columns are runs");
+        }
+        for (const auto column : layout_.values) {
+            tell(column, Role::result, "one run, which its title names");
+        }
+    }
+
+    void place(std::size_t column) {
+        const auto& roles = input_.options.mappings.columns;
+        const auto name = text::lower(title(column));
+        const bool has_words = sample_.content(column) == Content::words;
+        if (column == layout_.value) {
+            take(column, layout_.values, Role::result, by_title);
+        } else if (const auto role = roles.find(name); role != roles.end()) {
+            place_as_told(column, role->second);
+        } else if (is_condition(column)) {
+            take(column, layout_.conditions, Role::fact, "its title names a condition of the run");
+        } else if (is_marked_fact(column)) {
+            place_marked_fact(column);
+        } else if (text::is_one_of(name, {"machine", "device", "os"}) && (layout_.is_long() || has_words)) {
+            identify(column, layout_.dimensions, "its title names the machine");
+        } else if (const auto status = why_a_status(column); !status.empty()) {
+            take(column, layout_.outcomes, Role::status, status);
+        } else if (is_version_of_commit(column)) {
+            layout_.version = column;
+            tell(column, Role::run, "the project's own version, beside its commit");
+        } else if (names_rows_despite_title(column)) {
+            identify(column, "its words name the cases of a run");
+        } else if (may_number_rows(column)) {
+            numberings_.push_back(column);
+        } else if (describes_row(name) || (!sample_.is_numeric(column) && varies_by_run(name))) {
+            pass_over(column, "its title says that it varies by run");
+        } else if (layout_.is_long() || has_words) {
+            place_label(column);
+        } else if (const auto setting = why_a_setting(column, grid_, sample_, layout_, survey_); !setting.empty()) {
+            identify(column, layout_.settings, setting);
+        } else {
+            take(column, layout_.values, Role::result, "it holds figures");
+        }
+    }
+
+    void place_as_told(std::size_t column, Role role) {
+        switch (role) {
+        case Role::parameter:
+            identify(column, layout_.is_long() || !sample_.is_numeric(column) ? layout_.dimensions : layout_.settings,
+                     by_settings);
+            break;
+        case Role::result:
+            if (layout_.across != TableLayout::Across::no_runs) {
+                pass_over(column, "it is of none of the sheet's runs");
+            } else {
+                take(column, layout_.values, role, by_settings);
+            }
+            break;
+        case Role::trial:
+            take(column, layout_.trials, role, by_settings);
+            break;
+        case Role::iteration:
+            take(column, layout_.iterations, role, by_settings);
+            break;
+        case Role::status:
+            take(column, layout_.outcomes, role, by_settings);
+            break;
+        case Role::fact:
+            take(column, condition_named(bare_title(column)).empty() ? layout_.facts : layout_.conditions, role,
+                 by_settings);
+            break;
+        default:
+            tell(column, Role::remark, by_settings);
+        }
+    }
+
+    /// A clock that the rows of a run sweep through is a setting.
+    [[nodiscard]] bool is_condition(std::size_t column) {
+        const auto fact = condition_named(bare_title(column));
+        return !fact.empty() &&
+               (fact != clock_fact || is_marked_fact(column) || !survey_.pattern_of(column).is_chosen_sweep());
+    }
+
+    void place_marked_fact(std::size_t column) {
+        take(column, layout_.facts, Role::fact, by_title);
+        const auto name = text::lower(bare_title(column));
+        if (is_environment(name) && !text::contains(name, "driver") && (has_runs() || layout_.benchmark) &&
+            survey_.pattern_of(column).differs_within_run) {
+            identify(column, layout_.settings, "a run has rows from several");
+        }
+    }
+
+    /// Empty if it is none. Any word of a status column that is not known to be good is a failure.
+    [[nodiscard]] std::string_view why_a_status(std::size_t column) {
+        if (text::is_one_of(letters(title(column)), {"status", "exitcode", "exitstatus", "returncode"})) {
+            return by_title;
+        }
+        if (sample_.is_numeric(column)) {
+            const auto is_answer = [&](const Grid::Row& row) {
+                return text::is_one_of(grid_.cells(row)[column], {"0", "1", ""});
+            };
+            return is_question(title(column)) && std::ranges::all_of(grid_.rows(), is_answer)
+                       ? "it answers its title with 1 or 0"
+                       : "";
+        }
+        const auto cells = sample_.cells(column);
+        if (may_be_status(title(column)) &&
+            (is_question(title(column)) || cells.empty() || std::ranges::any_of(cells, is_outcome))) {
+            return "its title and its words tell an outcome";
+        }
+        // Benchmarks that each have a row for `ok` and one for `error` measure both paths.
+        const auto plain = static_cast<std::size_t>(std::ranges::count_if(cells, is_plain_outcome));
+        if (sample_.content(column) == Content::words && 2 * plain >= cells.size() && !is_remark(title(column)) &&
+            !survey_.pattern_of(column).is_shared) {
+            return "most of its words tell an outcome";
+        }
+        return {};
+    }
+
+    [[nodiscard]] bool is_version_of_commit(std::size_t column) {
+        if (!layout_.commit || layout_.version || !is_own_version(title(column))) {
+            return false;
+        }
+        const auto pattern = survey_.pattern_of(column);
+        return pattern.is_one_for_run && !pattern.takes_turns;
+    }
+
+    /// `build` may be 1234, or `debug`. A data frame's index may hold the names of models.
+    [[nodiscard]] bool names_rows_despite_title(std::size_t column) {
+        if (sample_.content(column) != Content::words) {
+            return false;
+        }
+        const auto cells = sample_.cells(column);
+        if (column == 0 && is_frame_index(title(column))) {
+            return !std::ranges::all_of(cells, is_commit);
+        }
+        const bool is_run = letters(title(column)) == "run";
+        if (!is_run && !may_name_a_case(title(column))) {
+            return false;
+        }
+        const auto pattern = survey_.pattern_of(column);
+        if (is_run) {
+            return pattern.tells_apart() && !pattern.has_gaps;
+        }
+        return pattern.differs_within_run && pattern.is_named && pattern.is_balanced && !pattern.has_gaps &&
+               !pattern.is_restless;
+    }
+
+    [[nodiscard]] bool may_number_rows(std::size_t column) {
+        const auto& name = title(column);
+        if (sample_.content(column) != Content::whole_numbers) {
+            return numbers_trials(name) &&
+                   (describes_row(name) || (!sample_.is_numeric(column) && varies_by_run(name)));
+        }
+        if (letters(name) == "step" || letters(name) == "round") {
+            const auto pattern = survey_.pattern_of(column);
+            return pattern.counts_up && pattern.differs_within_run;
+        }
+        return counts_repeats(name) || is_frame_index(name);
+    }
+
+    void place_numbering(std::size_t column) {
+        const auto& name = title(column);
+        const auto pattern = survey_.pattern_of(column, SameTime::to_the_day);
+        if (!pattern.differs_within_run) {
+            pass_over(column, "it tells no rows of a run apart");
+        } else if (numbers_trials(name)) {
+            take(column, layout_.trials, Role::trial, "its title numbers separate processes");
+        } else if (numbers_iterations(name)) {
+            take(column, layout_.iterations, Role::iteration, "its title numbers the repeats within a process");
+        } else if (!counts_repeats(name) && !is_frame_index(name)) {
+            take(column, layout_.iterations, Role::iteration, "it counts up, as the repeats within a process do");
+            layout_.doubts_iterations = true;
+        } else if (column == 0 && is_frame_index(name) && !pattern.counts_up && pattern.is_round &&
+                   pattern.is_balanced && sample_.cells(column).front() != "0") {
+            identify(column, layout_.settings, "an index of round numbers that do not count the rows");
+        } else {
+            pass_over(column, "it numbers the rows");
+        }
+    }
+
+    /// Text, or any column beside `value`. One that tells no rows apart, and is now and then filled in or is new in
+    /// every run, holds remarks or further results.
+    void place_label(std::size_t column) {
+        const auto& name = title(column);
+        const bool is_version = text::is_one_of(letters(name), {"version", "release", "tag", "label"});
+        const bool is_system = !grid_.rows().empty() && is_of_system(name, grid_.cells(grid_.rows()[0])[column]);
+        // Words before the figures say what was run, unless they say what it ran on, which may change within a day.
+        const bool is_name = layout_.values.empty() && sample_.content(column) == Content::words && !is_version &&
+                             !is_system && !is_environment(name);
+        auto pattern = survey_.pattern_of(column);
+        if (is_name && layout_.time && !pattern.has_gaps && !pattern.differs_within_run) {
+            pattern = survey_.pattern_of(column, SameTime::to_the_day);
+        }
+        const bool tells_apart = pattern.tells_apart();
+        // Words after the figures are mostly remarks, unless the rows need them.
+        const bool names_rows =
+            has_names() || (has_runs() ? tells_apart : !is_version && (tells_apart || layout_.values.empty()));
+        const bool may_come_and_go = letters(name) == "version";
+        if (!tells_apart && (is_system || (!names_rows && is_environment(name)))) {
+            take(column, layout_.facts, Role::fact, "its title names what the run ran on");
+        } else if ((is_statistic(name) || pattern.has_fine_digits) && !pattern.is_chosen_sweep()) {
+            pass_over(column, "further figures, beside the result");
+        } else if (pattern.is_restless && !may_come_and_go) {
+            pass_over(column, "it is new in most runs");
+        } else if (!names_rows || (pattern.has_gaps && !tells_apart && !may_come_and_go)) {
+            pass_over(column, "it tells no rows of a run apart");
+        } else {
+            identify(column, tells_apart ? "it tells the rows of a run apart" : "it says what was run");
+        }
+    }
+
+    /// In a table with no other figures, clocks and temperatures are what was measured.
+    void measure_conditions() {
+        for (const auto column : layout_.conditions) {
+            if (sample_.is_numeric(column) && !describes_row(title(column)) && !is_marked_fact(column)) {
+                take(column, layout_.values, Role::result, "the table has no other figures");
+            }
+        }
+    }
+
+    void warn_of_doubts() const {
+        // An unknown word is safer taken for a failure, but if no row has a better one, the column is likely about
+        // something else.
+        for (const auto column : layout_.outcomes) {
+            const auto is_known = [&](const Grid::Row& row) {
+                const auto cell = grid_.cells(row)[column];
+                return Grid::is_blank(cell) || is_outcome(cell) || text::whole_number(cell);
+            };
+            if (!grid_.rows().empty() && std::ranges::none_of(grid_.rows(), is_known)) {
+                input_.warn(fmt::format("took the status '{}' for a failure. If it is none, write `columns: {{{}: "
+                                        "remark}}` in regress.yaml",
+                                        text::shorten(grid_.cells(grid_.rows()[0])[column], 40),
+                                        text::lower(title(column))));
+            }
+        }
+        if (!unused_.empty()) {
+            input_.warn(fmt::format("did not use the columns: {}", text::shorten(text::join(unused_, ", "), 200)));
+        }
+    }
+
+    const Grid& grid_;
+    const Input& input_;
+    Sample sample_;
+    TableLayout layout_;
+    ColumnSurvey survey_;
+    Columns numberings_;
+    std::vector<std::string> unused_;
+};
+
+} // namespace
+
+TableLayout find_layout(const Grid& grid, const Input& input) {
+    return ColumnSorter(grid, input).sort();
 }
 
 } // namespace regress::ingest

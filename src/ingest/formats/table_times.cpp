@@ -32,8 +32,9 @@ void convert_spreadsheet_days(std::span<double> times) {
 
 } // namespace
 
-std::vector<double> read_times(const Grid& grid, std::size_t column, std::span<const std::string_view> cells,
+std::vector<double> read_times(const Grid& grid, TableLayout::Column column, std::span<const std::string_view> cells,
                                DateOrder order) {
+    const auto row_of = [&](std::size_t i) { return column ? grid.rows()[i] : grid.header_row(); };
     std::vector<double> times(cells.size());
     bool searched = order != DateOrder::unknown;
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -50,18 +51,18 @@ std::vector<double> read_times(const Grid& grid, std::size_t column, std::span<c
         }
         time = time ? time : parse_number(cell, decimal_mark_of(cell));
         if (!time && order == DateOrder::unknown && parse_date(cell, DateOrder::day_first)) {
-            throw Grid::error(grid.rows()[i], fmt::format("'{}' may have the day or the month first", cell),
+            throw Grid::error(row_of(i), fmt::format("'{}' may have the day or the month first", cell),
                               "Say which with --dates day-first or --dates month-first.");
         }
         if (!time) {
-            throw Grid::error(grid.rows()[i],
+            throw Grid::error(row_of(i),
                               fmt::format("the time '{}' is neither a date nor a number", text::shorten(cell, 40)),
                               "Write dates as 2024-03-12.");
         }
         times[i] = epoch_seconds(*time);
     }
     // Under any other title, such numbers may well count builds.
-    if (column == grid.column({"datetime", "date"})) {
+    if (column && column == grid.column({"datetime", "date"})) {
         convert_spreadsheet_days(times);
     }
     return times;

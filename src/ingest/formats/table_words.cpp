@@ -2,6 +2,8 @@
 
 #include "ingest/grid.h"
 
+#include <algorithm>
+
 namespace regress::ingest {
 
 bool describes_row(const std::string& title) {
@@ -14,6 +16,10 @@ bool describes_row(const std::string& title) {
                              "buildnumber", "job",    "jobid",    "host",     "hostname", "date"}));
 }
 
+bool is_frame_index(const std::string& title) {
+    return title.empty() || title == "Unnamed: 0";
+}
+
 bool is_statistic(const std::string& title) {
     const auto name = letters(unit_in_name(title).name);
     return text::is_one_of(name, {"stddev", "std", "stdev", "stderr", "variance", "min", "max", "mean", "median",
@@ -23,7 +29,8 @@ bool is_statistic(const std::string& title) {
 
 bool is_parameter(const std::string& title) {
     return text::is_one_of(letters(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
-                                            "concurrency", "seqlen", "inputsize", "problemsize", "python"});
+                                            "concurrency", "seqlen", "seqlength", "sequencelength", "inputlen",
+                                            "outputlen", "inputsize", "problemsize", "python"});
 }
 
 bool may_be_parameter(const std::string& title) {
@@ -37,9 +44,26 @@ bool is_question(const std::string& title) {
     return text::is_one_of(letters(title), {"correct", "correctness", "success", "passed", "ok", "valid"});
 }
 
+bool may_be_status(const std::string& title) {
+    const auto words = text::tokens(title);
+    return is_question(title) || text::is_one_of(letters(title), {"result", "outcome", "state", "accuracy"}) ||
+           (!words.empty() && words.back() == "status");
+}
+
+bool numbers_trials(const std::string& title) {
+    return text::is_one_of(letters(title),
+                           {"trial",     "trialid", "rep",   "repeat",  "repetition", "attempt",    "try",
+                            "fork",      "seed",    "pid",   "process", "launch",     "run",        "runid",
+                            "runnumber", "job",     "jobid", "build",   "buildid",    "buildnumber"});
+}
+
+bool numbers_iterations(const std::string& title) {
+    return text::is_one_of(letters(title), {"iter", "iteration", "sample"});
+}
+
 bool counts_repeats(const std::string& title) {
-    return text::is_one_of(letters(title), {"", "no", "nr", "number", "rep", "repeat", "repetition", "attempt", "try",
-                                            "iter", "iteration", "sample", "fork", "seed", "pid"});
+    return numbers_trials(title) || numbers_iterations(title) ||
+           text::is_one_of(letters(title), {"", "no", "nr", "number"});
 }
 
 bool is_of_system(const std::string& title, std::string_view cell) {
@@ -50,16 +74,38 @@ bool is_of_system(const std::string& title, std::string_view cell) {
             (words[0] == "kernel" && !cell.empty() && text::is_digit(cell[0])));
 }
 
+bool is_own_version(const std::string& title) {
+    return text::is_one_of(letters(title),
+                           {"version", "release", "tag", "appversion", "projectversion", "packageversion"});
+}
+
 bool is_outcome(std::string_view cell) {
     const auto word = text::lower(cell);
-    return outcome_of(word) != Status::failed || Grid::is_blank(word) || word.starts_with("pass") ||
-           text::contains(word, "fail") || word.starts_with("err") || word.starts_with("crash") ||
-           text::is_one_of(word, {"false", "no", "oom", "invalid", "killed", "aborted"});
+    return outcome_of(word) != Status::failed || is_plain_outcome(word) || text::contains(word, "fail") ||
+           text::contains(word, "err") || text::is_one_of(word, {"false", "no", "invalid", "killed", "aborted"});
+}
+
+bool is_plain_outcome(std::string_view cell) {
+    const auto words = text::tokens(cell);
+    return is_bare_status(cell) ||
+           text::is_one_of(text::lower(cell), {"ok", "pass", "passed", "success", "succeeded"}) ||
+           (!words.empty() && text::is_one_of(words[0], {"fail", "failed"}));
 }
 
 bool is_bare_status(std::string_view cell) {
     return text::is_one_of(letters(cell), {"failed", "fail", "failure", "error", "timeout", "timedout", "skipped",
                                            "crash", "crashed", "oom"});
+}
+
+bool is_date(std::string_view text) {
+    return !parse_plain_number(text) &&
+           (parse_date(text, DateOrder::day_first) || parse_date(text, DateOrder::month_first));
+}
+
+bool is_commit(std::string_view text) {
+    constexpr std::size_t shortest = 7; // as git abbreviates
+    return text.size() >= shortest && text.find_first_not_of("0123456789abcdef") == std::string_view::npos &&
+           std::ranges::any_of(text, text::is_digit);
 }
 
 } // namespace regress::ingest

@@ -1,0 +1,42 @@
+#include "config/rule_text.h"
+
+#include "support/text.h"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+namespace regress::config {
+namespace {
+
+/// A terminal is not sent what it cannot print, so such a name is escaped.
+std::string in_quotes(const std::string& name) {
+    YAML::Emitter out;
+    if (text::printable(name) != name) {
+        out.SetOutputCharset(YAML::EscapeNonAscii);
+    }
+    out << YAML::DoubleQuoted << name;
+    return out.c_str();
+}
+
+} // namespace
+
+std::string rules_text(std::span<const Key> chosen, std::span<const Key> others, std::string_view setting) {
+    constexpr std::size_t most_named = 8;
+    std::map<std::string, std::set<std::string>> by_metric;
+    for (const auto* key : chosen) {
+        by_metric[key->metric].insert(in_quotes(key->benchmark));
+    }
+    std::string lines = "benchmarks:";
+    for (const auto& entry : by_metric) {
+        const auto& names = entry.second;
+        const bool is_shared = std::ranges::any_of(others, [&](Key key) { return key->metric == entry.first; });
+        const auto match =
+            names.size() > most_named && !is_shared ? in_quotes("*") : text::join({names.begin(), names.end()}, ", ");
+        lines += fmt::format("\n  - match: [{}]\n    metric: {}\n    {}", match, in_quotes(entry.first), setting);
+    }
+    return lines;
+}
+
+} // namespace regress::config

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ingest/grid.h"
+
+namespace regress::ingest {
+
+/// The runs in a plain table, however it was written down. Nothing if it has no column of figures.
+[[nodiscard]] std::optional<std::vector<Run>> read_table(Grid grid, const Input& input);
+
+} // namespace regress::ingest
