@@ -51,7 +51,7 @@ regress_layer(app USES stats signals ingest config git store runner analysis bis
 
 # A saved detector state is only good for the code that made it, so it is stamped with a digest of that code.
 file(GLOB_RECURSE method_sources CONFIGURE_DEPENDS stats/detect/* stats/levels/* stats/noise/* stats/robust.* support/quantile.* analysis/nightly/monitor* analysis/history/machine.*
-     analysis/history/means.* analysis/history/scale.* model/means.* model/key.*)
+     analysis/history/means.* analysis/history/scale.* model/means.* model/key.* model/guess.*)
 add_custom_command(OUTPUT method.h DEPENDS ${method_sources} VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${method_sources}" "-DTARGET=${CMAKE_SYSTEM_PROCESSOR}" -P "${PROJECT_SOURCE_DIR}/cmake/Method.cmake")
 target_sources(regress_app PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/method.h")

@@ -27,8 +27,7 @@ std::optional<Form> form_of(const fs::path& path) {
     if (line.ends_with(csv_header_end)) {
         return Form::csv;
     }
-    return line.starts_with("{\"timestamp\":") && text::contains(line, v3_mark) ? std::optional(Form::v3)
-                                                                                : std::nullopt;
+    return line.starts_with('{') && text::contains(line, v3_mark) ? std::optional(Form::v3) : std::nullopt;
 }
 
 /// A row of CSV goes on while a quote is open.

@@ -39,7 +39,29 @@ Profile read_folded(std::string_view content) {
     return profile;
 }
 
-/// Samples between empty lines, each a header and then an indented `address symbol+offset (file)` for each frame.
+/// The symbol of `address symbol+offset (file)`.
+std::string_view symbol_in(std::string_view frame) {
+    frame.remove_prefix(frame.find(' ') + 1);
+    frame = frame.substr(0, frame.rfind(" ("));
+    return frame.substr(0, frame.rfind("+0x"));
+}
+
+/// Recorded without `-g`, a sample is one line, with its frame after the event's name.
+std::optional<std::string_view> frame_after_event(std::string_view line) {
+    line = text::trim(line);
+    for (auto colon = line.find(": "); line.ends_with(')') && colon != std::string_view::npos;
+         colon = line.find(": ", colon + 1)) {
+        const auto frame = text::trim(line.substr(colon + 1));
+        const auto address_end = frame.find_first_not_of("0123456789abcdef");
+        const auto next_word = frame.substr(0, frame.find(' ', address_end + 1));
+        if (address_end > 0 && frame[address_end] == ' ' && !next_word.ends_with(':')) {
+            return frame;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Samples between empty lines, each a header and then an indented frame on each line.
 Profile read_perf_script(std::string_view content) {
     Profile profile{.unit = "samples", .sample = 1};
     Stack stack;
@@ -50,14 +72,15 @@ Profile read_perf_script(std::string_view content) {
         stack.clear();
     };
     for (const auto line : text::split(content, '\n')) {
-        auto frame = text::trim(line);
-        if (!line.starts_with('\t') || !text::contains(frame, " ")) {
-            end_sample();
+        const auto frame = text::trim(line);
+        if (line.starts_with('\t') && text::contains(frame, " ")) {
+            stack.emplace_back(symbol_in(frame));
             continue;
         }
-        frame.remove_prefix(frame.find(' ') + 1);
-        frame = frame.substr(0, frame.rfind(" ("));
-        stack.emplace_back(frame.substr(0, frame.rfind("+0x")));
+        end_sample();
+        if (const auto only_frame = frame_after_event(line)) {
+            stack.emplace_back(symbol_in(*only_frame));
+        }
     }
     end_sample();
     return profile;
@@ -123,7 +146,9 @@ Profile read_any(std::string bytes) {
     if (bytes.starts_with("events:") || text::contains(bytes, "\nevents:")) {
         return read_callgrind(bytes);
     }
-    return text::contains(bytes, "\n\t") ? read_perf_script(bytes) : read_folded(bytes);
+    const auto lines = text::trim(bytes);
+    const auto last_line = lines.substr(lines.rfind('\n') + 1);
+    return text::contains(bytes, "\n\t") || frame_after_event(last_line) ? read_perf_script(bytes) : read_folded(bytes);
 }
 
 } // namespace

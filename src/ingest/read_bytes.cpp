@@ -3,6 +3,7 @@
 #include "ingest/clean_text.h"
 #include "ingest/grid.h"
 #include "ingest/logs.h"
+#include "ingest/pickle.h"
 #include "ingest/runs.h"
 #include "ingest/unpack.h"
 #include "support/parallel.h"
@@ -94,6 +95,9 @@ std::optional<std::vector<Run>> read_text(const fs::path& path, std::string text
                                           Origin origin, Context& context) {
     if (text.starts_with("SQLite format 3")) {
         throw input_error("is a database, not a result file", "Pass a history with --db, or see `regress history`.");
+    }
+    if (is_pickle(text)) {
+        text = pickle_as_json(text);
     }
     clean_text(text);
     if (text::trim(text).empty()) {

@@ -44,6 +44,13 @@ bool is_about(const Title& title, Choices topics) {
     return title.titled == Titled::metric ? is_one_of(words.back(), topics) : has_only(words, topics);
 }
 
+/// As in `instructions per second (MIPS)`, whose unit looks like a count's.
+bool is_count_per_second(const Title& title) {
+    const auto per = std::ranges::find(title.words, "per");
+    return title.unit.name == "count" && title.words.end() - per > 1 &&
+           is_one_of(per[1], {"s", "sec", "second", "seconds"});
+}
+
 bool is_rate(const Title& title) {
     return title.unit.name.ends_with("/s");
 }
@@ -80,7 +87,7 @@ bool is_load(const Title& title) {
 
 Sort sort_of_speed(const Title& title) {
     const bool is_tail = std::ranges::any_of(title.words, [](const std::string& word) {
-        return is_one_of(word, {"max", "std", "stddev"}) ||
+        return is_one_of(word, {"max", "std", "stddev", "stdev"}) ||
                (is_percentile(word) && (word.starts_with("p9") || word.starts_with('9')));
     });
     return is_tail && title.titled == Titled::metric ? Sort::tail : Sort::speed;
@@ -98,7 +105,7 @@ Sort sort_of(const Title& title) {
     if (counts_work(title)) {
         return Sort::work;
     }
-    if (unit == "count") {
+    if (unit == "count" && !is_count_per_second(title)) {
         return title.text == "accuracy" ? Sort::check : Sort::count;
     }
     if (unit != "B" && is_load(title)) {
@@ -133,10 +140,11 @@ Range range_of(const Title& title, Sort sort) {
     if (is_of_speed(sort)) {
         const bool need_not_happen =
             (is_rate(title) && title.unit.better == Better::lower) ||
-            is_about(title, {"gc",      "pause",     "pauses",   "wait",   "waiting",   "queue",      "blocked",
-                             "idle",    "stall",     "stalls",   "steal",  "throttled", "connecting", "handshaking",
-                             "sending", "receiving", "sys",      "system", "user",      "jitter",     "std",
-                             "stddev",  "errors",    "failures", "misses", "drops",     "retries",    "faults"});
+            is_about(title,
+                     {"gc",       "pause",  "pauses", "wait",      "waiting",    "queue",       "blocked", "idle",
+                      "stall",    "stalls", "steal",  "throttled", "connecting", "handshaking", "sending", "receiving",
+                      "sys",      "system", "user",   "jitter",    "std",        "stddev",      "stdev",   "errors",
+                      "failures", "misses", "drops",  "retries",   "faults"});
         return need_not_happen ? Range::not_negative : Range::positive;
     }
     if (sort == Sort::failures) {
@@ -203,7 +211,7 @@ std::optional<Better> direction_of(const Title& title) {
     if (const auto spelled = spelled_direction(title)) {
         return spelled;
     }
-    if (only_sounds_higher(title)) {
+    if (only_sounds_higher(title) || is_count_per_second(title)) {
         return std::nullopt;
     }
     const auto& unit = title.unit;

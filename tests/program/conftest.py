@@ -142,4 +142,4 @@ class Repo:
 
 # Reports the file `level` as a time, with a little noise that depends on the process.
 # The fraction is never 0, so that a rounding error cannot take a figure below its level.
-MEASURE = 'printf "benchmark,value\\nwork,$(cat level).$(($$ % 97 + 1))\\n" > "$REGRESS_OUTPUT"'
+MEASURE = 'printf "benchmark,better,value\\nwork,lower,$(cat level).$(($$ % 97 + 1))\\n" > "$REGRESS_OUTPUT"'

@@ -105,7 +105,7 @@ def test_a_series_that_was_stored_with_its_clock_in_its_name_goes_on():
     Path("regress.yaml").unlink()
     assert ask("history", "add", *DB, "old.csv")["added"] == 0
     run("history", "add", *DB, write("new.csv", header + "2026-01-02,a,1395,2\n"))
-    assert [(m["dimensions"], m["value"]) for one in stored() for m in one["measurements"]] == [({}, 1), ({}, 2)]
+    assert [(series["dimensions"], series["points"]) for series in ask("detect", *DB)["series"]] == [({}, 2)]
 
 
 def test_a_card_goes_before_its_host_unless_there_are_several():

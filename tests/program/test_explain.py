@@ -57,6 +57,14 @@ def test_a_profile_command_explains_python_in_an_ab_test():
     assert "regressed" in failed.stdout and "no profiler" in failed.stderr
 
 
+def test_perf_script_without_call_graphs():
+    def samples(path, *symbols):
+        return write(path, "".join(f"   app  71  9.{i:06}:  250000 cpu-clock:u:  5600aa{i:02} {symbol}+0x1c (/srv/app)\n"
+                                   for i, symbol in enumerate(symbols)))
+    found = ask("explain", samples("a.txt", "add", "std::sort"), samples("b.txt", "add", "std::sort", "std::sort"))["functions"]
+    assert (found[0]["name"], found[0]["base"], found[0]["new"]) == ("std::sort", 1, 2)
+
+
 def test_folded_stacks_give_exact_shares():
     write("a.folded", "main;parse;malloc 100\nmain;print;malloc 50\nmain;parse 300\nmain;idle 50\n")
     write("b.folded", "main;parse;malloc 190\r\nmain;print;malloc 50\r\nmain;parse 330\r\nmain;idle 30\r\n")

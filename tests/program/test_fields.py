@@ -18,6 +18,7 @@ LAYOUT = "the harness prints it whatever it measures"
 
 INDUCTOR = "written/inductor/inductor_with_cudagraphs_torchbench_bfloat16_inference_cuda_performance"
 STATISTICS = r"min|max|mean|stddev|median|iqr|outliers|ops"
+SERVING = r"unit|avg|min|max|p\d+|std"
 LLAMA = {RESULT: r"(avg|stddev|samples)_.*", WHEN: r"build_.*|test_time", FARM: r"cpu_info"}
 
 # By fixture, the fields whose change may leave a repeat: JSON paths, columns' titles, or a log's words.
@@ -67,6 +68,23 @@ REASONS = {
         RESULT: r"benchmarks\.states\.summaries\..*", EFFORT: r"benchmarks\.states\.(min_samples|timeout)",
         SPELLED: r"benchmarks\.(index|devices|axes\..*|states\.(name|type_config_index|is_skipped|axis_values\.type))",
         FARM: r"meta\.version\..*|devices\.sm_default_clock_rate"},
+    "written/nvbench.csv": {RESULT: r"Items|Noise|.*\(.*sec\)|BWUtil", EFFORT: r"Samples", FARM: r"Device|Clock .*",
+                            SPELLED: r"Elements \(pow2\)|Skipped"},
+    "written/aiperf/profile_export_aiperf.json": {
+        RESULT: rf"\w+\.({SERVING})|was_cancelled", WHEN: r"start_time|.*\.urls", FARM: r"\w+_version|telemetry_data.*",
+        EFFORT: r"input_config\.phases\..*"},  # the first phase, which warms up
+    "written/aiperf/profile_export_aiperf.csv": {RESULT: SERVING},
+    "written/genai-perf.json": {RESULT: rf"\w+\.({SERVING})", FARM: r"telemetry_stats.*"},
+    "written/lm-eval/results_2026-03-04T10-15-00.250000.json": {
+        RESULT: r"results\..*,.*|higher_is_better.*", WHEN: r"git_hash|date", FARM: r"\w+_version",
+        SPELLED: r".*\.(alias|task|original|limit|do_sample|temperature)"},  # to sample takes both of the last two
+    "recorded/torch-benchmark/measurements.json": {RESULT: r"raw_times", EFFORT: r"number_per_run"},
+    "written/trtexec-times.json": {RESULT: r"\w+Ms"},
+    "written/ncu-details.csv": {RESULT: r"Metric Value", WHEN: r"ID|Process ID|Host Name|Context|Stream", FARM: r"Device|CC",
+                                LAYOUT: r"Section Name"},
+    "recorded/torch-benchmark/printed.txt": {},
+    "written/trtexec.txt": {LAYOUT: r"RUNNING|trtexec", WHEN: r"saveEngine|plan"},
+    "written/tflite.txt": {LAYOUT: r"INFO|tflite"},
     "written/bencher.json": {RESULT: r".*\.value"},
     "written/action.json": {RESULT: r"value|range|extra"},
     "written/phone.json": {RESULT: r"actualValue"},
@@ -97,7 +115,8 @@ REASONS = {
 # The lines that make up a log's record.
 RECORD = r"^(goos|goarch|pkg|cpu|BenchmarkAllocate|test sum|sum/short|\s+thrpt|sums\b|├─ sized|│  ├─ 10 |  Instr" \
          r"|.*task-clock|.*measured \[|(SUT|Scenario|Mode|Completed|Result|Scheduled|Mean|target)\b" \
-         r"|\| `sort|sections$|  small$|fill|\s*<(TestCase|Section|BenchmarkResults) )"
+         r"|\| `sort|sections$|  small$|fill|\s*<(TestCase|Section|BenchmarkResults) )" \
+         r"|^(Square:|sum$|&&&& RUNNING|.*Selected Device:|INFO: (Num threads|Graph))"
 
 
 def first_records(value):
@@ -142,7 +161,8 @@ def json_copies(text):
 
 
 def csv_copies(text):
-    header, *rows = csv.reader(io.StringIO(text[max(0, text.find("name,iterations")):]))
+    header, *rows = csv.reader(io.StringIO(text[max(0, text.find("name,iterations"), text.find('"ID"')):]))
+    rows = [row + [""] * (len(header) - len(row)) for row in rows if "Duration" in row] or rows
     for column in range(-1, len(header)):
         out = io.StringIO()
         csv.writer(out).writerows([header, *([changed(cell) if i == column else cell for i, cell in enumerate(row)] for row in rows[:1])])
@@ -202,7 +222,8 @@ def test_a_key_that_no_reader_knows_tells_records_apart_unless_it_varies_by_run(
     assert repeats_among("a.json", copies) == ["job_id", "stamp", "note"]
 
 
-@pytest.mark.parametrize("fixture", [name for name in REASONS if name.endswith(".csv") and "perf-stat" not in name])
+# These three have a row for each metric, and no column that a user could add.
+@pytest.mark.parametrize("fixture", [name for name in REASONS if name.endswith(".csv") and not re.search("perf-stat|aiperf|ncu", name)])
 def test_a_column_that_no_reader_knows_tells_rows_apart(fixture):
     def with_column(title, cell):
         header, row = csv.reader(io.StringIO(next(csv_copies((FIXTURES / fixture).read_text()))[1]))

@@ -42,7 +42,7 @@ def check(db):
 
 
 @pytest.mark.parametrize("name", ["history-2-edited.sqlite", "history-ref-1-edited.bundle", "history-3.sqlite", "history-ref-2.bundle",
-                                  "history-4.sqlite", "history-ref-3.bundle"])
+                                  "history-4.sqlite", "history-ref-3.bundle", "history-5.sqlite"])
 def test_it_opens_whole_and_tells_nothing_again(name):
     lay_out(name, "h.db")
     before = Path("h.db").read_bytes()
@@ -53,6 +53,13 @@ def test_it_opens_whole_and_tells_nothing_again(name):
     folder = night(25, level, range(4))
     (folder / "a.csv").write_text((folder / "a.csv").read_text().replace("b0", "renamed"))
     assert [s["state"] for s in ask("nightly", folder, "--db", "h.db", "--branch", "main")["signals"]] == ["ongoing"] * 2
+
+
+def test_the_fifth_format_keeps_what_a_reader_declared():
+    lay_out("history-5-meanings.sqlite", "h.db")
+    run("history", "export", "--db", "h.db", "--format", "json", "--out", "all.json")
+    found = {(m["metric"], m["sort"], m["better"]) for m in ask("show", "all.json")["runs"][0]["measurements"]}
+    assert found == {("exact_match", "check", "higher"), ("word_perplexity", "check", "lower")}
 
 
 def test_a_signal_of_the_second_format_outlives_its_runs():

@@ -161,6 +161,7 @@ def test_one_wild_trial_in_a_suite_of_repeats_is_only_noise():
     ("Method,Job,N,Mean [ms]", "sort,Short,1,{}\nsort,Short,2,20.3"),
     ("name,real_time,time_unit,label", "sort,{},ms,heap\nsort,20.3,ms,quick")])
 def test_a_tables_settings_tell_its_rows_apart(header, rows):
+    write("regress.yaml", "benchmarks: [{metric: value, better: lower}]")
     write("base/r.csv", f"{header}\n{rows.format(10.1)}\n"), write("new/r.csv", f"{header}\n{rows.format(14.1)}\n")
     assert [verdict for verdict, *_ in verdicts("--fail-on", "regressed", code=1)] == ["regressed", "unchanged"]
 
@@ -172,7 +173,7 @@ def test_a_sweep_that_widens_keeps_its_pairs():
 
 def test_whole_numbers_that_vary_between_repeats_are_results():
     write("t.csv", "benchmark,widgets,time_ms\n" + "".join(f"sort,{n},{n / 10}\n" for n in (103, 98, 101, 99)))
-    assert [(m["metric"], m["trials"]) for m in ask("show", "t.csv")["runs"][0]["measurements"]] == [("widgets", 4), ("time_ms", 4)]
+    assert [(m["metric"], m["samples"]) for m in ask("show", "t.csv")["runs"][0]["measurements"]] == [("widgets", 4), ("time_ms", 4)]
 
 
 @pytest.mark.parametrize("title, cell", [
@@ -220,12 +221,12 @@ def test_arguments_that_come_and_go_are_not_compared_with_each_other():
 
 
 @pytest.mark.parametrize("source", [DB, ["r"]])
-def test_a_key_that_is_new_every_night_is_no_setting_but_one_that_changes_once_is(source):
+def test_neither_a_key_that_is_new_every_night_nor_one_that_changes_once_splits_a_series(source):
     for night in range(10):
         write(f"r/gh{night}/a.json", {"model_id": "m", "wheel": f"w{night}", "input_len": "8" if night < 7 else "64",
                                       "request_throughput": 9 + night / 100})
         run("history", "add", *DB, f"r/gh{night}", "--commit", f"c{night}")
-    assert sorted(series["points"] for series in ask("detect", *source)["series"]) == [3, 7]
+    assert sorted(series["points"] for series in ask("detect", *source)["series"]) == [10]
 
 
 def test_an_id_for_each_row_splits_no_repeats_and_one_that_cannot_be_seen_is_warned_of():
@@ -233,11 +234,12 @@ def test_an_id_for_each_row_splits_no_repeats_and_one_that_cannot_be_seen_is_war
     assert [series["points"] for series in ask("detect", "t.csv")["series"]] == [6]
     for night in range(6):
         write(f"r/gh{night}/a.csv", f"benchmark,value,trace\nx,9.5,t{night}\n")
-    assert "call it a `remark`" in run("detect", "r").stderr
+    assert [series["points"] for series in ask("detect", "r")["series"]] == [6]
+    assert "call it a `remark`" in run("detect", "r", "--commit", "c1").stderr
 
 
 def test_a_cell_that_is_filled_in_on_one_side_hides_no_regression():
-    write("base", "benchmark,value,why\na,10.1,\n"), write("new", "benchmark,value,why\na,14.1,new parser\n")
+    write("base", "benchmark,unit,value,why\na,s,10.1,\n"), write("new", "benchmark,unit,value,why\na,s,14.1,new parser\n")
     [row] = ask("compare", "base", "new", "--fail-on", "regressed", code=1)["comparisons"]
     assert row["note"] == "the new side has why=new parser"
 

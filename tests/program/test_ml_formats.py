@@ -93,6 +93,8 @@ def test_nvbench_state_that_stops_running_fails_the_gate():
     document = json.loads((WRITTEN / "nvbench.json").read_text())
     document["benchmarks"][1]["states"][0] |= {"is_skipped": True, "skip_reason": "Out of memory"}
     assert gate(WRITTEN / "nvbench.json", write("a.json", document), 1) == {("time", "failed")}
+    document["benchmarks"][1]["states"][0]["skip_reason"] = "Not a narrowing conversion"
+    gate(WRITTEN / "nvbench.json", write("a.json", document), 0)
 
 
 def scores(path, right, count, **settings):
@@ -146,6 +148,12 @@ def test_lm_eval_before_it_gave_directions():
     assert {m["metric"]: m["better"] for m in found["measurements"]} == {"acc": "higher", "ppl": "lower", "own": "lower"}
     assert run("show", "a.json").stdout.count("direction guessed") == 1
     assert "secret" not in json.dumps(found)
+
+
+def test_lm_eval_with_a_function_for_its_metric():
+    metrics = [{"metric": "def pass_at_k(references, predictions): ...", "higher_is_better": True}]
+    file = {"results": {"code": {"pass@1,none": 0.25}}, "n-shot": {"code": 0}, "configs": {"code": {"metric_list": metrics}}}
+    assert [(m["better"], m["better_guessed"]) for m in shown(write("a.json", file))["measurements"]] == [("higher", False)]
 
 
 def test_aiperf():
@@ -292,6 +300,8 @@ def test_torch_saved_measurements():
         ("Square: (64, 64)", "time", one["task_spec"]["description"], one["task_spec"]["env"]):
         statistics.median(one["raw_times"]) / one["number_per_run"] for one in saved})
     assert {m["trials"] for m in shown(TORCH / "measurements.json")["measurements"]} == {1}
+    assert shown(TORCH / "measurements.pickle")["measurements"] == shown(TORCH / "measurements.json")["measurements"]
+    assert "cut.pickle" in run("show", write("cut.pickle", (TORCH / "measurements.pickle").read_bytes()[:300]), code=2).stderr
 
 
 def test_show_says_what_each_field_is():

@@ -287,6 +287,17 @@ def test_a_document_with_several_tables():
     run("compare", "README.md", write("new.md", DOCUMENT.format(5.5)), *GATE, code=1)
 
 
+def test_a_percentage_that_is_nan_reads_as_nan_does():
+    table = "|op|ms|gain|\n|-|-|-|\n|add|1.5|+12%|\n|mul|2.5|{}|\n".format
+    assert shown(table("nan%"), "t.md")[0]["measurements"] == shown(table("nan"), "t.md")[0]["measurements"]
+
+
+def test_a_count_for_each_second_is_not_taken_for_a_cost():
+    for side, rate in (("base/a.csv", 132.5), ("new/a.csv", 92.5)):
+        write(side, f"kernel,Instructions executed per second (MIPS)\nmatmul,{rate}\n")
+    assert "which way is better" in run("compare", "base", "new", "--fail-on", "regressed", code=2).stderr
+
+
 def test_a_markdown_row_goes_on_from_the_one_above():
     found = shown("|Task|Metric| |Value|\n|-|-|-|-|\n|quiz|hard|↑|0.5|\n| |odd|↓|0.25|\n", "t.md")[0]["measurements"]
     assert [(m["dimensions"], m["better"], m["better_guessed"]) for m in found] == [

@@ -275,6 +275,11 @@ void conclude(ComparisonReport& report) {
     std::ranges::stable_sort(report.rows, {}, [&](const Comparison& row) {
         return std::tuple(row.verdict, row.failed_before, row.verdict == Verdict::improved ? harm(row) : -harm(row));
     });
+    for (auto& row : report.rows) {
+        if (row.obstacle == Obstacle::direction && row.verdict == Verdict::regressed && row.note.empty()) {
+            row.note = "if lower is better, which nothing says";
+        }
+    }
     const auto is_told = [](const std::string& note) { return text::contains(note, guessed_direction); };
     if (std::ranges::count(report.rows, Obstacle::direction, &Comparison::obstacle) > 0 &&
         std::ranges::none_of(report.notes, is_told)) {

@@ -68,8 +68,8 @@ private:
         }
         const auto first = episode.kind == Kind::drift ? end : onset;
         const auto last = std::min(end + runs_after, RunIndex(timeline_.runs().size()) - 1);
-        return analysis::crossing_of(results_.successions().newest(episode.key), start, first, last, results_.of_series(),
-                                     {timeline_}, {.better = direction_of(episode)});
+        return analysis::crossing_of(results_.successions().newest(episode.key), start, first, last,
+                                     results_.of_series(), {timeline_}, {.better = direction_of(episode)});
     }
 
     Timeline timeline_;

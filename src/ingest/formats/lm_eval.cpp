@@ -65,8 +65,10 @@ std::optional<Better> registered_direction(std::string_view metric) {
 
 std::optional<Better> direction_of(const Json& file, const std::string& task, const std::string& metric) {
     auto said = file["higher_is_better"][task][metric].text();
-    for (const auto& entry : file["configs"][task]["metric_list"].items()) {
-        if (said.empty() && entry["metric"].text() == metric) {
+    const auto entries = file["configs"][task]["metric_list"].items();
+    for (const auto& entry : entries) {
+        // A task's only metric may be a function, which names its scores itself, as `pass_at_k` does.
+        if (said.empty() && (entry["metric"].text() == metric || entries.size() == 1)) {
             said = entry["higher_is_better"].text();
         }
     }

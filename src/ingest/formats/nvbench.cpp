@@ -21,9 +21,8 @@ void States::add(Subject benchmark, const State& state) {
     }
     add_details(benchmark, state.details, run_.info);
     const auto time = figure_of(benchmark, "time", {"s"}, meanings::duration);
-    // nvbench skips a state that threw, and benchmarks skip one that ran out of memory. Either must fail a gate.
-    if (state.is_skipped) {
-        run_.measurements.push_back(unmeasured(time, Status::failed));
+    if (state.skip) {
+        run_.measurements.push_back(unmeasured(time, *state.skip));
         return;
     }
     if (!state.time && !state.batch_time) {
@@ -72,6 +71,16 @@ Labels named_values(const Json& list) {
     return values;
 }
 
+/// nvbench gives the first reason for a state that threw. A benchmark gives the second for one that did not fit.
+std::optional<Status> skip_of(const Json& state) {
+    if (state["is_skipped"].text() != "true") {
+        return std::nullopt;
+    }
+    const auto reason = text::lower(state["skip_reason"].text());
+    return reason.starts_with("unexpected error") || text::contains(reason, "out of memory") ? Status::failed
+                                                                                             : Status::skipped;
+}
+
 nvbench::State read_state(const Json& state, const std::string& device, Declarations& declared) {
     if (state["summaries"].is_object()) {
         throw input_error("is nvbench's JSON from before its version 1.0", "Build with a newer nvbench.");
@@ -93,7 +102,7 @@ nvbench::State read_state(const Json& state, const std::string& device, Declarat
     const auto time = measure + (is_cpu_only ? "time/cpu/" : "time/gpu/");
     nvbench::State read{.device = device,
                         .axes = named_values(state["axis_values"]),
-                        .is_skipped = state["is_skipped"].text() == "true",
+                        .skip = skip_of(state),
                         .time = take(time + "mean", Role::result, "a duration"),
                         .noise = take(time + "stdev/relative", Role::remark, "weighs the time"),
                         .samples = take(measure + "sample_size", Role::remark, "weighs the time"),
@@ -119,7 +128,7 @@ std::vector<Run> read(const Input& input) {
     const auto executable = split_path(input.json["meta"]["argv"].first().text()).file;
     nvbench::States states;
     Declarations declared;
-    declared.add("is_skipped", Role::status, "a failure, since a state that threw is written alike");
+    declared.add("is_skipped", Role::status, "a failure if the state threw or ran out of memory");
     Occurrences occurrences;
     for (const auto& benchmark : input.json["benchmarks"].items()) {
         const auto subject = occurrences.next({benchmark["name"].text(), {}, {}, {}, {{"executable", executable}}});

@@ -9,8 +9,8 @@ namespace regress::ingest::nvbench {
 struct State {
     std::string device; ///< its model
     Labels axes;
-    Labels details; ///< words in columns that are no axes
-    bool is_skipped = false;
+    Labels details;              ///< words in columns that are no axes
+    std::optional<Status> skip;  ///< nvbench writes a state that threw as skipped, too
     std::optional<double> time;  ///< the mean cold GPU time, or the CPU time of a benchmark that uses no GPU
     std::optional<double> noise; ///< the standard deviation of a sample, as a share of the time
     std::optional<double> samples;

@@ -142,7 +142,7 @@ nvbench::State read_state(const Grid& grid, const Grid::Row& row, std::span<cons
     const auto after_time = place_of(time) + 1;
     const bool has_noise = after_time < cells.size() && columns[after_time] == Column::noise;
     return {.device = Grid::unescape(cells[*grid.column({"devicename"})]),
-            .is_skipped = !is_titled(cells[*grid.column({"skipped"})], {"no"}),
+            .skip = is_titled(cells[*grid.column({"skipped"})], {"no"}) ? std::nullopt : std::optional(Status::failed),
             .time = figure(time),
             .noise = has_noise ? figure_in(after_time) : std::nullopt,
             .samples = figure(Column::samples),

@@ -92,6 +92,10 @@ std::string bare_figure(const std::string& cell) {
     for (const std::string_view mark : {"*", "\u2020", "\u2021", "\u2191", "\u2193"}) {
         figure = text::trim(figure.substr(0, figure.size() - (figure.ends_with(mark) ? mark.size() : 0)));
     }
+    // A program that prints a percentage does so for `nan` too.
+    if (figure.ends_with('%') && figure.size() > 1 && Grid::is_blank(figure.substr(0, figure.size() - 1))) {
+        return std::string(figure.substr(0, figure.size() - 1));
+    }
     // `4x` may name a model.
     for (const std::string_view times : {"x", "\u00d7"}) {
         figure.remove_suffix(figure.ends_with(times) && text::contains(figure, ".") ? times.size() : 0);
