@@ -59,11 +59,11 @@ void weigh_pairing(ComparisonReport& report, const Mismatches& mismatches, const
         if (own == mismatches.end()) {
             continue;
         }
-        const auto& [note, obstacle] = own->second;
-        // If even the nearest in value has regressed, the choice hid nothing.
-        const bool is_in_doubt = obstacle == Obstacle::namesake
-                                     ? row.verdict != Verdict::regressed
-                                     : obstacle == Obstacle::arguments && !settings.policy(*row.key).repeats;
+        const auto& [note, obstacle, excuses_a_regression] = own->second;
+        const bool is_settled =
+            obstacle == Obstacle::none || (obstacle == Obstacle::arguments && settings.policy(*row.key).repeats);
+        // If the result has regressed all the same, the doubt hid nothing.
+        const bool is_in_doubt = !is_settled && (excuses_a_regression || row.verdict != Verdict::regressed);
         if (is_in_doubt && row.base && row.next && row.verdict != Verdict::failed) {
             analysis::leave_unjudged(row, note, obstacle);
         } else {

@@ -23,6 +23,15 @@ Side load_whole(const fs::path& path, const config::Settings& settings) {
     return side_of(path, ingest::load_files(path, reading), reading);
 }
 
+void take_direction(Measurement& result, const config::Settings& settings) {
+    const auto policy = settings.policy(*result.key);
+    if (!policy.better_guessed && result.key->meaning.better != policy.better) {
+        auto key = *result.key;
+        key.meaning.better = policy.better;
+        result.key = intern(std::move(key));
+    }
+}
+
 } // namespace
 
 void warn_if_filtered_away(const config::Settings& settings, bool is_empty) {
@@ -47,6 +56,7 @@ std::vector<Run> show(std::span<const fs::path> paths, const ingest::Options& re
             std::erase_if(one.measurements, [&](const Measurement& measurement) {
                 return !settings.filters.empty() && settings.policy(*measurement.key).ignore;
             });
+            std::ranges::for_each(one.measurements, [&](Measurement& result) { take_direction(result, settings); });
             runs.push_back(std::move(one));
         }
     }

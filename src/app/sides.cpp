@@ -4,6 +4,7 @@
 #include "ingest/runs.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace regress::app {
 namespace {
@@ -15,11 +16,22 @@ std::string pattern_of(const fs::path& file) {
     return name;
 }
 
-/// Whether a setting's name says that it sets how much work is done. Any other may number the build, or name the very
-/// change under test.
+/// Whether a setting's name says that it sets how much work is done.
 bool sets_the_work(std::string_view name) {
     return text::has_any(text::tokens(name), {"n", "batch", "batchsize", "bs", "size", "len", "length", "seqlen",
-                                              "prompts", "tokens", "rows", "elements", "width", "height"});
+                                              "prompts", "tokens", "questions", "rows", "elements", "width", "height"});
+}
+
+/// Any count may set the amount of work, whatever it is called. 0 and 1 are a switch.
+bool is_another_count(const Difference& difference) {
+    // So little more or less work hides no more than `unchanged` allows. It is how the numbers of builds differ.
+    constexpr double slight = 1.05;
+    const auto before = parse_number(difference.before);
+    const auto after = parse_number(difference.after);
+    if (!before || !after || *before != std::floor(*before) || *after != std::floor(*after)) {
+        return false;
+    }
+    return std::max(*before, *after) > std::max(1.0, slight * std::min(*before, *after));
 }
 
 } // namespace
@@ -29,17 +41,23 @@ Mismatches match_series(std::span<const Lifetime> known, Run& side) {
     for (const auto& succession : continue_series(known, side.measurements)) {
         std::vector<std::string> fields;
         bool is_resized = false;
-        for (const auto& [name, before, after] : succession.differences) {
+        bool may_be_resized = false;
+        for (const auto& difference : succession.differences) {
+            const auto& [name, before, after] = difference;
             fields.push_back(after.empty() ? "no " + name : name + "=" + after);
             is_resized |=
                 sets_the_work(name) && !before.empty() && !after.empty() && parse_number(before) != parse_number(after);
+            may_be_resized |= succession.why == Why::setting && is_another_count(difference);
         }
+        const auto listed = text::shorten(text::join(fields, ", "), 100);
         if (succession.is_by_value) {
-            mismatches[succession.from] = {"several results could be this one, and the nearest in value is shown",
-                                           Obstacle::namesake};
+            mismatches[succession.from] = {"several results could be this one, and the nearest in value is shown" +
+                                               (fields.empty() ? "" : ": " + listed),
+                                           Obstacle::namesake, is_resized};
         } else if (!fields.empty()) {
-            mismatches[succession.from] = {"the new side has " + text::shorten(text::join(fields, ", "), 100),
-                                           is_resized ? Obstacle::arguments : Obstacle::none};
+            mismatches[succession.from] = {"the new side has " + listed,
+                                           is_resized || may_be_resized ? Obstacle::arguments : Obstacle::none,
+                                           is_resized};
         }
     }
     merge_repeats(side.measurements);

@@ -27,11 +27,12 @@ void fail_unread_files(Side& next, std::span<const Side> bases);
 struct Mismatch {
     std::string note;
     Obstacle obstacle = Obstacle::none;
+    bool excuses_a_regression = false; ///< else the obstacle only keeps a gate from passing
 };
 using Mismatches = std::map<Key, Mismatch>;
 
 /// Gives a side's results the keys of the known series that they continue. Tells of each that differs in more than its
-/// place or spelling.
+/// spelling.
 Mismatches match_series(std::span<const Lifetime> known, Run& side);
 
 } // namespace regress::app

@@ -25,8 +25,11 @@ std::string in_quotes(const std::string& name) {
 std::string rules_text(std::span<const Key> chosen, std::span<const Key> others, std::string_view setting) {
     constexpr std::size_t most_named = 8;
     std::map<std::string, std::set<std::string>> by_metric;
+    std::set<std::pair<std::string_view, std::string_view>> shared_names;
+    std::ranges::for_each(others, [&](Key key) { shared_names.emplace(key->benchmark, key->metric); });
     for (const auto* key : chosen) {
-        by_metric[key->metric].insert(in_quotes(key->benchmark));
+        const bool is_shared = shared_names.contains({key->benchmark, key->metric});
+        by_metric[key->metric].insert(in_quotes(is_shared ? label(*key) : key->benchmark));
     }
     std::string lines = "benchmarks:";
     for (const auto& entry : by_metric) {

@@ -58,7 +58,7 @@ Mapping read_mapping(const Yaml& node) {
         throw node.error("needs `value` or `iterations`");
     }
     Mapping mapping{node["files"] ? node["files"].text() : "*",
-                    pointer(node["results"]),
+                    pointer(node["results"]) == "/" ? "" : pointer(node["results"]),
                     node["benchmark"].text(),
                     node["metric"].text(),
                     pointer(node["value"]),

@@ -81,7 +81,7 @@ bool counts_work(const Title& title) {
 }
 
 bool is_load(const Title& title) {
-    return has_any(title.words, {"cpu", "gpu", "mem", "memory"}) &&
+    return has_any(title.words, {"cpu", "gpu", "mem", "memory"}) && !has_any(title.words, {"speedup", "hit"}) &&
            (title.unit.name == "%" || has_any(title.words, {"percent", "percentage", "util", "utilization"}));
 }
 
@@ -120,7 +120,7 @@ Sort sort_of(const Title& title) {
     }
     // Tables and custom records often give no unit.
     const bool is_timed =
-        has_any(words, {"time", "latency", "duration", "elapsed", "runtime", "throughput", "qps", "rps", "fps"});
+        has_any(words, {"time", "latency", "duration", "elapsed", "runtime", "throughput", "qps", "rps", "tps", "fps"});
     return is_timed && unit != "%" ? sort_of_speed(title) : Sort::other;
 }
 
@@ -135,6 +135,10 @@ Range range_of(const Title& title, Sort sort) {
     const auto& words = title.words;
     if (is_about(title, {"overrun", "delta", "diff", "difference", "offset", "slack", "skew", "drift", "change",
                          "margin", "growth", "overhead", "saved"})) {
+        return Range::any;
+    }
+    // As a percentage, a ratio is a change.
+    if (sort == Sort::ratio && title.unit.name == "%") {
         return Range::any;
     }
     if (is_of_speed(sort)) {
@@ -224,11 +228,11 @@ std::optional<Better> direction_of(const Title& title) {
     }
     const auto words = telling_words(title);
     const auto last = words.empty() ? std::string() : words.back();
-    const bool lower = unit.name.ends_with("/op") ||
-                       has_any(words, {"time",     "latency", "duration",   "elapsed", "runtime", "memory", "loss",
-                                       "error",    "errors",  "perplexity", "ppl",     "wer",     "cer",    "mse",
-                                       "rmse",     "mae",     "fid",        "energy",  "cost",    "alloc",  "faults",
-                                       "failures", "retries", "janky",      "dropped"});
+    const Choices costs{"time",     "latency", "duration",   "elapsed", "runtime", "memory", "loss",
+                        "error",    "errors",  "perplexity", "ppl",     "wer",     "cer",    "mse",
+                        "rmse",     "mae",     "fid",        "energy",  "cost",    "alloc",  "faults",
+                        "failures", "retries", "janky",      "dropped"};
+    const bool lower = unit.name.ends_with("/op") || has_any(words, costs);
     if (!unit.better_guessed) {
         return !lower && is_one_of(last, {"solved", "correct"}) ? Better::higher : Better::lower;
     }
@@ -240,7 +244,12 @@ std::optional<Better> direction_of(const Title& title) {
                          "throughput", "qps", "rps", "fps",      "speedup", "reward", "solved", "correct"}) ||
         (words.size() == 1 && (last == "precision" || (last == "map" && is_metric))) ||
         (last == "f1" && (is_metric || title.words.size() > 1));
-    if (higher == lower) {
+    // `memory` does not make a cost of `memory bandwidth`, nor of `hit rate (global memory)`.
+    const bool ends_in_cost = is_one_of(last, costs) && !title.text.ends_with(')');
+    const bool is_contested =
+        lower && !ends_in_cost &&
+        has_any(words, {"hit", "hits", "bandwidth", "throughput", "efficiency", "accuracy", "speedup", "score"});
+    if (higher == lower || is_contested) {
         return std::nullopt;
     }
     return higher ? Better::higher : Better::lower;

@@ -44,7 +44,7 @@ std::string entry_text(std::string_view name, const std::string& value) {
 template <typename Test>
 std::string label_showing(const SeriesKey& key, Test shows) {
     std::string text = key.benchmark;
-    if (key.metric != "time" && key.metric != "value") {
+    if (key.metric != "time" && key.metric != "value" && key.metric != key.benchmark) {
         text.append(" ").append(key.metric);
     }
     std::vector<std::string> shown;

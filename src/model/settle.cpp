@@ -2,6 +2,7 @@
 
 #include "model/condense.h"
 #include "model/runs.h"
+#include "model/turnovers.h"
 
 #include <algorithm>
 #include <set>
@@ -9,10 +10,6 @@
 
 namespace regress {
 namespace {
-
-// Jobs that each add a run take turns, so a twin may begin some runs after its series stopped. This is more jobs than
-// share one benchmark and machine, and keeps the cost of a family that is always changing in bounds.
-constexpr std::size_t most_stops = 64;
 
 // hyperfine's reader gives it to a command whose runs all exited with one error.
 constexpr const char* exit_code = "scope:exit_code";
@@ -107,38 +104,6 @@ std::map<std::string, std::vector<const Lifetime*>> families_in(std::span<const 
     return families;
 }
 
-/// Calls `visit` for each run in which some keys of a family begin. It gives the successions that it accepts.
-template <typename Visit>
-void for_each_turnover(std::vector<const Lifetime*> family, Visit visit) {
-    std::ranges::stable_sort(family, {}, &Lifetime::first);
-    Turnover turnover;
-    for (auto next = family.begin(); next != family.end();) {
-        const auto run = (*next)->first;
-        const auto end = std::ranges::upper_bound(family, run, {}, &Lifetime::first);
-        auto& alive = turnover.going_on;
-        alive.insert(alive.end(), turnover.begun.begin(), turnover.begun.end());
-        const auto ended =
-            std::ranges::stable_partition(alive, [&](const Lifetime* life) { return life->last >= run; });
-        auto& stopped = turnover.stopped;
-        stopped.insert(stopped.end(), ended.begin(), ended.end());
-        alive.erase(ended.begin(), ended.end());
-        turnover.begun.assign(next, end);
-        next = end;
-
-        std::set<RunIndex, std::greater<>> stops;
-        std::ranges::for_each(stopped, [&](const Lifetime* life) { stops.insert(life->last); });
-        if (stops.size() > most_stops) {
-            const auto too_old = *std::next(stops.begin(), most_stops);
-            std::erase_if(stopped, [&](const Lifetime* life) { return life->last <= too_old; });
-        }
-        std::unordered_set<Key> continued;
-        for (const auto& succession : visit(turnover)) {
-            continued.insert(succession.from);
-        }
-        std::erase_if(stopped, [&](const Lifetime* life) { return continued.contains(life->key); });
-    }
-}
-
 /// Whether a history, which has nobody to ask, should leave two keys apart.
 bool is_in_doubt(const Succession& succession, const Lifetime& from, const Lifetime& to,
                  std::span<const RunInfo> runs) {
@@ -156,7 +121,7 @@ void drop_restless_fields(std::span<Succession> chain, const std::unordered_map<
     std::vector<std::set<std::string>> restless(chain.size());
     for (std::size_t i = 1; i < chain.size(); ++i) {
         const auto& between = *lives.at(chain[i].from);
-        if (between.first != between.last || chain[i].why != Why::setting) {
+        if (between.first != between.last || chain[i].why == Why::version) {
             continue;
         }
         for (const auto& difference : chain[i].differences) {
@@ -169,6 +134,88 @@ void drop_restless_fields(std::span<Succession> chain, const std::unordered_map<
     for (std::size_t i = 0; i < chain.size(); ++i) {
         std::erase_if(chain[i].differences, [&](const Difference& one) { return restless[i].contains(one.name); });
     }
+}
+
+/// The series that a family's keys make up.
+class Chains {
+public:
+    explicit Chains(std::span<const Lifetime* const> family) {
+        std::ranges::for_each(family, [&](const Lifetime* life) { lives_[life->key] = life; });
+    }
+
+    /// False if that would give a series two results in one run, or join two series that each have a past.
+    bool extend(const Succession& succession) {
+        const auto [place, is_new] = places_.try_emplace(succession.from, chains_.size());
+        if (is_new) {
+            chains_.push_back({.newest = lives_.at(succession.from), .members = {lives_.at(succession.from)}});
+        }
+        const auto number = place->second;
+        auto& chain = chains_[number];
+        if (const auto known = places_.find(succession.to); known == places_.end()) {
+            const auto* next = lives_.at(succession.to);
+            if (overlaps(chain, *next)) {
+                return false;
+            }
+            places_.emplace(succession.to, number);
+            chain.members.push_back(next);
+            chain.newest = next->last > chain.newest->last ? next : chain.newest;
+        } else if (known->second != number) {
+            return false;
+        }
+        chain.successions.push_back(succession);
+        return true;
+    }
+
+    void add_to(Successions& found) {
+        for (auto& chain : chains_) {
+            drop_restless_fields(chain.successions, lives_);
+            for (const auto* member : chain.members) {
+                if (member != chain.newest) {
+                    found.newer[member->key] = chain.newest->key;
+                }
+            }
+            found.of_series[chain.newest->key] = std::move(chain.successions);
+        }
+    }
+
+private:
+    struct Chain {
+        const Lifetime* newest = nullptr;
+        std::vector<const Lifetime*> members;
+        std::vector<Succession> successions;
+    };
+
+    static bool overlaps(const Chain& chain, const Lifetime& next) {
+        return next.first <= chain.newest->last && std::ranges::any_of(chain.members, [&](const Lifetime* member) {
+                   return std::ranges::any_of(
+                       next.runs, [&](RunIndex run) { return std::ranges::binary_search(member->runs, run); });
+               });
+    }
+
+    std::unordered_map<Key, const Lifetime*> lives_;
+    std::unordered_map<Key, std::size_t> places_;
+    std::vector<Chain> chains_;
+};
+
+void add_successions(std::span<const Lifetime* const> family, std::span<const RunInfo> runs, Successions& found) {
+    Chains chains(family);
+    std::unordered_map<Key, const Lifetime*> stints; // each key's latest so far
+    for_each_turnover(family, [&](const Turnover& turnover) {
+        std::vector<Succession> accepted;
+        const auto successions = match_twins(turnover);
+        if (successions.empty()) {
+            return accepted;
+        }
+        std::ranges::for_each(turnover.stopped, [&](const Lifetime* stint) { stints[stint->key] = stint; });
+        std::ranges::for_each(turnover.begun, [&](const Lifetime* stint) { stints[stint->key] = stint; });
+        for (const auto& one : successions) {
+            if (!is_in_doubt(one, *stints.at(one.from), *stints.at(one.to), runs) && chains.extend(one)) {
+                accepted.push_back(one);
+            }
+        }
+        return accepted;
+    });
+    chains.add_to(found);
 }
 
 /// The lifetimes of those keys that may belong with another.
@@ -210,31 +257,12 @@ Successions find_successions(std::vector<Lifetime> lifetimes, std::span<const Ru
     Successions found;
     join_aliases(lifetimes, found);
     std::ranges::sort(lifetimes, key_less, &Lifetime::key);
-    std::unordered_map<Key, const Lifetime*> lives;
-    std::ranges::for_each(lifetimes, [&](const Lifetime& life) { lives[life.key] = &life; });
-
-    const auto extend_chains = [&](const Turnover& turnover) {
-        auto successions = match_twins(turnover);
-        std::erase_if(successions, [&](const Succession& one) {
-            return is_in_doubt(one, *lives.at(one.from), *lives.at(one.to), runs);
-        });
-        for (const auto& succession : successions) {
-            auto& chain = found.of_series[succession.to];
-            if (auto earlier = found.of_series.extract(succession.from)) {
-                chain = std::move(earlier.mapped());
-            }
-            chain.push_back(succession);
-        }
-        return successions;
-    };
-    for (const auto& [name, family] : families_in(lifetimes)) {
-        for_each_turnover(family, extend_chains);
+    for (auto& life : lifetimes) {
+        std::ranges::sort(life.runs);
+        life.runs.erase(std::ranges::unique(life.runs).begin(), life.runs.end());
     }
-    for (auto& [key, chain] : found.of_series) {
-        drop_restless_fields(chain, lives);
-        for (const auto& succession : chain) {
-            found.newer[succession.from] = key;
-        }
+    for (const auto& [name, family] : families_in(lifetimes)) {
+        add_successions(family, runs, found);
     }
     // An alias leads to a key that may itself have been continued.
     for (auto& [from, to] : found.newer) {
@@ -255,7 +283,15 @@ Result settled(Result result, const Successions& successions) {
 }
 
 History settle_identity(History history) {
-    history.successions = find_successions(related_among(lifetimes_in(history)), history.runs);
+    auto related = related_among(lifetimes_in(history));
+    // Both are in the order of the series.
+    auto own = history.series.begin();
+    for (auto& life : related) {
+        own = std::ranges::find(own, history.series.end(), life.key, &Series::key);
+        life.runs.reserve(own->points.size());
+        std::ranges::transform(own->points, std::back_inserter(life.runs), &Point::run);
+    }
+    history.successions = find_successions(std::move(related), history.runs);
     if (history.successions.newer.empty()) {
         return history;
     }

@@ -26,6 +26,7 @@ void settle_identity(Run& run, const Successions& successions);
 /// it pairs rivals by value even where their settings differ, so the caller must heed `is_by_value`.
 std::vector<Succession> continue_series(std::span<const Lifetime> known, std::span<Measurement> results);
 
+/// These do not list their runs.
 [[nodiscard]] std::vector<Lifetime> lifetimes_in(const History& history);
 [[nodiscard]] std::vector<Lifetime> lifetimes_in(std::span<const Measurement> results);
 

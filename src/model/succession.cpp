@@ -11,7 +11,7 @@ namespace {
 Difference as_fact(Difference difference, const SeriesKey& key) {
     if (difference.name == "version") {
         difference.name = "version of " + key.benchmark;
-    } else if (difference.name != "os") {
+    } else if (difference.name != "os" && difference.name != "gpu") {
         difference.name.insert(0, setting_prefix);
     }
     for (auto* side : {&difference.before, &difference.after}) {
@@ -55,6 +55,7 @@ KeyChanges Successions::between(Key key, RunIndex start, RunIndex end) const {
             }
         }
     }
+    std::erase_if(changes.differences, [](const Difference& fact) { return fact.before == fact.after; });
     return changes;
 }
 

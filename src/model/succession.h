@@ -16,10 +16,10 @@ enum class Why {
     respelled, ///< the same values in other words, or a harness that says more or less
     moved,     ///< to another file or program
     setting,
-    version ///< of its system or source
+    version ///< of its system, card or source
 };
 
-/// In a signal's environment, this starts the name of a setting that changed with it.
+/// In a signal's environment, this starts the name of a setting or a place that changed with it.
 constexpr std::string_view setting_prefix = "setting ";
 
 struct Succession {
@@ -27,7 +27,7 @@ struct Succession {
     Key to = nullptr;
     RunIndex run; ///< the first of `to`
     Why why = Why::respelled;
-    std::vector<Difference> differences; ///< in settings and versions; a side that lacks the field is empty
+    std::vector<Difference> differences; ///< in settings, places and versions; a side that lacks the field is empty
     bool is_by_value = false;            ///< it had rivals, and was only the nearest in value
 };
 

@@ -46,6 +46,9 @@ std::string plain_value(const std::string& written) {
 }
 
 Trait trait_of(std::string_view name, bool is_scope) {
+    if (name == "gpu") {
+        return Trait::version;
+    }
     if (!is_scope) {
         return name == "os" || name == "version" ? Trait::version : Trait::setting;
     }
@@ -134,7 +137,8 @@ std::vector<Difference> differences_of(const Match& match) {
     std::map<std::string, Difference> all;
     for (const auto& [twin, side] : {std::pair{match.from, &Difference::before}, {match.to, &Difference::after}}) {
         for (const auto& [name, entry] : twin->fields) {
-            if (entry.trait == Trait::setting || entry.trait == Trait::version) {
+            // A place that only one side knows is no move.
+            if (entry.trait != Trait::detail && (entry.trait != Trait::place || match.changed.contains(name))) {
                 all.try_emplace(name, Difference{name}).first->second.*side = entry.written;
             }
         }
@@ -294,6 +298,7 @@ Twins addresses_of(std::span<const Twin> twins) {
 void Lifetime::add(const Point& point) {
     first = std::min(first, point.run);
     last = std::max(last, point.run);
+    runs.push_back(point.run);
     if (point.status != Status::ok) {
         return;
     }
@@ -308,6 +313,7 @@ void Lifetime::add(const Point& point) {
 void Lifetime::add(const Lifetime& other) {
     first = std::min(first, other.first);
     last = std::max(last, other.last);
+    runs.insert(runs.end(), other.runs.begin(), other.runs.end());
     for (const auto& point : {other.oldest, other.newest}) {
         if (point) {
             add(*point);

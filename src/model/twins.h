@@ -8,13 +8,14 @@
 /// their other fields. The nearest are paired first.
 namespace regress {
 
-/// When a key has results.
+/// When a key has results, in all or in one stint.
 struct Lifetime {
     Key key = nullptr;
     RunIndex first;
     RunIndex last;
     std::optional<Point> oldest; ///< of its results that have a value
     std::optional<Point> newest;
+    std::vector<RunIndex> runs; ///< in the order in which they were added
 
     /// Takes in a result, in any order of runs.
     void add(const Point& point);

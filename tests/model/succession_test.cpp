@@ -4,6 +4,9 @@
 
 #include <doctest/doctest.h>
 
+#include <bit>
+#include <utility>
+
 using namespace regress;
 
 namespace {
@@ -43,7 +46,50 @@ TEST_CASE("a series goes on across a version, unless the two run side by side") 
     CHECK(upgrade.has_new_version);
     CHECK(upgrade.differences == std::vector<Difference>{{"os", "Android 10", "Android 11"}});
     CHECK_FALSE(joined.successions.between(twelve, RunIndex(0), RunIndex(1)).has_new_version);
-    CHECK(history_with({{ten}, {eleven}, {ten}}).series.size() == 2);
+    CHECK(history_with({{ten}, {ten, eleven}, {eleven}}).series.size() == 2);
+}
+
+TEST_CASE("a change that is taken back leaves one series, unless the two keep taking turns") {
+    const auto* half = net({{"dtype", "fp16"}});
+    const auto* full = net({{"dtype", "fp32"}});
+    const auto back = history_with({{half}, {full}, {full}, {half}});
+    REQUIRE(back.series.size() == 1);
+    CHECK(back.series[0].key == half);
+    CHECK(back.successions.between(half, RunIndex(0), RunIndex(1)).differences ==
+          std::vector<Difference>{{"setting dtype", "fp16", "fp32"}});
+    CHECK(back.successions.between(half, RunIndex(2), RunIndex(3)).differences ==
+          std::vector<Difference>{{"setting dtype", "fp32", "fp16"}});
+    CHECK(changes_in(back, half).empty());
+    const auto staged = history_with({{half}, {full}, {half}, {half}, {full}, {full}});
+    REQUIRE(staged.series.size() == 1);
+    CHECK(staged.series[0].key == full);
+    CHECK(history_with({{half}, {full}, {half}, {full}, {half}, {full}}).series.size() == 2);
+    CHECK(history_with({{half}, {full}, {half, full}}).series.size() == 2);
+}
+
+TEST_CASE("whichever keys run when, no result is lost and each run has one for a series") {
+    const std::array keys{net({{"dtype", "a"}}), net({{"dtype", "b"}}), net({{"dtype", "c"}})};
+    constexpr unsigned night_count = 5;
+    for (unsigned pattern = 0; pattern < 1U << (keys.size() * night_count); pattern += 3) {
+        std::vector<std::vector<Key>> nights(night_count);
+        for (unsigned bit = 0; bit < keys.size() * night_count; ++bit) {
+            if ((pattern >> bit & 1U) != 0) {
+                nights[bit / keys.size()].push_back(keys.at(bit % keys.size()));
+            }
+        }
+        std::size_t points = 0;
+        for (const auto& series : history_with(nights).series) {
+            points += series.points.size();
+        }
+        REQUIRE(std::cmp_equal(points, std::popcount(pattern)));
+    }
+}
+
+TEST_CASE("a move is named") {
+    const auto* before = net({{"scope:module", "csv.py"}});
+    const auto* after = net({{"scope:module", "xml.py"}});
+    CHECK(changes_in(history_with({{before}, {after}}), after) ==
+          std::vector<Difference>{{"setting module", "csv.py", "xml.py"}});
 }
 
 TEST_CASE("another machine is another series") {

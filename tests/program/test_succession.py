@@ -84,3 +84,23 @@ def test_a_budget_applies_whether_or_not_a_namesake_ran(modules):
     write("regress.yaml", {"benchmarks": [{"match": "test_load (a.py)", "budget": 1}]})
     rows = ask("compare", "base", "new", "--fail-on", "regressed", code=1)["comparisons"]
     assert [row["verdict"] for row in rows].count("regressed") == 1
+
+
+def test_a_setting_that_is_taken_back_recovers_its_signal():
+    rng = random.Random(2)
+    for night in range(26):
+        is_changed = 14 <= night < 19
+        folder = record(f"r/gh{night}", (20 if is_changed else 10) * rng.gauss(1, 0.004), dtype="fp32" if is_changed else "fp16")
+        run("nightly", folder, *DB, "--commit", f"c{night}", "--time", night + 1)
+    assert [(signal["kind"], signal["state"]) for signal in ask("triage", *DB)["signals"]] == [("step", "recovered")]
+    assert lengths(*DB) == lengths("r") == [26]
+
+
+def test_one_early_night_under_the_new_name_hides_no_step():
+    [signal] = nights(lambda night: {"layout": "tiles" if night == 8 or night >= 16 else "rows"})[-1]
+    assert (signal["kind"], signal["start"], signal["end"]) == ("step", "c15", "c16")
+
+
+@pytest.mark.parametrize("latency, code", [(2.5, 2), (10.5, 2), (40.5, 1)])
+def test_another_count_lets_no_gate_pass_whatever_it_is_called(latency, code):
+    run("compare", record("base", 10.5, experts=64), record("new", latency, experts=16), "--fail-on", "regressed", code=code)

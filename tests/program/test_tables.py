@@ -298,6 +298,29 @@ def test_a_count_for_each_second_is_not_taken_for_a_cost():
     assert "which way is better" in run("compare", "base", "new", "--fail-on", "regressed", code=2).stderr
 
 
+@pytest.mark.parametrize("title", ["L1 hit rate (global memory)", "Memory bandwidth"])
+def test_a_word_for_a_cost_does_not_outweigh_one_for_a_gain(title):
+    write("base/a.csv", f"kernel,{title}\nmatmul,80.5\n"), write("new/a.csv", f"kernel,{title}\nmatmul,40.5\n")
+    assert "which way is better" in run("compare", "base", "new", "--fail-on", "regressed", code=2).stderr
+
+
+def test_a_speedup_in_percent_may_be_negative():
+    table = "|op|gpu/cpu speedup|\n|-|-|\n|add|{}%|\n".format
+    [row] = ask("compare", write("a.md", table("+58")), write("b.md", table("-40")), "--fail-on", "regressed", code=1)["comparisons"]
+    assert (row["verdict"], row["base"], row["new"]) == ("regressed", pytest.approx(58), pytest.approx(-40))
+
+
+def test_the_lines_for_one_table_do_not_reach_another_and_show_obeys_them():
+    document = "# Speed\n\n|engine|half|\n|-|-|\n|one|{}|\n\n# Room\n\n|engine|half|\n|-|-|\n|one|{}|\n".format
+    gate = ["compare", write("a.md", document(80.5, 700.5)), write("b.md", document(50.5, 700.5)), "--fail-on", "regressed"]
+    lines = run(*gate, code=2).stderr
+    write("regress.yaml", lines[lines.index("  benchmarks:"):].replace("lower  # or ", ""))
+    run(*gate, code=1)
+    assert [m["better_guessed"] for m in ask("show", "a.md")["runs"][0]["measurements"]] == [False, True]
+    write("b.md", document(80.5, 990.5))
+    run(*gate, code=2)
+
+
 def test_a_markdown_row_goes_on_from_the_one_above():
     found = shown("|Task|Metric| |Value|\n|-|-|-|-|\n|quiz|hard|↑|0.5|\n| |odd|↓|0.25|\n", "t.md")[0]["measurements"]
     assert [(m["dimensions"], m["better"], m["better_guessed"]) for m in found] == [

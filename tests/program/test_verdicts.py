@@ -71,12 +71,13 @@ def test_a_pair_that_rests_on_its_value_passes_no_gate():
     assert rows(*GATE, code=1)[0]["verdict"] == "regressed"
 
 
-@pytest.mark.parametrize("setting, verdict", [("input_len", "inconclusive"), ("wheel", "improved")])
-def test_less_work_is_no_improvement(setting, verdict):
-    for side, value in (("base", 2048), ("new", 1024)):
-        write(side, {"model_id": "m", setting: str(value), "request_throughput": 4001.5 / value})
+@pytest.mark.parametrize("setting, count, verdict", [
+    ("input_len", 1024, "inconclusive"), ("experts", 1024, "inconclusive"), ("wheel", 2051, "improved")])
+def test_less_work_is_no_improvement(setting, count, verdict):
+    for side, value, rate in (("base", 2048, 1.95), ("new", count, 3.91)):
+        write(side, {"model_id": "m", setting: str(value), "request_throughput": rate})
     [row] = rows(*GATE, code=2 if verdict == "inconclusive" else 0)
-    assert (row["verdict"], row["note"]) == (verdict, f"the new side has {setting}=1024")
+    assert (row["verdict"], row["note"]) == (verdict, f"the new side has {setting}={count}")
     write("regress.yaml", {"benchmarks": [{"match": "*", "repeats": True}]})
     assert rows(*GATE)[0]["verdict"] == "improved"
 

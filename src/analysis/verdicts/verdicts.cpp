@@ -285,9 +285,11 @@ void conclude(ComparisonReport& report) {
         std::ranges::none_of(report.notes, is_told)) {
         report.notes.emplace_back(guessed_direction);
     }
+    // Of pairs that were made by value, only the regressions are judged, which would bias the mean.
+    const bool is_biased = std::ranges::count(report.rows, Obstacle::namesake, &Comparison::obstacle) > 0;
     std::vector<double> logs;
     for (const auto& row : report.rows) {
-        if (row.base > 0 && row.next > 0 && row.is_judged) {
+        if (row.base > 0 && row.next > 0 && row.is_judged && !is_biased) {
             logs.push_back(harm(row));
         }
     }

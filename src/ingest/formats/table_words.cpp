@@ -36,8 +36,8 @@ bool is_parameter(const std::string& title) {
 bool may_be_parameter(const std::string& title) {
     const auto words = text::tokens(title);
     return letters(title).size() == 1 ||
-           text::has_any(words, {"tile", "block", "grid", "threads", "batch", "seq", "dim", "width", "height",
-                                 "workers", "users", "clients", "target", "repeats", "warmup"});
+           text::has_any(words, {"tile", "block", "grid", "threads", "batch", "bsz", "seq", "dim", "img", "hidden",
+                                 "width", "height", "workers", "users", "clients", "target", "repeats", "warmup"});
 }
 
 bool is_question(const std::string& title) {
