@@ -84,6 +84,20 @@ bool keeps_flipping(const stats::Partition::Change& step, const Segmentation& se
            visits(after.first, after.first + std::min(after.size(), recent_results), before.value) > 1;
 }
 
+/// The first of them, if several are as common.
+double commonest(std::span<const double> offsets) {
+    double best = 0;
+    std::ptrdiff_t most = 0;
+    // One that comes first at a place occurs only from there on.
+    for (auto rest = offsets; std::ssize(rest) > most; rest = rest.subspan(1)) {
+        if (const auto count = std::ranges::count(rest, rest.front()); count > most) {
+            best = rest.front();
+            most = count;
+        }
+    }
+    return best;
+}
+
 } // namespace
 
 void remove_hosts(Segmentation& series, const Origins& origins, const stats::Resolution& resolution) {
@@ -96,9 +110,7 @@ void remove_hosts(Segmentation& series, const Origins& origins, const stats::Res
         series.offsets.resize(series.values.size());
         return;
     }
-    const auto recent = std::span(series.offsets).last(std::min(recent_results, series.offsets.size()));
-    const double usual =
-        *std::ranges::max_element(recent, {}, [&](double offset) { return std::ranges::count(recent, offset); });
+    const double usual = commonest(std::span(series.offsets).last(std::min(recent_results, series.offsets.size())));
     for (auto& offset : series.offsets) {
         offset -= usual;
     }
