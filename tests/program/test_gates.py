@@ -141,7 +141,8 @@ def test_more_requests_in_a_fixed_time_are_no_cost():
 
 
 @pytest.mark.parametrize("stamp", ["2026-02-2{day} 17:0{row}:16", "2026-02-2{day}T17:0{row}:16Z", "177{day}00000{row}"])
-@pytest.mark.parametrize("header, cells", [("Server,latency_ms", ""), ("name,Server,latency_ms", "get,"), ("name,Server,value (ms)", "get,")])
+@pytest.mark.parametrize("header, cells", [
+    ("Server,latency_ms", ""), ("name,Server,latency_ms", "get,"), ("name,Server,value (ms)", "get,")])
 def test_rows_with_times_of_their_own_keep_their_names(stamp, header, cells):
     for day, slowdown in ((1, 1), (2, 1.4)):
         write(f"{day}.csv", f"Timestamp,{header}\n" + "".join(

@@ -1,5 +1,5 @@
-#include "ingest/formats/shared_meanings.h"
 #include "ingest/formats/phone_records.h"
+#include "ingest/formats/shared_meanings.h"
 
 #include <algorithm>
 
