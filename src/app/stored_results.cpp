@@ -97,7 +97,8 @@ const std::vector<Result>& StoredResults::read(RunIndex run) {
         if (!std::ranges::is_sorted(results, {}, serial_of)) {
             std::ranges::stable_sort(results, {}, serial_of);
         }
-        results.erase(std::ranges::unique(results, {}, serial_of).begin(), results.end());
+        const auto is_same = [](const Result& one, const Result& other) { return one.key == other.key; };
+        results.erase(std::unique(results.begin(), results.end(), is_same), results.end());
     }
     return place->second;
 }

@@ -259,7 +259,7 @@ Successions find_successions(std::vector<Lifetime> lifetimes, std::span<const Ru
     std::ranges::sort(lifetimes, key_less, &Lifetime::key);
     for (auto& life : lifetimes) {
         std::ranges::sort(life.runs);
-        life.runs.erase(std::ranges::unique(life.runs).begin(), life.runs.end());
+        life.runs.erase(std::unique(life.runs.begin(), life.runs.end()), life.runs.end());
     }
     for (const auto& [name, family] : families_in(lifetimes)) {
         add_successions(family, runs, found);
@@ -309,7 +309,8 @@ History settle_identity(History history) {
         if (const auto found = earlier.find(key); found != earlier.end()) {
             points.insert(points.end(), found->second.begin(), found->second.end());
             std::ranges::stable_sort(points, {}, &Point::run);
-            points.erase(std::ranges::unique(points, {}, &Point::run).begin(), points.end());
+            const auto is_same = [](const Point& one, const Point& other) { return one.run == other.run; };
+            points.erase(std::unique(points.begin(), points.end(), is_same), points.end());
         }
     }
     return history;

@@ -54,10 +54,11 @@ void advance(Turnover& turnover, RunIndex run) {
     auto& alive = turnover.going_on;
     alive.insert(alive.end(), turnover.begun.begin(), turnover.begun.end());
     turnover.begun.clear();
-    const auto ended = std::ranges::stable_partition(alive, [&](const Lifetime* life) { return life->last >= run; });
+    const auto ended =
+        std::stable_partition(alive.begin(), alive.end(), [&](const Lifetime* life) { return life->last >= run; });
     auto& stopped = turnover.stopped;
-    stopped.insert(stopped.end(), ended.begin(), ended.end());
-    alive.erase(ended.begin(), ended.end());
+    stopped.insert(stopped.end(), ended, alive.end());
+    alive.erase(ended, alive.end());
 
     std::set<RunIndex, std::greater<>> stops;
     std::ranges::for_each(stopped, [&](const Lifetime* life) { stops.insert(life->last); });

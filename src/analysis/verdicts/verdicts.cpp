@@ -102,9 +102,7 @@ std::string doubt_of_repeats(const std::array<const Measurement*, 2>& both, cons
 void weigh_repeats(std::span<Comparison> rows, const BothSides& sides, const config::Settings& settings) {
     auto readings = read_rows(rows, sides, settings);
     double spikes = 0;
-    for (const auto& [key, reading] : readings) {
-        spikes = std::max(spikes, reading.spike);
-    }
+    std::ranges::for_each(readings, [&](const auto& entry) { spikes = std::max(spikes, entry.second.spike); });
     for (auto& row : rows) {
         if (!row.base || !row.next) {
             continue;
