@@ -34,6 +34,9 @@ Side load_side(const std::string& path, const ingest::Options& reading) {
 /// The noise that a history shows for each of a run's results, whatever key its series goes by there.
 analysis::PastNoises past_noises_of(const Run& run, const History& history, const config::Settings& settings) {
     const auto of_history = analysis::past_noises_in(history, settings);
+    if (of_history.empty()) {
+        return {};
+    }
     std::vector<Measurement> continued;
     for (const auto& result : run.measurements) {
         continued.push_back({history.successions.newest(result.key), result.value, {}, result.status});

@@ -1,5 +1,6 @@
 #include "app/sides.h"
 
+#include "analysis/verdicts/compare.h"
 #include "app/history_source.h"
 #include "ingest/runs.h"
 
@@ -25,7 +26,7 @@ bool sets_the_work(std::string_view name) {
 /// Any count may set the amount of work, whatever it is called. 0 and 1 are a switch.
 bool is_another_count(const Difference& difference) {
     // So little more or less work hides no more than `unchanged` allows. It is how the numbers of builds differ.
-    constexpr double slight = 1.05;
+    constexpr double slight = 1 + analysis::small_move;
     const auto before = parse_number(difference.before);
     const auto after = parse_number(difference.after);
     if (!before || !after || *before != std::floor(*before) || *after != std::floor(*after)) {

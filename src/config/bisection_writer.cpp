@@ -1,5 +1,6 @@
 #include "config/bisection.h"
 
+#include "config/quoting.h"
 #include "model/packages.h"
 #include "support/text.h"
 
@@ -15,7 +16,7 @@ public:
     Writer() { out_ << YAML::BeginMap; }
     void text(const std::string& key, const std::string& value) {
         name(key);
-        quoted(value);
+        write_quoted(out_, value);
     }
     void text_if_any(const std::string& key, const std::string& value) {
         if (!value.empty()) {
@@ -36,14 +37,14 @@ public:
     void list(const std::string& key, const std::vector<std::string>& values) {
         name(key) << YAML::BeginSeq;
         for (const auto& value : values) {
-            quoted(value);
+            write_quoted(out_, value);
         }
         out_ << YAML::EndSeq;
     }
     void versions(const Difference& package) {
         name(package.name) << YAML::Flow << YAML::BeginSeq;
         for (const auto& version : {package.before, package.after}) {
-            version.empty() ? out_ << YAML::Null : quoted(version);
+            version.empty() ? out_ << YAML::Null : write_quoted(out_, version);
         }
         out_ << YAML::EndSeq;
     }
@@ -63,14 +64,9 @@ public:
 private:
     YAML::Emitter& name(const std::string& key) {
         out_ << YAML::Key;
-        return (depth_ > 0 ? quoted(key) : out_ << key) << YAML::Value;
+        return (depth_ > 0 ? write_quoted(out_, key) : out_ << key) << YAML::Value;
     }
 
-    /// yaml-cpp would write DEL and line separators as they are, which YAML forbids or folds.
-    YAML::Emitter& quoted(const std::string& value) {
-        const bool is_plain = text::printable(value) == value;
-        return out_ << (is_plain ? YAML::EmitNonAscii : YAML::EscapeNonAscii) << YAML::DoubleQuoted << value;
-    }
     YAML::Emitter out_;
     int depth_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "config/rule_text.h"
 
+#include "config/quoting.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
@@ -10,14 +11,9 @@
 namespace regress::config {
 namespace {
 
-/// A terminal is not sent what it cannot print, so such a name is escaped.
 std::string in_quotes(const std::string& name) {
     YAML::Emitter out;
-    if (text::printable(name) != name) {
-        out.SetOutputCharset(YAML::EscapeNonAscii);
-    }
-    out << YAML::DoubleQuoted << name;
-    return out.c_str();
+    return write_quoted(out, name).c_str();
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "ingest/identity.h"
 
 #include "ingest/readings.h"
+#include "ingest/series_tally.h"
 #include "model/repeats.h"
 
 #include <algorithm>
@@ -106,32 +107,19 @@ struct ResultOfRun {
 
 /// The rows of each key that has several.
 std::vector<std::vector<ResultOfRun>> namesakes_in(std::span<Run> runs) {
-    thread_local std::vector<std::uint32_t> counts; // by key
-    const auto for_each_row = [&](auto visit) {
-        for (auto& run : runs) {
-            std::ranges::for_each(run.measurements, [&](Measurement& result) {
-                visit(ResultOfRun{&result, &run.info});
-            });
-        }
-    };
-    bool has_namesakes = false;
-    for_each_row([&](ResultOfRun row) {
-        if (const auto serial = row.result->key->serial; serial >= counts.size()) {
-            counts.resize(2 * serial + 1);
-        }
-        has_namesakes |= counts[row.result->key->serial]++ > 0;
-    });
+    thread_local SeriesTally tally;
+    std::ranges::for_each(runs, [](const Run& run) { tally.add(run.measurements); });
     std::vector<std::vector<ResultOfRun>> groups;
     std::unordered_map<Key, std::size_t> places;
-    if (has_namesakes) {
-        for_each_row([&](ResultOfRun row) {
-            if (counts[row.result->key->serial] > 1) {
-                const auto [place, is_new] = places.try_emplace(row.result->key, groups.size());
-                (is_new ? groups.emplace_back() : groups[place->second]).push_back(row);
+    for (auto& run : tally.has_repeats() ? runs : std::span<Run>()) {
+        for (auto& result : run.measurements) {
+            if (tally.repeats(result.key)) {
+                const auto [place, is_new] = places.try_emplace(result.key, groups.size());
+                (is_new ? groups.emplace_back() : groups[place->second]).push_back({&result, &run.info});
             }
-        });
+        }
     }
-    for_each_row([&](ResultOfRun row) { counts[row.result->key->serial] = 0; });
+    std::ranges::for_each(runs, [](const Run& run) { tally.clear(run.measurements); });
     return groups;
 }
 

@@ -1,6 +1,7 @@
 #include "ingest/read_bytes.h"
 
 #include "ingest/clean_text.h"
+#include "ingest/formats/table.h"
 #include "ingest/grid.h"
 #include "ingest/logs.h"
 #include "ingest/pickle.h"
@@ -20,10 +21,6 @@ struct Context {
     std::size_t budget = limits::unpacked_bytes;
     Loaded loaded;
 };
-
-bool is_markdown(const fs::path& name) {
-    return text::lower(name.extension().string()) == ".md";
-}
 
 /// Whether a name is not hidden, unfinished, or plainly that of something else.
 bool is_worth_opening(const fs::path& name) {

@@ -1,5 +1,6 @@
 #include "ingest/runs.h"
 
+#include "ingest/formats/table.h"
 #include "ingest/identity.h"
 #include "ingest/readings.h"
 #include "ingest/validity.h"
@@ -57,7 +58,7 @@ void merge_where(std::vector<Run>& runs, Place earlier_place) {
 
 void drop_documents(std::vector<Run>& runs) {
     const auto is_document = [](const Run& run) {
-        return run.info.format == "markdown" && text::lower(run.info.source).ends_with(".md");
+        return run.info.format == "markdown" && is_markdown(run.info.source);
     };
     if (!std::ranges::all_of(runs, is_document)) {
         std::erase_if(runs, is_document);

@@ -10,11 +10,11 @@ enum class Verdict { regressed, failed, improved, inconclusive, removed, added, 
 /// Where a comparison's idea of the noise comes from.
 enum class Basis { repeats, history, other_benchmarks, assumption, exact, paired_runs };
 
-/// What the user must say or do before a row can be judged. Only `direction` lets a gate pass.
+/// What the user must say or do before a row can be judged.
 enum class Obstacle {
     none,
     pooled,    ///< its rows may be different benchmarks
-    direction, ///< it fell, and that lower is better is a guess
+    direction, ///< it moved, and that lower is better is a guess
     arguments, ///< the sides may have done different amounts of work
     namesake,  ///< only its value says which of several results it is
     commits,   ///< the new side mixes several

@@ -326,8 +326,9 @@ void settle_identity(std::span<Run> runs) {
             const auto [place, is_new] = places.try_emplace(result.key, lifetimes.size());
             if (is_new) {
                 lifetimes.push_back(lifetime_of(result.key, point));
+            } else {
+                lifetimes[place->second].add(point);
             }
-            lifetimes[place->second].add(point);
         }
         infos.push_back({.commit = run.info.commit});
     }

@@ -1,5 +1,6 @@
 #include "report/signals.h"
 
+#include "analysis/verdicts/verdicts.h"
 #include "model/names.h"
 #include "report/explanation.h"
 #include "report/figures.h"
@@ -215,7 +216,7 @@ void add_signal(Document& document, const SignalView& signal, const SignalContex
         document.paragraph({{"The results do not say what these figures measure, or in which unit.", Style::faint}});
     }
     if (!signal.guessed.empty()) {
-        document.paragraph({{"That lower is better is a guess. Set `better` in regress.yaml.", Style::faint}});
+        document.paragraph({{std::string(analysis::guessed_direction), Style::faint}});
     }
     if (signal.profile) {
         add_signal_profile(document, *signal.profile);

@@ -2,6 +2,7 @@
 #include "ingest/identity.h"
 #include "ingest/readings.h"
 
+#include "ingest/formats/declared.h"
 #include "support/quantile.h"
 
 namespace regress::ingest {
@@ -35,14 +36,6 @@ Meaning meaning_of(const std::string& metric) {
         return declared::bytes;
     }
     return own.contains(metric) ? own.at(metric) : Meaning{};
-}
-
-Meaning meaning_at(int percentile, Meaning meaning) {
-    constexpr int median = 50;
-    if (percentile > median && meaning.sort == Sort::speed) {
-        meaning.sort = Sort::tail;
-    }
-    return meaning;
 }
 
 std::vector<Run> read(const Input& input) {
@@ -92,7 +85,7 @@ std::vector<Run> read(const Input& input) {
                     }
                 }
                 const auto key = "P" + std::to_string(percentile);
-                add(text::join({name, key}, " "), unit_of(name), meaning_at(percentile, meaning_of(name)),
+                add(text::join({name, key}, " "), unit_of(name), at_percentile(meaning_of(name), percentile),
                     metric[key].number(), trial_each(figures));
             }
         }

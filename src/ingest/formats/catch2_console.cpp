@@ -1,4 +1,3 @@
-#include "ingest/formats/shared_meanings.h"
 #include "ingest/reader.h"
 
 #include <algorithm>
@@ -145,8 +144,7 @@ std::vector<Run> read(const Input& input) {
     const auto totals = summary.substr(0, summary.find('\n', 1));
     if (!run.measurements.empty() && std::ranges::none_of(run.measurements, has_failed) &&
         text::contains(text::replace_all(totals, "failed as expected", ""), " failed")) {
-        run.measurements.push_back(unmeasured(
-            {.benchmark = "Catch2's assertions", .metric = "job", .meaning = declared::job}, Status::failed));
+        run.measurements.push_back(unmeasured({"Catch2's assertions", "job"}, Status::failed));
     }
     return only(std::move(run));
 }

@@ -1,4 +1,3 @@
-#include "ingest/formats/shared_meanings.h"
 #include "ingest/reader.h"
 
 #include <pugixml.hpp>
@@ -66,8 +65,7 @@ std::vector<Run> read(const Input& input) {
     const auto totals = document.document_element().child("OverallResults");
     if (totals.attribute("failures").as_int() > 0 && !run.measurements.empty() &&
         std::ranges::none_of(run.measurements, has_failed)) {
-        run.measurements.push_back(unmeasured(
-            {.benchmark = "Catch2's assertions", .metric = "job", .meaning = declared::job}, Status::failed));
+        run.measurements.push_back(unmeasured({"Catch2's assertions", "job"}, Status::failed));
     }
     return only(std::move(run));
 }

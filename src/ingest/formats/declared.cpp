@@ -17,18 +17,23 @@ Subject figure_of(Subject benchmark, std::string metric, Unit unit, const Meanin
     return benchmark;
 }
 
-Subject statistic_of(Subject benchmark, const std::string& metric, Unit unit, Meaning meaning,
-                     std::string_view percentile) {
+Meaning at_percentile(Meaning duration, double percentile) {
     // From here on a percentile rests on a tenth of the samples or fewer.
     constexpr double first_tail = 90;
+    duration.standing = Standing::side;
+    if (percentile >= first_tail && duration.sort == Sort::speed) {
+        duration.sort = Sort::tail;
+    }
+    return duration;
+}
+
+Subject statistic_of(Subject benchmark, const std::string& metric, Unit unit, Meaning meaning,
+                     std::string_view percentile) {
     if (percentile.empty()) {
         return figure_of(std::move(benchmark), metric, std::move(unit), meaning);
     }
-    meaning.standing = Standing::side;
-    if (parse_plain_number(percentile) >= first_tail) {
-        meaning.sort = Sort::tail;
-    }
-    return figure_of(std::move(benchmark), fmt::format("{}_p{}", metric, percentile), std::move(unit), meaning);
+    return figure_of(std::move(benchmark), fmt::format("{}_p{}", metric, percentile), std::move(unit),
+                     at_percentile(meaning, parse_plain_number(percentile).value_or(0)));
 }
 
 void Declarations::add(std::string_view title, Role role, std::string_view why) {

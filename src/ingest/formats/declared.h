@@ -8,6 +8,12 @@ namespace regress::ingest {
 /// A result of a benchmark. Its direction is the meaning's, whatever the unit suggests.
 [[nodiscard]] Subject figure_of(Subject benchmark, std::string metric, Unit unit, const Meaning& meaning);
 
+/// The interquartile range of a normal sample, in standard deviations.
+constexpr double iqr_sigmas = 1.349;
+
+/// What one percentile of a duration means.
+[[nodiscard]] Meaning at_percentile(Meaning duration, double percentile);
+
 /// One statistic of a distribution of durations: its mean if `percentile` is empty, else one such as `99`.
 [[nodiscard]] Subject statistic_of(Subject benchmark, const std::string& metric, Unit unit, Meaning meaning,
                                    std::string_view percentile);

@@ -129,7 +129,7 @@ Meaning executorch_meaning(std::string_view metric) {
 }
 
 bool is_job_timeout(std::string_view word) {
-    return text::is_one_of(text::join(text::tokens(word), " "), {"timeout", "timed out", "status timeout"});
+    return status_of(word) == Status::timeout || text::join(text::tokens(word), " ") == "status timeout";
 }
 
 extern const Reader executorch_reader{"executorch", recognises, read};

@@ -248,8 +248,7 @@ std::vector<Run> read_text(std::string_view text, const std::function<void(std::
     }
     repeats.move_to(run);
     for (const auto& package : log.crashed) {
-        run.measurements.push_back(
-            unmeasured({.benchmark = package, .metric = "job", .meaning = declared::job}, Status::failed));
+        run.measurements.push_back(unmeasured({package, "job"}, Status::failed));
     }
     return only(std::move(run));
 }

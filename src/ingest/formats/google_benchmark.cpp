@@ -1,4 +1,5 @@
 #include "ingest/formats/csv_export.h"
+#include "ingest/formats/table_words.h"
 #include "ingest/readings.h"
 #include "model/guess.h"
 
@@ -142,13 +143,11 @@ Subject subject_of(const Row& row, const std::string& key, const std::set<std::s
 
 /// The library records no commit, so programs add it to the context, under names of their own.
 void take_commit(RunInfo& run, const Json& context) {
-    constexpr std::size_t shortest_commit = 7;
     for (const auto& [key, value] : labels_of(context)) {
         const auto name = letters(key);
-        const bool is_commit =
-            value.size() >= shortest_commit && value.find_first_not_of("0123456789abcdef") == std::string::npos;
-        if (is_commit && text::is_one_of(name, {"commit", "commithash", "gitcommit", "gitcommithash", "gitcommitsha",
-                                                "gitcommitid", "gitsha", "githash", "gitrevision"})) {
+        if (is_commit(value) &&
+            text::is_one_of(name, {"commit", "commithash", "gitcommit", "gitcommithash", "gitcommitsha", "gitcommitid",
+                                   "gitsha", "githash", "gitrevision"})) {
             run.commit = value;
         } else if (name == "gitbranch") {
             run.branch = value;

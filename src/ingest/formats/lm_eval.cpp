@@ -1,10 +1,10 @@
 #include "ingest/formats/declared.h"
+#include "stats/robust.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 // lm-evaluation-harness writes `results_<date>.json`, with each task's scores under `metric,filter`, and on request a
 // `samples_<task>_<date>.jsonl` with a line for each question and filter.
@@ -29,7 +29,7 @@ struct Score {
     bool is_sampled = false;      ///< its answers are drawn at random
 };
 
-/// Each question's result, by filter and metric, in the order of the questions.
+/// Each question's result, by filter and metric.
 using Answers = std::map<std::pair<std::string, std::string>, std::vector<double>>;
 
 bool is_samples(const Json& file) {
@@ -187,10 +187,8 @@ std::vector<Score> scores_in(const Json& file, Declarations& declared) {
 
 /// Metrics that are computed over the whole corpus have a list for each question, and are left out.
 Answers answers_in(const Json& samples) {
-    auto lines = samples.records();
-    std::ranges::stable_sort(lines, {}, [](const Json& line) { return line["doc_id"].number().value_or(0); });
     Answers answers;
-    for (const auto& line : lines) {
+    for (const auto& line : samples.records()) {
         for (const auto& [metric, result] : line.members()) {
             if (metric == "doc_id" || result.is_string()) {
                 continue;
@@ -207,18 +205,9 @@ Answers answers_in(const Json& samples) {
     return answers;
 }
 
-double mean_of(std::span<const double> results) {
-    return std::reduce(results.begin(), results.end()) / static_cast<double>(results.size());
-}
-
 void take_answers(Score& score, std::span<const double> results) {
-    const double mean = mean_of(results);
-    double squares = 0;
-    for (const double result : results) {
-        squares += (result - mean) * (result - mean);
-    }
     score.count = static_cast<double>(results.size());
-    score.spread = std::sqrt(squares / std::max(1.0, *score.count - 1));
+    score.spread = std::sqrt(stats::variance(results));
 }
 
 /// The date that ends the names of one run's files.
@@ -249,7 +238,7 @@ void add_logged_answers(std::span<Score> scores, const Input& input) {
         }
         // Not every score is the mean of its questions' results: a perplexity is not.
         const auto own = answers.find({score.filter, score.metric});
-        if (own != answers.end() && score.value && std::abs(mean_of(own->second) - *score.value) < rounding) {
+        if (own != answers.end() && score.value && std::abs(stats::mean(own->second) - *score.value) < rounding) {
             take_answers(score, own->second);
         }
     }
@@ -263,7 +252,7 @@ std::vector<Score> scores_of_samples(const Input& input, Declarations& declared)
         stem.starts_with(prefix) ? stem.substr(prefix.size(), stem.rfind('_') - prefix.size()) : "samples";
     std::vector<Score> scores;
     for (const auto& [name, results] : answers_in(input.json)) {
-        Score score{.task = task, .metric = name.second, .filter = name.first, .value = mean_of(results)};
+        Score score{.task = task, .metric = name.second, .filter = name.first, .value = stats::mean(results)};
         if (!is_right_or_wrong(score.metric)) {
             declared.add(score.metric, Role::remark, "only the results file has its score");
             continue;

@@ -1,3 +1,4 @@
+#include "ingest/formats/declared.h"
 #include "ingest/identity.h"
 #include "model/runs.h"
 
@@ -65,9 +66,10 @@ std::string metric_of(std::string name) {
     return name;
 }
 
-/// LoadGen gives the mean, the median, and percentiles from the 90th up.
+/// A percentile's name starts with its number, and the mean's does not.
 Meaning meaning_of_latency(std::string_view name) {
-    return name.starts_with('9') ? meanings::tail : meanings::side_duration;
+    const auto number = name.substr(0, name.find_first_not_of("0123456789."));
+    return at_percentile(meanings::duration, parse_plain_number(number).value_or(0));
 }
 
 void read_summary(std::string_view summary, const Input& input, Run& run) {

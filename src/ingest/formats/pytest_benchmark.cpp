@@ -1,11 +1,9 @@
 #include "ingest/formats/csv_export.h"
+#include "ingest/formats/declared.h"
 #include "ingest/readings.h"
 
 namespace regress::ingest {
 namespace {
-
-// The interquartile range of a normal sample, in standard deviations.
-constexpr double iqr_sigmas = 1.349;
 
 bool recognises(const Input& input) {
     const auto list = input.json["benchmarks"];

@@ -279,8 +279,9 @@ std::vector<Run> read(const Input& input) {
     }
     discount_counts(records);
     auto runs = phone_runs(records);
+    const auto whole_job = inductor_job(input);
     for (auto& run : runs) {
-        auto job = inductor_job(input);
+        auto job = whole_job;
         absorb(run.info, job);
         add_eager_latency(run);
     }

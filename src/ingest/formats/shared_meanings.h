@@ -8,9 +8,6 @@ namespace regress::ingest::declared {
 /// Bytes that may be none, or fewer than before: those allocated by an operation, or the size of an object.
 constexpr Meaning bytes{Sort::size, Better::lower, Range::unknown};
 
-/// What stands for a whole test program that failed, and never has a figure.
-constexpr Meaning job{Sort::other, Better::lower, Range::unknown};
-
 /// Instructions or cycles as a processor counts them. They vary between runs, and are 0 where it has no counters.
 constexpr Meaning processor_work{Sort::other, Better::lower, Range::sampled};
 

@@ -232,10 +232,6 @@ std::vector<Run> runs_in(const Table& table, const Input& input) {
     return runs;
 }
 
-bool is_markdown_file(const Input& input) {
-    return text::lower(input.path.extension().string()) == ".md";
-}
-
 bool recognises(const Input& input) {
     if (input.json || text::is_one_of(text::lower(input.path.extension().string()), {".csv", ".tsv"})) {
         return false;
@@ -243,7 +239,7 @@ bool recognises(const Input& input) {
     // A log that was only found in a folder may print any table, so it must start with its own.
     constexpr std::size_t longest_start = 1 << 20;
     const auto lines = text::split(text::trim(input.text.substr(0, longest_start)), '\n');
-    return is_markdown_file(input) ||
+    return is_markdown(input.path) ||
            (input.named ? std::ranges::any_of(lines, is_rule) : lines.size() > 1 && is_rule(lines[1]));
 }
 
@@ -286,6 +282,10 @@ std::vector<Run> read(const Input& input) {
 }
 
 } // namespace
+
+bool is_markdown(const fs::path& name) {
+    return text::lower(name.extension().string()) == ".md";
+}
 
 extern const Reader markdown_reader{"markdown", recognises, read};
 

@@ -10,9 +10,6 @@ namespace {
 constexpr std::string_view measurement_mark = "Measurement object at 0x";
 constexpr std::string_view unit_mark = "Times are in ";
 
-// The interquartile range of a normal sample, in standard deviations.
-constexpr double iqr_in_sigmas = 1.349;
-
 using Lines = std::span<const std::string_view>;
 
 struct Task {
@@ -97,8 +94,7 @@ std::size_t read_measurement(Lines lines, std::size_t start, Occurrences& occurr
     task.threads = counts.back();
     std::vector<Trial> trials;
     if (const auto iqr = text::words(lines[last - 1]); has_iqr && iqr.size() > 1) {
-        trials =
-            one_summary(value, parse_plain_number(iqr[1]).value_or(0) / iqr_in_sigmas, parse_plain_number(counts[0]));
+        trials = one_summary(value, parse_plain_number(iqr[1]).value_or(0) / iqr_sigmas, parse_plain_number(counts[0]));
     }
     // A loop may time one statement on other inputs, which are not printed.
     run.measurements.push_back(measured(occurrences.next(subject_of(task, time.unit)), value, std::move(trials)));

@@ -1,8 +1,8 @@
 #include "ingest/formats/declared.h"
 #include "ingest/readings.h"
+#include "stats/robust.h"
 
 #include <algorithm>
-#include <numeric>
 
 // trtexec prints its command between `&&&& RUNNING` and `&&&& PASSED` or `FAILED`, and a summary before the end. Since
 // TensorRT 8 a line has all statistics of one duration; before, each had a line under a heading.
@@ -218,7 +218,7 @@ void add_times(const Json& list, const Subject& benchmark, Run& run) {
             times.push_back(*time);
         }
         if (!times.empty()) {
-            const double mean = std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
+            const double mean = stats::mean(times);
             run.measurements.push_back(
                 measured(figure_of(benchmark, std::string(metric), parse_unit("ms"), meanings::duration), mean,
                          one_trial(std::move(times))));

@@ -1,5 +1,7 @@
 #include "ingest/formats/vllm.h"
 
+#include "ingest/formats/declared.h"
+
 #include <algorithm>
 
 namespace regress::ingest {
@@ -113,10 +115,9 @@ Meaning vllm_meaning(std::string_view metric) {
         return {};
     }
     // The rest are named as `p99_ttft_ms` is. The time between tokens is 0 where each answer has only one.
-    constexpr double first_of_tail = 90;
     const auto statistic = metric.substr(0, metric.find('_'));
     if (const auto percentile = statistic.starts_with('p') ? parse_plain_number(statistic.substr(1)) : std::nullopt) {
-        return *percentile < first_of_tail ? meanings::side_duration : meanings::tail;
+        return at_percentile(meanings::duration, *percentile);
     }
     if (text::is_one_of(statistic, {"std", "max"})) {
         return meanings::tail;
