@@ -1,7 +1,6 @@
 #include "simulated_machine.h"
 
-#include "bisect/decision.h"
-#include "bisect/moves.h"
+#include "bisect/bisection.h"
 #include "bisect/shared_builds.h"
 #include "stats/robust.h"
 
@@ -10,26 +9,37 @@
 namespace regress::simulation {
 namespace {
 
-using bisect::Revision;
 using stats::real;
 
 class Machine : public bisect::Measurer {
 public:
     Machine(Random& random, const Noise& noise, const Project& project)
         : random_(random), noise_(noise), project_(project), salt_(std::to_string(random())) {
-        config_ = {.start = at(0).at(""),
-                   .end = at(project.commits).at(""),
+        config_ = {.start = at(0).commit,
+                   .end = at(project.commits).commit,
                    .threshold = std::expm1(project.threshold),
-                   .recipe = {.keep_builds = project.keep_builds,
+                   .recipe = {.build = "make",
+                              .keep_builds = project.keep_builds,
                               .runner = project.nodes > 1 ? config::Runner::slurm : config::Runner::local}};
+        if (project.fails) {
+            config_.recipe.measures = {config::Measure::failure};
+        }
+        if (project.past_noise) {
+            config_.noise[key(0)->benchmark] = *project.past_noise;
+            config_.details[key(0)->benchmark] = std::expm1(project.step == 0 ? 2 * project.threshold : project.step);
+        }
+        if (project.suspect > 0) {
+            constexpr double score_of_profile = 50;
+            config_.suspects[at(project.suspect).commit] = score_of_profile;
+        }
         if (project.keep_builds) {
             static_cast<void>(bisect::runs_follow_last_build(*this, bisect::ends_of(config_)));
         }
     }
 
     /// Each project has ids of its own, since they seed the order within pairs.
-    [[nodiscard]] Revision at(std::size_t position) const { return {{"", std::to_string(position) + "-" + salt_}}; }
-    [[nodiscard]] static std::size_t position_of(const Revision& revision) { return std::stoul(revision.at("")); }
+    [[nodiscard]] Revision at(std::size_t position) const { return {std::to_string(position) + "-" + salt_}; }
+    [[nodiscard]] static std::size_t position_of(const Revision& revision) { return std::stoul(revision.commit); }
 
     void measure(bisect::Round round) override {
         const auto number = records_.rounds.size();
@@ -52,6 +62,9 @@ public:
     [[nodiscard]] const bisect::Records& records() const override { return records_; }
     [[nodiscard]] const config::Bisection& config() const override { return config_; }
     [[nodiscard]] bool is_built(const Revision& revision) const override { return built_.contains(revision); }
+    [[nodiscard]] bool share_build(const Sides& /*sides*/) const override { return false; }
+    [[nodiscard]] bool is_ready(const Revision& revision) const override { return is_built(revision); }
+    void discard_build(const Revision& revision) override { built_.erase(revision); }
     [[noreturn]] void fail(const Revision& /*revision*/, std::string_view role) const override {
         throw outside_error(std::string(role) + " is broken");
     }
@@ -61,26 +74,34 @@ private:
         if (is_built(revision)) {
             return;
         }
-        for (std::size_t tick = 0; tick < build_cost; ++tick) {
+        for (std::size_t tick = 0; tick < project_.build_cost; ++tick) {
             noise_();
         }
         const bool fails = project_.broken.contains(position_of(revision));
-        records_.builds.push_back({revision, fails ? "it is broken" : "", real(build_cost), "", round});
+        records_.builds.push_back({revision, fails ? "it is broken" : "", real(project_.build_cost), "", round});
         if (!project_.keep_builds) {
             built_.clear();
-            luck_ = project_.build_luck * normal(random_);
         }
         if (!fails) {
-            built_.insert(revision);
+            built_[revision] = project_.build_luck * normal(random_);
         }
     }
 
     void run(const Revision& revision, std::size_t round, std::size_t task, std::size_t node) {
         const auto steps = static_cast<double>(std::ranges::count_if(
             project_.culprits, [&](std::size_t culprit) { return culprit <= position_of(revision); }));
-        const double value = std::exp(project_.step * steps + noise_() + luck_ + project_.node_gap * real(node));
+        const double struck = project_.share == 1 || chance(random_, project_.share) ? steps : 0;
+        const double value =
+            std::exp(project_.step * struck + noise_() + built_.at(revision) + project_.node_gap * real(node));
         records_.runs.push_back(
-            {round, task, revision, "", 1, "", project_.nodes > 1 ? std::to_string(node) : "", {{key(0), value}}});
+            {round,
+             task,
+             revision,
+             "",
+             1,
+             "",
+             project_.nodes > 1 ? std::to_string(node) : "",
+             {project_.fails ? std::pair(bisect::failures_key(), struck) : std::pair(key(0), value)}});
     }
 
     Random& random_;
@@ -89,8 +110,31 @@ private:
     std::string salt_;
     config::Bisection config_;
     bisect::Records records_;
-    std::set<Revision> built_;
-    double luck_ = 0;
+    std::map<Revision, double> built_; ///< with their luck
+};
+
+/// One branch of commits that change code, with no merges, submodules or prebuilt ones.
+class StraightHistory : public bisect::Repositories {
+public:
+    using Line = bisect::Line;
+    using Lines = std::vector<Line>;
+
+    [[nodiscard]] Commit describe(const Line& line, std::size_t position) const override { return {line.at(position)}; }
+    [[nodiscard]] std::vector<std::string> commits_in(const Line& line, const bisect::Gap& gap) const override {
+        std::vector<std::string> commits;
+        for (auto position = gap.after + 1; position <= gap.last; ++position) {
+            commits.push_back(line.at(position));
+        }
+        return commits;
+    }
+    [[nodiscard]] std::vector<std::vector<std::string>> files_changed(const Line& line) const override {
+        return {line.last(), {"main.c"}};
+    }
+    [[nodiscard]] Lines merged_lines(const Line& /*line*/, std::size_t /*position*/) const override { return {}; }
+    [[nodiscard]] Lines inner_lines(const Line& /*line*/, std::size_t /*position*/) const override { return {}; }
+    [[nodiscard]] Lines unenclosed(const Line& /*prebuilt*/) const override { return {}; }
+    [[nodiscard]] Lines pieces_of_range(const Line& prebuilt) const override { return {prebuilt}; }
+    [[nodiscard]] Line source_line(const Line& prebuilt, const bisect::Gap& /*gap*/) const override { return prebuilt; }
 };
 
 bool holds_culprit(const bisect::Gap& gap, const Project& project) {
@@ -129,19 +173,39 @@ bool Bisected::blames_innocent(const Project& project) const {
 
 Bisected run_bisection(Random& random, const Noise& noise, const Project& project) {
     Machine machine(random, noise, project);
-    const bisect::Range range{"", project.commits, [&](std::size_t position) { return machine.at(position); },
-                              Machine::position_of, true};
-    const bisect::SearchOptions options{.max_runs = project.max_runs, .jobs = project.jobs};
-    const auto state = bisect::search_range(machine, range, options, [](const bisect::Progress&) {});
-    Bisected result{
-        .outcome = state.outcome, .runs = machine.records().runs.size(), .builds = machine.records().builds.size()};
-    if (state.outcome == Outcome::found && state.posterior) {
-        for (const auto gap : state.posterior->hypotheses[0].gaps) {
-            const auto* proof = bisect::proof_of(state.evidence, result.gaps.emplace_back(state.posterior->gaps[gap]),
-                                                 options.confidence);
-            result.moves.push_back(bisect::confirmed_moves(state, *proof, {})[0].move);
-        }
+    bisect::Line line;
+    for (std::size_t position = 0; position <= project.commits; ++position) {
+        line.points.push_back(machine.at(position));
     }
+    const bisect::SearchOptions options{
+        .max_runs = project.max_runs, .build_cost = real(project.build_cost), .jobs = project.jobs};
+    const auto found =
+        bisect::find_culprits(machine, StraightHistory(), {{line}, {line.points.front(), line.points.back()}}, options,
+                              [](const bisect::Progress&) {});
+    Bisected result{.outcome = found.outcome,
+                    .runs = found.runs,
+                    .builds = found.builds,
+                    .cost = real(found.runs + project.build_cost * found.builds)};
+    for (const auto& culprit : found.culprits) {
+        result.gaps.push_back({Machine::position_of(culprit.sides[0]), Machine::position_of(culprit.sides[1])});
+        result.moves.push_back(culprit.moves[0].move);
+    }
+    for (const auto& run : machine.records().runs) {
+        result.runs_at_ends += Machine::position_of(run.revision) % project.commits == 0 ? 1U : 0U;
+    }
+    if (getenv("TR")) {
+        std::size_t b = 0;
+        for (auto& run : machine.records().runs) {
+            auto o = machine.records().build_of(run);
+            if (o != b)
+                printf(" [%zu]", Machine::position_of(run.revision));
+            b = o;
+            auto& c = machine.records().rounds[run.round].check;
+            printf(" %s%.0f", c && !c->test.empty() ? (c->bet.most > 0 ? "S" : "s") : "",
+                   project.fails ? run.results[0].second : 100 * std::log(run.results[0].second));
+        }
+        printf("\n");
+    } // LAB
     std::set<std::size_t> rounds;
     for (const auto& build : machine.records().builds) {
         if (Machine::position_of(build.revision) % project.commits != 0) {

@@ -23,28 +23,31 @@ struct Project {
     double step = 0.08;      ///< each culprit's, as a logarithm
     double threshold = 0.04; ///< as in the config
     bool keep_builds = true;
-    double build_luck = 0; ///< the deviation of what all runs after one build share, with one checkout
+    double build_luck = 0; ///< the deviation of what all runs after one build share
     std::size_t nodes = 1; ///< with more than one, it is a cluster
     double node_gap = 0;
     std::size_t jobs = 1;
     std::size_t max_runs = 400;
     std::set<std::size_t> broken;
+    std::size_t build_cost = 5;       ///< in runs
+    std::optional<double> past_noise; ///< as a history has it. The config then also says how far the test moved.
+    double share = 1;                 ///< of the runs that a culprit strikes
+    bool fails = false;               ///< those runs fail, and that is what is measured
+    std::size_t suspect = 0;          ///< the commit that a profile points at, if any
 };
-
-/// A build takes as long as this many runs.
-constexpr std::size_t build_cost = 5;
 
 struct Bisected {
     Outcome outcome = Outcome::inconclusive;
     std::vector<bisect::Gap> gaps;
     std::vector<Move> moves; ///< for each gap, as they are reported
     std::size_t runs = 0;
+    std::size_t runs_at_ends = 0;
     std::size_t builds = 0;
+    double cost = 0;              ///< in runs
     std::size_t build_rounds = 0; ///< after the ends'
 
     [[nodiscard]] bool is_right(const Project& project) const;
     [[nodiscard]] bool blames_innocent(const Project& project) const;
-    [[nodiscard]] double cost() const { return static_cast<double>(runs + build_cost * builds); }
 };
 
 [[nodiscard]] Bisected run_bisection(Random& random, const Noise& noise, const Project& project);

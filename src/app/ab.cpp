@@ -13,8 +13,6 @@
 namespace regress::app {
 namespace {
 
-using bisect::Sides;
-
 /// The pairs of revisions to test: the config's ends, and for a signal also its own end against the config's.
 std::vector<Sides> tests_of(const AbRequest& request) {
     if (!request.signal) {
@@ -27,8 +25,8 @@ std::vector<Sides> tests_of(const AbRequest& request) {
         config.prebuilt.clear();
     }
     const auto ends = bisect::ends_of(config);
-    auto bad_end = ends[1].contains(bisect::prebuilt_slot) ? bisect::prebuilt_at(ends[1], bad, config) : ends[1];
-    bad_end[""] = bad;
+    auto bad_end = ends[1].prebuilt.has_value() ? bisect::prebuilt_at(ends[1], bad, config) : ends[1];
+    bad_end.commit = bad;
     return bad_end == ends[1] ? std::vector{ends} : std::vector<Sides>{ends, {bad_end, ends[1]}};
 }
 
@@ -64,6 +62,9 @@ void measure(workspace::Workbench& bench, std::span<const Sides> tests, const Ab
         std::ranges::transform(run.results, std::back_inserter(keys), &std::pair<Key, double>::first);
     }
     warn_of_idle_rules(request.settings, request.config.tests.empty() ? keys : std::vector<Key>{});
+    if (bench.only_replays()) {
+        report.notes.insert(report.notes.begin(), replayed_sentence);
+    }
     for (const auto& warning : bench.warnings()) {
         report.notes.push_back("Warning: " + warning + ".");
     }
@@ -113,7 +114,7 @@ Labels plan(const AbRequest& request) {
     // With one checkout, a visit of about two runs is worth half a pair.
     const auto visits = tests.size() * 2 * usual_pairs;
     const auto runs = std::min(tests.size() * request.options.max_runs, recipe.keep_builds ? visits : 2 * visits);
-    const bool is_prebuilt = tests[0][0].contains(bisect::prebuilt_slot);
+    const bool is_prebuilt = tests[0][0].prebuilt.has_value();
     const auto builds = recipe.keep_builds ? tests.size() + 1 : runs / 2;
     return {{"base", bisect::short_name(tests[0][0])},
             {"new", bisect::short_name(tests[0][1])},

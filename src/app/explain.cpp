@@ -36,7 +36,7 @@ void require_fixed_work(const Costing& sides, const Costing& speeds) {
 
 } // namespace
 
-Explanation explain_revisions(workspace::Workbench& bench, const bisect::Sides& sides) {
+Explanation explain_revisions(workspace::Workbench& bench, const Sides& sides) {
     const auto& recipe = bench.config().recipe;
     std::array<Profiles, 2> profiles;
     std::array<std::size_t, 2> runs{};
@@ -49,11 +49,11 @@ Explanation explain_revisions(workspace::Workbench& bench, const bisect::Sides& 
     const auto slowed = workspace::slowed_profile(bench, sides[0], add(0));
     const auto wanted = profiles[0][0].is_exact() ? 1 : recipe.profile_runs;
     // The sides take turns, so that a slow spell of the machine falls on both, unless each turn would cost a build.
-    const bool takes_turns = recipe.keep_builds || (recipe.build.empty() && recipe.prebuilt.list.empty());
+    const bool takes_turns = recipe.keep_builds || !recipe.builds();
     while (runs[0] + runs[1] < 2 * wanted) {
         add(runs[0] < wanted && (!takes_turns || runs[0] == runs[1]) ? 0 : 1);
     }
-    auto diff = git::diff(git::Repository(recipe.repo), sides[0].at(""), sides[1].at(""));
+    auto diff = git::diff(git::Repository(recipe.repo), sides[0].commit, sides[1].commit);
     auto explanation = analysis::explain(profiles[0], profiles[1], diff.definitions);
     if (slowed) {
         require_fixed_work(explanation.work,
@@ -63,7 +63,7 @@ Explanation explain_revisions(workspace::Workbench& bench, const bisect::Sides& 
     return explanation;
 }
 
-std::optional<Explanation> try_to_explain(workspace::Workbench& bench, const bisect::Sides& sides) {
+std::optional<Explanation> try_to_explain(workspace::Workbench& bench, const Sides& sides) {
     try {
         return explain_revisions(bench, sides);
     } catch (const Error& error) {

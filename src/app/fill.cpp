@@ -90,10 +90,10 @@ std::vector<RunInfo> choose(const FillRequest& request) {
     return {chosen.rbegin(), chosen.rend()};
 }
 
-bisect::Revision revision_at(const std::string& commit, const config::Bisection& config) {
+Revision revision_at(const std::string& commit, const config::Bisection& config) {
     auto revision = bisect::ends_of(config)[1];
-    revision.erase(bisect::prebuilt_slot);
-    revision[""] = commit;
+    revision.prebuilt.reset();
+    revision.commit = commit;
     return config.prebuilt.contains(commit) ? bisect::prebuilt_at(revision, commit, config) : revision;
 }
 
@@ -107,7 +107,7 @@ void mark_prebuilt(std::vector<Measurement>& measurements) {
 }
 
 /// Adds the GPU, the driver and the conditions of the runs that gave a commit's figures.
-void add_environment_of_runs(RunInfo& info, const bisect::Records& records, const bisect::Revision& revision) {
+void add_environment_of_runs(RunInfo& info, const bisect::Records& records, const Revision& revision) {
     std::vector<Labels> environments;
     for (const auto& run : records.runs) {
         if (run.revision == revision && !run.results.empty()) {
@@ -118,14 +118,15 @@ void add_environment_of_runs(RunInfo& info, const bisect::Records& records, cons
     pool_conditions(info.environment, environments);
 }
 
-void measure(const FillRequest& request, workspace::Workbench& bench, const std::vector<RunInfo>& wanted,
-             const bisect::Revision& reference, store::Database& database, Filled& filled) {
+void measure(const FillRequest& request, const config::Settings& settings, workspace::Workbench& bench,
+             const std::vector<RunInfo>& wanted, const Revision& reference, store::Database& database, Filled& filled) {
     const auto& records = bench.records();
-    std::vector<bisect::Revision> revisions(wanted.size());
+    std::vector<Revision> revisions(wanted.size());
     std::ranges::transform(wanted, revisions.begin(),
                            [&](const RunInfo& info) { return revision_at(info.commit, request.config); });
     auto options = request.survey;
     options.stops_early = filled.known == 0;
+    options.settings = settings;
     auto measurements = bisect::survey(bench, revisions, reference, options, [&](std::size_t done, std::size_t total) {
         const auto seconds =
             records.seconds() * static_cast<double>(total - done) / static_cast<double>(std::max<std::size_t>(1, done));
@@ -134,7 +135,7 @@ void measure(const FillRequest& request, workspace::Workbench& bench, const std:
     });
     std::vector<Run> runs;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-        if (revisions[i].contains(bisect::prebuilt_slot)) {
+        if (revisions[i].prebuilt.has_value()) {
             mark_prebuilt(measurements[i]);
         }
         if (!measurements[i].empty()) {
@@ -197,8 +198,8 @@ std::string first_commit(const config::Bisection& config) {
 
 Filled fill(const FillRequest& request, const config::Settings& settings) {
     auto wanted = choose(request);
-    const bisect::Sides ends{revision_at(wanted.front().commit, request.config),
-                             revision_at(wanted.back().commit, request.config)};
+    const Sides ends{revision_at(wanted.front().commit, request.config),
+                     revision_at(wanted.back().commit, request.config)};
     auto database = open_history(request.db, store::Access::create, settings);
     std::set<std::string> stored;
     database.read([&] {
@@ -212,7 +213,7 @@ Filled fill(const FillRequest& request, const config::Settings& settings) {
     if (!wanted.empty()) {
         interruptible([&] {
             workspace::work_in(request.work, request.config, ends, [&](workspace::Workbench& bench) {
-                measure(request, bench, wanted, ends[1], database, filled);
+                measure(request, settings, bench, wanted, ends[1], database, filled);
             });
         });
     }

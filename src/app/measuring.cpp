@@ -1,7 +1,9 @@
 #include "app/measuring.h"
 
+#include "analysis/verdicts/past_noise.h"
 #include "app/explain.h"
 #include "app/triage.h"
+#include "bisect/bisection.h"
 #include "bisect/progress.h"
 #include "bisect/search.h"
 #include "git/working_tree.h"
@@ -13,7 +15,8 @@
 #include "store/decisions.h"
 #include "support/console.h"
 #include "support/interrupt.h"
-#include "workspace/bisection.h"
+#include "workspace/causes.h"
+#include "workspace/clones.h"
 #include "workspace/ownership.h"
 #include "workspace/profiling.h"
 #include "workspace/resolving.h"
@@ -25,26 +28,46 @@
 namespace regress::app {
 namespace {
 
-void search(workspace::Workbench& bench, const workspace::Causes& causes, const BisectRequest& request,
+void search(workspace::Workbench& bench, const bisect::Causes& causes, const BisectRequest& request,
             BisectionResult& result) {
     const auto& records = bench.records();
+    bisect::ProgressLine line;
     try {
-        result = workspace::bisect(bench, causes, request.search, [&](const bisect::Progress& progress) {
-            console::activity(bisect::describe(progress, records, request.search));
-        });
+        result = bisect::find_culprits(bench, workspace::Clones(bench.config()), causes, request.search,
+                                       [&](const bisect::Progress& progress) {
+                                           console::activity(line.after(progress, records, request.search));
+                                       });
     } catch (const Interrupted&) {
-        workspace::add_cost(result, records);
+        bisect::add_cost(result, records);
         throw;
     }
     result.warnings = bench.warnings();
+    if (bench.only_replays()) {
+        console::note(replayed_sentence);
+    }
     for (auto& culprit : result.culprits) {
         culprit.explanation = request.explain == Explain::yes ? try_to_explain(bench, culprit.sides) : std::nullopt;
     }
 }
 
+/// A config that says nothing of its tests' noise gets the history's. Of a benchmark's series, the noisiest counts.
+config::Bisection with_past_noise(const BisectRequest& request) {
+    auto config = request.config;
+    if (request.db.empty() || !config.noise.empty()) {
+        return config;
+    }
+    for (const auto& [key, noise] :
+         analysis::past_noises_in(HistorySource{.db = request.db}.history(), request.search.settings)) {
+        if (noise.is_logarithmic && noise.results >= config::Bisection::results_behind_noise) {
+            config.noise[key->benchmark] = std::max(config.noise[key->benchmark], noise.on_scale);
+        }
+    }
+    return config;
+}
+
 BisectionResult search_in_time(const BisectRequest& request) {
     const Deadline deadline(request.stop_after);
-    const auto& config = request.config;
+    const auto config = with_past_noise(request);
     const auto causes = workspace::causes_of(config);
     BisectionResult result{.is_paused = true, .start = config.start, .end = config.end, .signal = config.signal};
     const bool is_late = runs_out_of_time([&] {
@@ -70,8 +93,8 @@ struct Cost {
 };
 
 Cost cost_of(std::size_t steps, const BisectRequest& request) {
-    // With one checkout, the culprit and its parent are built in turn about this often.
-    constexpr double confirming_visits = 12;
+    // With one checkout, the culprit and its parent are built in turn about this often for a clear change.
+    constexpr double confirming_visits = 4;
     constexpr double runs_at_ends = 4;
     const auto clear = bisect::outlook(steps, 4, request.search.confidence);
     const auto jobs = static_cast<double>(request.search.jobs);
@@ -157,17 +180,17 @@ Labels plan(const BisectRequest& request) {
     const auto& recipe = config.recipe;
     const auto causes = workspace::causes_of(config);
     const auto& line = causes.lines[0];
-    const auto steps = line.points.size() - 1;
-    const auto commits = line.is_prebuilt() ? line.commits_in({0, steps}).size() : steps;
-    const bool installs = line.points[0].contains(bisect::prebuilt_slot);
+    const auto steps = line.last();
+    const auto commits = line.is_prebuilt() ? workspace::Clones(config).commits_in(line, {0, steps}).size() : steps;
+    const bool installs = line.points[0].prebuilt.has_value();
     // The cause is taken to be the first. Between two prebuilt commits lie as many others as on average.
     const auto outer = cost_of(steps * causes.lines.size(), request);
     const auto inner = line.is_prebuilt() && recipe.can_build() ? cost_of(commits / steps, request) : Cost{};
     const auto number = [](double value) { return fmt::format("{:.0f}", value); };
-    const bool has_values = line.subject == Subject::value;
+    const bool has_values = line.axis.subject() == Subject::value;
     return {{"start", has_values ? line.at(0) : config.start},
             {"end", has_values ? line.at(steps) : config.end},
-            {"commits", std::to_string(line.repository ? commits : 0)},
+            {"commits", std::to_string(line.is_of_commits() ? commits : 0)},
             {"prebuilt", std::to_string(line.is_prebuilt() ? steps + 1 : 0)},
             {"values", std::to_string(config.values.size())},
             {"packages", std::to_string(has_values ? 0 : config.packages.size())},

@@ -46,6 +46,9 @@ void check_profiler(const config::Recipe& recipe, Explain explain);
 
 constexpr const char* paused_sentence = "The time of --stop-after has passed. The same command goes on from here.";
 
+constexpr const char* replayed_sentence =
+    "Nothing was run: an earlier command measured all of this. Pass --restart to measure again.";
+
 /// Runs `work`, and says whether a `Deadline` cut it short.
 [[nodiscard]] bool runs_out_of_time(const std::function<void()>& work);
 

@@ -12,8 +12,7 @@
 namespace regress::app {
 namespace {
 
-// Reading a commit's files takes milliseconds in a large repository, and a longer range is no use to a reader.
-constexpr std::size_t commits_scored = 1000;
+using analysis::commits_scored;
 constexpr std::size_t suspects_kept = 100;
 
 void warn_of(const Error& error) {

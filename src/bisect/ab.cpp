@@ -5,7 +5,8 @@
 #include "bisect/pairs.h"
 #include "model/conditions.h"
 #include "model/runs.h"
-#include "stats/effects.h"
+#include "stats/distributions.h"
+#include "stats/luck.h"
 #include "stats/robust.h"
 #include "stats/sequential.h"
 #include "support/text.h"
@@ -18,21 +19,50 @@
 namespace regress::bisect {
 namespace {
 
-/// `alpha` is this benchmark's share of the error rate.
-Comparison judge_pairs(Key key, std::span<const PairValues> pairs, double weight, const config::Policy& policy,
-                       double alpha) {
+/// How one benchmark's pairs are judged.
+struct Judging {
+    config::Policy policy;
+    double alpha = 0;         ///< its share of the error rate
+    double weight = 1;        ///< of one pair
+    bool shares_luck = false; ///< whether many pairs are of the same two builds
+};
+
+/// A row, and whether only fresh builds can settle it.
+struct Judged {
+    Comparison row;
+    bool needs_builds = false;
+};
+
+/// A change that the runs show is one between two builds. To be the commits', it must be beyond their luck too.
+Judged beyond_luck(Comparison row, const analysis::Scale& scale, double before, std::span<const PairValues> pairs,
+                   double margin, const Judging& judging) {
+    const BuildPairs builds(scale, pairs);
+    const auto change = stats::across_builds(builds.means, stats::usual_luck);
+    margin = std::max(margin, stats::student_quantile(1 - judging.alpha / 2, change.degrees) * change.error);
+    const double size = row.move.worse ? change.value : -change.value;
+    row.move = scale.move(before, before + change.value, margin);
+    row.next = row.move.after;
+    row.p_value = std::max(row.p_value.value_or(0), change.p_value());
+    if (size > margin && size >= std::log1p(judging.policy.min_effect)) {
+        return {row};
+    }
+    row.verdict = Verdict::inconclusive;
+    row.note = fmt::format("the luck of {} could make this", text::count(2 * builds.means.size(), "build"));
+    return {row, builds.is_spent()};
+}
+
+Judged judge_pairs(Key key, std::span<const PairValues> pairs, const Judging& judging) {
+    const auto& policy = judging.policy;
     std::vector<double> values;
     for (const auto& pair : pairs) {
         values.insert(values.end(), pair.values.begin(), pair.values.end());
     }
     const analysis::Scale scale(values, policy.better);
     std::vector<double> bases;
-    std::vector<double> differences;
-    for (const auto& pair : pairs) {
-        bases.push_back(scale.to(pair.values[0]));
-        differences.push_back(scale.to(pair.values[1]) - bases.back());
-    }
-    const auto interval = stats::anytime_interval(differences, alpha, weight);
+    std::ranges::transform(pairs, std::back_inserter(bases),
+                           [&](const PairValues& pair) { return scale.to(pair.values[0]); });
+    const auto differences = differences_on(scale, pairs);
+    const auto interval = stats::anytime_interval(differences, judging.alpha, judging.weight);
     const double before = stats::mean(bases);
     Comparison row{.key = key,
                    .move = scale.move(before, before + interval.mean,
@@ -47,14 +77,16 @@ Comparison judge_pairs(Key key, std::span<const PairValues> pairs, double weight
     const double least = std::log1p(policy.min_effect);
     if (size > interval.margin && size >= least) {
         row.verdict = interval.mean > 0 ? Verdict::regressed : Verdict::improved;
-    } else if (size + interval.margin <= least) {
+        return judging.shares_luck ? beyond_luck(row, scale, before, pairs, interval.margin, judging) : Judged{row};
+    }
+    if (size + interval.margin <= least) {
         row.verdict = Verdict::unchanged;
     } else {
         const double needed =
             stats::trials_to_detect(std::max({size, least - size, 1e-4}), std::sqrt(stats::variance(differences)));
-        row.runs_needed = std::max(pairs.size() + 2, static_cast<std::size_t>(std::min(needed / weight, 1e6)));
+        row.runs_needed = std::max(pairs.size() + 2, static_cast<std::size_t>(std::min(needed / judging.weight, 1e6)));
     }
-    return row;
+    return {row};
 }
 
 /// Whether the median cannot speak for the mean. A large gap counts before the pairs can prove it.
@@ -65,21 +97,28 @@ bool has_mean_moved_apart(const BothPairs& pairs, std::size_t count, const confi
 }
 
 /// Judges the first `count` pairs by their medians, unless those hide what the means show.
-Comparison judge_both(Key key, const BothPairs& pairs, std::size_t count, const config::Policy& policy, double alpha) {
+Judged judge_both(Key key, const BothPairs& pairs, std::size_t count, const Judging& judging) {
+    const auto with_share = [&](double share) {
+        auto own = judging;
+        own.alpha *= share;
+        return own;
+    };
     // The mean seldom decides, so it takes little of the error rate from the median.
     const double mean_share = pairs.means.empty() ? 0 : 0.1;
-    auto typical =
-        judge_pairs(key, std::span(pairs.medians).first(count), pairs.weight, policy, (1 - mean_share) * alpha);
-    if (pairs.means.empty() || typical.verdict == Verdict::regressed || !has_mean_moved_apart(pairs, count, policy)) {
-        return typical;
+    auto by_median = judge_pairs(key, std::span(pairs.medians).first(count), with_share(1 - mean_share));
+    const auto& typical = by_median.row;
+    if (pairs.means.empty() || typical.verdict == Verdict::regressed ||
+        !has_mean_moved_apart(pairs, count, judging.policy)) {
+        return by_median;
     }
-    auto mean = judge_pairs(key, std::span(pairs.means).first(count), pairs.weight, policy, mean_share * alpha);
+    auto by_mean = judge_pairs(key, std::span(pairs.means).first(count), with_share(mean_share));
+    auto& mean = by_mean.row;
     mean.note =
         fmt::format("the mean of its iterations; their median moved {:+.1f}%", 100 * typical.move.change.value_or(0));
     // A better mean must not settle a benchmark whose median may yet prove worse.
     const bool speaks = mean.verdict == Verdict::regressed || typical.verdict == Verdict::unchanged ||
                         (typical.verdict == Verdict::improved && mean.move.worse && mean.verdict != Verdict::unchanged);
-    return speaks ? mean : typical;
+    return speaks ? by_mean : by_median;
 }
 
 std::size_t runs_spent(const Records& records, const Sides& sides) {
@@ -149,12 +188,18 @@ std::set<std::string> machines_of(const Records& records, const Revision& revisi
     return machines;
 }
 
-std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
-                                  const AbOptions& options) {
+struct Rows {
+    std::vector<Comparison> rows;
+    bool need_builds = false;
+};
+
+Rows judge_all(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
+               const AbOptions& options) {
     const auto& records = measurer.records();
     const std::array runs{side_of(records, sides, 0, options), side_of(records, sides, 1, options)};
     const std::array machines{machines_of(records, sides[0]), machines_of(records, sides[1])};
-    const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
+    const auto& recipe = measurer.config().recipe;
+    const bool is_remote = recipe.runner == config::Runner::remote;
     auto rows = analysis::unpaired_rows(runs[0], runs[1], settings);
     for (auto& row : rows) {
         if (row.key == job_key()) {
@@ -177,15 +222,20 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
     const auto pairs =
         pairs_in(measurer, sides, [&](std::size_t round) { return records.rounds[round].compares(sides); });
     const double alpha = options.alpha / stats::real(std::max<std::size_t>(1, paired.size() + rows.size()));
+    bool need_builds = false;
     for (const auto& entry : paired) {
         const auto* key = entry.first;
-        Comparison row{key};
         const auto policy = settings.policy(*key);
+        const Judging judging{policy, alpha, pairs.weight,
+                              recipe.keep_builds && sides[0] != sides[1] && has_luck(key, recipe)};
         const BothPairs own(pairs, key, policy.better);
+        Judged judged{{key}};
+        auto& row = judged.row;
         // A verdict stands from the first look that reached it.
         for (std::size_t count = 1; count <= own.medians.size() && row.verdict == Verdict::inconclusive; ++count) {
-            row = judge_both(key, own, count, policy, alpha);
+            judged = judge_both(key, own, count, judging);
         }
+        need_builds |= judged.needs_builds;
         // One pair is too few to say that a budget is crossed.
         if (!own.medians.empty() && (row.verdict != Verdict::inconclusive || !policy.budget)) {
             analysis::apply_policy(row, policy);
@@ -193,7 +243,7 @@ std::vector<Comparison> judge_all(const Measurer& measurer, const Sides& sides, 
         rows.push_back(row);
     }
     analysis::weigh_circumstances(rows, runs[0], runs[1], settings);
-    return rows;
+    return {std::move(rows), need_builds};
 }
 
 /// The benchmarks to ask for next. A new selection costs a pair where visits pair with their neighbours, so it is made
@@ -282,7 +332,7 @@ ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides,
         report.notes = {"Both revisions build the same artifacts, so nothing was run."};
         return report;
     }
-    report.rows = judge_all(measurer, sides, settings, options);
+    report.rows = judge_all(measurer, sides, settings, options).rows;
     report.notes = {fmt::format("{}, {}. The intervals hold together {:g} times in 100, however early the runs stop.",
                                 text::count(runs_spent(records, sides), "run"), how_paired(recipe),
                                 100 * (1 - options.alpha))};
@@ -295,7 +345,7 @@ ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides,
         }
     }
     std::ranges::move(notes_on_conditions(records, sides), std::back_inserter(report.notes));
-    if (sides[0].contains(prebuilt_slot)) {
+    if (sides[0].prebuilt.has_value()) {
         report.notes.emplace_back("Both sides are prebuilt.");
     }
     const auto advice = fails_already(report.rows, options) ? "It stopped at the first verdict that fails the gate."
@@ -312,7 +362,7 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
     const auto& config = measurer.config();
     const auto& records = measurer.records();
     while (!are_one(records, sides)) {
-        const auto rows = judge_all(measurer, sides, settings, options);
+        const auto [rows, need_builds] = judge_all(measurer, sides, settings, options);
         const auto open = static_cast<std::size_t>(std::ranges::count_if(rows, is_open));
         const bool is_late = config.timeout > 0 && records.seconds() > config.timeout;
         const bool has_both = std::min(reports_of(records, sides[0]), reports_of(records, sides[1])) >= 2;
@@ -322,9 +372,13 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
         }
         observer(open);
         const auto last = records.rounds.empty() ? Selection{} : records.rounds.back().tests;
-        auto round = next_pair(measurer, {sides[0], sides[1]},
-                               options.build_cost.value_or(records.times(sides[0], last).build_cost()), options.jobs,
-                               options.max_runs - runs);
+        const double build_cost = options.build_cost.value_or(records.times(sides[0], last).build_cost());
+        if (need_builds) {
+            measurer.discard_builds(sides);
+        }
+        auto round =
+            next_pair(measurer, {sides[0], sides[1]}, runs_a_visit(measurer.share_build(sides) ? 0 : build_cost),
+                      options.jobs, options.max_runs - runs);
         round.tests = has_both ? unsettled(measurer, sides, rows) : Selection{};
         measurer.measure(std::move(round));
         // A harness that says which benchmarks failed has given a verdict, and no error.

@@ -16,6 +16,9 @@ std::optional<stats::StepFit> fit_with(stats::StepModel& model, const TestRuns& 
     if (std::find(seen.begin(), seen.end(), false) != seen.end()) {
         return std::nullopt;
     }
+    if (test.is_share) {
+        return stats::fit_shares(test.runs, cuts);
+    }
     while (model.runs() < test.runs.size()) {
         model.add(test.runs[model.runs()]);
     }
@@ -34,9 +37,8 @@ std::optional<stats::StepFit> fit_test(const TestRuns& test, const Cuts& cuts) {
     return fit_with(model, test, cuts);
 }
 
-std::optional<stats::StepFit> fit_ends(TestRuns test, std::size_t last) {
-    std::erase_if(test.runs, [&](const stats::RunValue& run) { return run.position % last != 0; });
-    return fit_test(test, {last});
+std::optional<stats::StepFit> fit_ends(const TestRuns& test, std::size_t last) {
+    return fit_test(test.at_ends(last), {last});
 }
 
 void Fitter::begin_step(const Evidence& evidence) {

@@ -13,7 +13,7 @@ using Cuts = std::vector<std::size_t>;
 [[nodiscard]] std::optional<stats::StepFit> fit_test(const TestRuns& test, const Cuts& cuts);
 
 /// The same for its runs at the two ends alone.
-[[nodiscard]] std::optional<stats::StepFit> fit_ends(TestRuns test, std::size_t last);
+[[nodiscard]] std::optional<stats::StepFit> fit_ends(const TestRuns& test, std::size_t last);
 
 /// `fit_test` for a search, in which each step only adds runs: it keeps the models, and shows them what is new.
 class Fitter {

@@ -1,5 +1,6 @@
 #include "bisect/gather.h"
 
+#include "bisect/known_noise.h"
 #include "bisect/pairs.h"
 #include "stats/robust.h"
 
@@ -19,12 +20,8 @@ void set_sizes(TestRuns& test, Key key, const analysis::Scale& scale, const Rang
                const config::Bisection& config, const SearchOptions& options) {
     constexpr std::size_t first_runs = 2;
     constexpr double finest = 1e-4;
-    std::array<std::vector<double>, 2> ends;
-    for (const auto& run : test.runs) {
-        if (run.position % range.last == 0 && ends[run.position / range.last].size() < first_runs) {
-            ends[run.position / range.last].push_back(run.value);
-        }
-    }
+    auto ends = test.values_at_ends(range.last);
+    std::ranges::for_each(ends, [&](std::vector<double>& end) { end.resize(std::min(end.size(), first_runs)); });
     // The closest pair of runs, so that one spike cannot set the scale.
     const double seen = std::max(std::ranges::min(ends[1]) - std::ranges::max(ends[0]),
                                  std::ranges::min(ends[0]) - std::ranges::max(ends[1]));
@@ -36,6 +33,9 @@ void set_sizes(TestRuns& test, Key key, const analysis::Scale& scale, const Rang
     }
     test.threshold = config.threshold ? test.least : std::max(test.least, seen_share * seen);
     test.worse = policy.better == Better::lower ? 1 : -1;
+    if (const auto noise = config.noise.find(key->benchmark); noise != config.noise.end() && scale.is_logarithmic()) {
+        test.past_noise = noise->second;
+    }
     if (range.chased.contains(key)) {
         test.expected = range.chased.at(key);
         test.direction = std::copysign(1, *test.expected);
@@ -49,6 +49,31 @@ void set_sizes(TestRuns& test, Key key, const analysis::Scale& scale, const Rang
             test.direction = config.direction == config::Direction::increase ? 1 : -1;
         }
     }
+}
+
+void set_sizes_of_share(TestRuns& test, const Gauge& gauge, const config::Bisection& config) {
+    // Ruling out a share takes runs in proportion to its inverse: 17 of each end for this one.
+    constexpr double least_share = 0.15;
+    test.is_share = true;
+    test.least = test.threshold = least_share;
+    if (gauge.usual || config.direction != config::Direction::both) {
+        test.direction = gauge.usual || config.direction == config::Direction::increase ? 1 : -1;
+    }
+}
+
+/// Only a search of everything that the config asks for looks for outliers, and a config that says how far its tests
+/// moved is of their levels. Runs on different nodes and cores differ by too much to have a usual band.
+Sought sought_in(const Range& range, const config::Bisection& config, const SearchOptions& options) {
+    const auto& recipe = config.recipe;
+    const bool is_first = range.is_whole && range.chased.empty() && range.tests.empty() && options.means.empty() &&
+                          options.bands.empty() && !options.has_tried_outliers;
+    if (!is_first || recipe.only_counts() || recipe.measures == std::set{config::Measure::failure}) {
+        return Sought::level;
+    }
+    if (config.is_of_noise) {
+        return Sought::share;
+    }
+    return config.details.empty() && !recipe.runs_in_pairs() ? Sought::either : Sought::level;
 }
 
 using RunsByKey = std::map<Key, std::vector<stats::RunValue>, decltype(&key_less)>;
@@ -68,6 +93,7 @@ RunsByKey runs_by_key(const Records& records, const Range& range, const SearchOp
         const auto position = (only_duets && run->node.empty()) || !is_selected(run->round)
                                   ? std::nullopt
                                   : range.position_of(run->revision);
+        const auto made_by = records.build_of(*run);
         const auto& figures = options.means.empty() ? run->results : run->means;
         for (const auto& [key, value] : std::span(figures).first(position ? figures.size() : 0)) {
             const auto [then, other] = std::exchange(latest[key], {clock, run});
@@ -76,7 +102,7 @@ RunsByKey runs_by_key(const Records& records, const Range& range, const SearchOp
                 pause = other->node == run->node ? pause_between_jobs : INFINITY;
             }
             by_key[key].push_back(
-                {value, position.value_or(0), pause, static_cast<std::size_t>(run - records.runs.data())});
+                {value, position.value_or(0), pause, static_cast<std::size_t>(run - records.runs.data()), made_by});
         }
     }
     return by_key;
@@ -92,19 +118,72 @@ bool repeats_exactly(const TestRuns& test) {
     });
 }
 
-std::vector<Contrast> contrasts_of(const Pairs& pairs, const RangeState& state) {
-    std::vector<Contrast> contrasts;
-    for (std::size_t test = 0; test < state.keys.size(); ++test) {
-        std::vector<double> befores;
-        std::vector<double> differences;
-        for (const auto& pair : pairs.of(state.keys[test], state.evidence.tests[test].better())) {
-            befores.push_back(state.scales[test].to(pair.values[0]));
-            differences.push_back(state.scales[test].to(pair.values[1]) - befores.back());
+using Counts = std::function<bool(std::size_t round)>;
+
+/// Every run of the two sides counts, whether or not it is in a pair.
+Contrast contrast_of_shares(const TestRuns& test, const Gap& gap, const Records& records, const Counts& counts) {
+    Contrast contrast;
+    auto& [before, after] = contrast.strikes;
+    for (const auto& run : test.runs) {
+        if ((run.position == gap.after || run.position == gap.last) && counts(records.runs[run.serial].round)) {
+            (run.position == gap.last ? after : before).add(run.value);
         }
-        contrasts.push_back({median(befores), stats::trimmed_mean(differences, pairs.weight),
-                             pairs.weight * stats::real(differences.size())});
+    }
+    contrast.before = before.share();
+    contrast.change = stats::difference_of(before, after);
+    contrast.pairs = std::min(before.runs, after.runs);
+    return contrast;
+}
+
+/// For each test, what the pairs of a gap's two sides show.
+std::vector<Contrast> contrasts_of(const Pairs& pairs, const Gap& gap, const Counts& counts, const RangeState& state,
+                                   const Measurer& measurer) {
+    std::vector<Contrast> contrasts;
+    for (std::size_t i = 0; i < state.keys.size(); ++i) {
+        const auto& test = state.evidence.tests[i];
+        if (test.is_share) {
+            contrasts.push_back(contrast_of_shares(test, gap, measurer.records(), counts));
+            continue;
+        }
+        const auto& scale = state.scales[i];
+        const auto own = pairs.of(state.gauges[i]);
+        std::vector<double> befores(own.size());
+        std::ranges::transform(own, befores.begin(), [&](const PairValues& pair) { return scale.to(pair.values[0]); });
+        contrasts.push_back({median(befores), stats::trimmed_mean(differences_on(scale, own), pairs.weight),
+                             pairs.weight * stats::real(own.size())});
+        if (test.has_luck && measurer.config().recipe.keep_builds && !own.empty()) {
+            const BuildPairs builds(scale, own);
+            contrasts.back().builds = {stats::across_builds(builds.means, luck_of(test, {gap.last})),
+                                       builds.is_spent()};
+        }
     }
     return contrasts;
+}
+
+/// Settles an attempt's bets. Pairs that share a visit with their neighbours count half in a bet on the sign. A bet on
+/// the size takes every second one whole, so that two visits can be enough.
+void settle_bets(Confirmation& attempt, const Pairs& pairs, const RangeState& state, const Records& records,
+                 const Check& first) {
+    const auto& gauge = state.gauges[attempt.test];
+    const auto own = pairs.of(gauge);
+    attempt.pairs = own.size();
+    double worth = 0;
+    stats::Bet bet;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+        const auto& pair = own[i];
+        bet = records.rounds[pair.round].check.value_or(first).bet;
+        const double weight = bet.most > 0 && pairs.weight < 1 ? stats::real((i + 1) % 2) : pairs.weight;
+        const double difference = gauge.is_share() ? stats::evened(pair.values[1]) - stats::evened(pair.values[0])
+                                                   : pair.difference_on(state.scales[attempt.test]);
+        attempt.log_winnings += weight * stats::log_return(bet, difference);
+        worth += weight;
+    }
+    // A few pairs cannot show their own spread, so they have the interval of the known noise.
+    auto& change = attempt.contrasts[attempt.test].change;
+    if (bet.most > 0 && !gauge.is_share() && worth > 0) {
+        const stats::Estimate by_known{change.value, bet.noise / std::sqrt(worth), stats::Bet::degrees};
+        change = by_known.margin() < change.margin() ? by_known : change;
+    }
 }
 
 bool is_same_attempt(const Round& round, const Check& check) {
@@ -129,19 +208,14 @@ void add_confirmations(RangeState& state, const Measurer& measurer, const Range&
         if (!after || !last || key == state.keys.end()) {
             continue;
         }
-        const auto pairs = pairs_in(measurer, {check->before, check->after},
-                                    [&](std::size_t round) { return round >= first && round < end; });
+        const Counts is_own = [&](std::size_t round) { return round >= first && round < end; };
+        const auto pairs = pairs_in(measurer, {check->before, check->after}, is_own);
         Confirmation attempt{.gap = {*after, *last},
                              .test = static_cast<std::size_t>(key - state.keys.begin()),
                              .direction = std::copysign(1, check->bet.expected),
-                             .contrasts = contrasts_of(pairs, state),
-                             .pairs = pairs.of(*key, Better::lower).size(),
+                             .contrasts = contrasts_of(pairs, {*after, *last}, is_own, state, measurer),
                              .is_running = end == rounds.size()};
-        const auto& scale = state.scales[attempt.test];
-        for (const auto& [values, round] : pairs.of(*key, state.evidence.tests[attempt.test].better())) {
-            attempt.log_winnings += pairs.weight * stats::log_return(rounds[round].check.value_or(*check).bet,
-                                                                     scale.to(values[1]) - scale.to(values[0]));
-        }
+        settle_bets(attempt, pairs, state, measurer.records(), *check);
         state.evidence.confirmations.push_back(std::move(attempt));
     }
 }
@@ -150,7 +224,10 @@ void add_confirmations(RangeState& state, const Measurer& measurer, const Range&
 
 RangeState gather(const Measurer& measurer, const Range& range, const SearchOptions& options) {
     const auto& records = measurer.records();
-    RangeState state{{.last = range.last, .needs_proof = range.needs_proof}};
+    RangeState state{{.last = range.last,
+                      .prior = range.prior,
+                      .sought = sought_in(range, measurer.config(), options),
+                      .needs_proof = range.needs_proof}};
     const auto note_failure = [&](const auto& record) {
         const auto position = record.failure.empty() ? std::nullopt : range.position_of(record.revision);
         if (position && records.failure_of(record.revision)) {
@@ -165,30 +242,39 @@ RangeState gather(const Measurer& measurer, const Range& range, const SearchOpti
         }
     }
     for (auto& [key, runs] : runs_by_key(records, range, options, measurer.config().recipe.duet)) {
+        const auto policy = options.settings.policy(*key);
+        const auto band = options.bands.find(key);
+        const Gauge gauge{key, policy.better, band == options.bands.end() ? std::nullopt : std::optional(band->second)};
         if (std::ranges::count(runs, 0, &stats::RunValue::position) == 0 ||
             std::ranges::count(runs, range.last, &stats::RunValue::position) == 0 ||
-            !(range.chased.empty() || range.chased.contains(key)) ||
-            (options.means.empty() ? options.settings.policy(*key).ignore : !options.means.contains(key))) {
+            !(range.chased.empty() || range.chased.contains(gauge.shown())) ||
+            !(options.bands.empty() || gauge.usual) ||
+            (options.means.empty() ? policy.ignore : !options.means.contains(key))) {
             continue;
         }
         std::vector<double> values(runs.size());
         std::ranges::transform(runs, values.begin(), &stats::RunValue::value);
-        const analysis::Scale scale(values, Better::lower);
+        const analysis::Scale scale(gauge.is_share() ? std::vector{0.0, 1.0} : values, Better::lower);
         for (auto& run : runs) {
-            run.value = scale.to(run.value);
+            run.value = scale.to(gauge.read(run.value));
         }
         TestRuns test{std::move(runs)};
-        set_sizes(test, key, scale, range, measurer.config(), options);
-        test.is_exact = key->metric == "instructions" && repeats_exactly(test);
+        if (gauge.is_share()) {
+            set_sizes_of_share(test, gauge, measurer.config());
+        } else {
+            set_sizes(test, key, scale, range, measurer.config(), options);
+            test.is_exact = key->metric == "instructions" && repeats_exactly(test);
+            test.has_luck = has_luck(key, measurer.config().recipe);
+        }
         state.evidence.tests.push_back(std::move(test));
-        state.keys.push_back(key);
+        state.keys.push_back(gauge.shown());
+        state.gauges.push_back(gauge);
         state.scales.push_back(scale);
     }
-    const Sides ends{range.at(0), range.at(range.last)};
     const auto is_selected = records.rounds_of(range.tests);
-    state.evidence.ends = contrasts_of(
-        pairs_in(measurer, ends, [&](std::size_t round) { return records.rounds[round].check && is_selected(round); }),
-        state);
+    const Counts is_check = [&](std::size_t round) { return records.rounds[round].check && is_selected(round); };
+    state.evidence.ends = contrasts_of(pairs_in(measurer, {range.at(0), range.at(range.last)}, is_check),
+                                       {0, range.last}, is_check, state, measurer);
     add_confirmations(state, measurer, range);
     return state;
 }

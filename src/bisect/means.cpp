@@ -10,7 +10,7 @@
 namespace regress::bisect {
 
 BothPairs::BothPairs(const Pairs& pairs, Key key, Better better)
-    : medians(pairs.of(key, better)), means(pairs.of(mean_key(key), better)), weight(pairs.weight) {
+    : medians(pairs.of({key, better})), means(pairs.of({mean_key(key), better})), weight(pairs.weight) {
     const auto is_positive = [](const PairValues& pair) { return std::ranges::min(pair.values) > 0; };
     if (means.size() != medians.size() || !std::ranges::all_of(means, is_positive) ||
         !std::ranges::all_of(medians, is_positive) ||

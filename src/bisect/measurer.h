@@ -3,6 +3,7 @@
 #include "bisect/records.h"
 #include "config/bisection.h"
 
+#include <algorithm>
 #include <functional>
 
 namespace regress::bisect {
@@ -19,8 +20,21 @@ public:
     [[nodiscard]] virtual const config::Bisection& config() const = 0;
     [[nodiscard]] virtual bool is_built(const Revision& revision) const = 0;
 
+    /// Whether one checkout can go from one revision to the other without a build.
+    [[nodiscard]] virtual bool share_build(const Sides& sides) const = 0;
+
+    /// Whether a revision can be run without a build.
+    [[nodiscard]] virtual bool is_ready(const Revision& revision) const = 0;
+
+    /// Drops a kept build, so that the revision's next run is on a fresh one.
+    virtual void discard_build(const Revision& revision) = 0;
+
     /// Throws the cause of a revision's latest failure, with the end of its log. A later process tries it again.
     [[noreturn]] virtual void fail(const Revision& revision, std::string_view role) const = 0;
+
+    void discard_builds(const Sides& sides) {
+        std::ranges::for_each(sides, [&](const Revision& side) { discard_build(side); });
+    }
 
     /// For a revision that is indispensable.
     void require(const Revision& revision, std::string_view role) const {

@@ -11,9 +11,10 @@ struct Ranked {
     TestMove move;
 };
 
-Ranked ranked(const RangeState& state, std::size_t test, const Contrast& contrast, double margin) {
-    const auto& [before, change, pairs] = contrast;
-    return {std::abs(change.value) / std::max(change.error, 1e-12), move_of(state, test, before, change.value, margin)};
+Ranked ranked(const RangeState& state, std::size_t test, const Contrast& contrast) {
+    const auto change = contrast.widest();
+    return {std::abs(change.value) / std::max(change.error, 1e-12),
+            move_of(state, test, contrast.before, change.value, change.margin())};
 }
 
 std::vector<TestMove> clearest_first(std::vector<Ranked> all, double least_clarity) {
@@ -46,7 +47,7 @@ std::vector<TestMove> modelled_moves(const RangeState& state, const std::vector<
             const double after = step ? fit->levels[*step + 1] : fit->levels.back();
             const stats::Estimate change{after - before, step ? fit->step_errors[*step] : fit->total_error,
                                          std::max(1.0, static_cast<double>(runs.runs.size()) / 2)};
-            all.push_back(ranked(state, test, {before, change}, change.margin()));
+            all.push_back(ranked(state, test, {before, change}));
         }
     }
     return clearest_first(std::move(all), step ? moved_z : 0);
@@ -56,10 +57,10 @@ std::vector<TestMove> confirmed_moves(const RangeState& state, const Confirmatio
                                       std::span<const TestMove> proposed) {
     std::vector<Ranked> all;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {
-        const auto& change = proof.contrasts[test].change;
+        const auto change = proof.contrasts[test].widest();
         const bool is_proposed = std::ranges::find(proposed, state.keys[test], &TestMove::key) != proposed.end();
         if (test == proof.test || (is_proposed && std::abs(change.value) > change.margin())) {
-            all.push_back(ranked(state, test, proof.contrasts[test], change.margin()));
+            all.push_back(ranked(state, test, proof.contrasts[test]));
         }
     }
     return clearest_first(std::move(all), 0);
@@ -69,7 +70,7 @@ std::vector<TestMove> end_moves(const RangeState& state) {
     std::vector<Ranked> all;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {
         if (const auto& contrast = state.evidence.ends[test]; contrast.pairs > 0) {
-            all.push_back(ranked(state, test, contrast, contrast.change.margin()));
+            all.push_back(ranked(state, test, contrast));
         }
     }
     return clearest_first(std::move(all), 0);

@@ -12,27 +12,10 @@ namespace {
 
 using Runs = std::vector<const RunRecord*>;
 
-std::optional<double> best_of(const Runs& runs, Key key, Better better) {
-    std::optional<double> best;
-    for (const auto* run : runs) {
-        if (const auto value = run->figure(key); value && (!best || (*value < *best) == (better == Better::lower))) {
-            best = value;
-        }
-    }
-    return best;
-}
-
-/// More runs sharpen a visit, and leave it further in time from its neighbours. Where builds take any time, there
-/// are at least two, since the first run after a build is often slow.
-std::size_t runs_a_visit(double build_cost) {
-    constexpr double most = 5;
-    return static_cast<std::size_t>(std::min(most, std::floor(std::sqrt(build_cost) + 1)));
-}
-
 /// A coin that falls the same way after a restart.
 bool toss(const Check& check, std::size_t round, std::size_t task) {
     const auto text =
-        text::digest(check.before.at("") + check.after.at("") + std::to_string(round) + "/" + std::to_string(task));
+        text::digest(check.before.commit + check.after.commit + std::to_string(round) + "/" + std::to_string(task));
     std::seed_seq seed(text.begin(), text.end());
     return std::mt19937(seed)() % 2 == 0;
 }
@@ -63,24 +46,7 @@ Pairs pairs_by_machine(const Records& records, const Sides& sides, const Counts&
     return found;
 }
 
-} // namespace
-
-std::vector<PairValues> Pairs::of(Key key, Better better) const {
-    std::vector<PairValues> all;
-    for (const auto& pair : pairs) {
-        const auto before = best_of(pair.runs[0], key, better);
-        if (const auto after = best_of(pair.runs[1], key, better); before && after) {
-            all.push_back({{*before, *after}, pair.round});
-        }
-    }
-    return all;
-}
-
-Pairs pairs_in(const Measurer& measurer, const Sides& sides, const Counts& counts) {
-    const auto& records = measurer.records();
-    if (measurer.config().recipe.runner == config::Runner::remote) {
-        return pairs_by_machine(records, sides, counts);
-    }
+Pairs pairs_by_turn(const Records& records, const Sides& sides, const Counts& counts) {
     Pairs found;
     const auto runs = records.in_order();
     Pairs::Pair last_visit;
@@ -119,7 +85,56 @@ Pairs pairs_in(const Measurer& measurer, const Sides& sides, const Counts& count
     return found;
 }
 
-Round next_pair(const Measurer& measurer, Check check, double build_cost, std::size_t jobs, std::size_t most_runs) {
+} // namespace
+
+std::vector<PairValues> Pairs::of(const Gauge& gauge) const {
+    std::vector<PairValues> all;
+    for (const auto& pair : pairs) {
+        const auto before = gauge.of(pair.runs[0]);
+        if (const auto after = gauge.of(pair.runs[1]); before && after) {
+            all.push_back({{*before, *after}, pair.round, pair.builds});
+        }
+    }
+    return all;
+}
+
+Pairs pairs_in(const Measurer& measurer, const Sides& sides, const Counts& counts) {
+    const auto& records = measurer.records();
+    const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
+    auto found = (is_remote ? pairs_by_machine : pairs_by_turn)(records, sides, counts);
+    for (auto& pair : found.pairs) {
+        pair.builds = {records.build_of(*pair.runs[0][0]), records.build_of(*pair.runs[1][0])};
+    }
+    return found;
+}
+
+std::vector<double> differences_on(const analysis::Scale& scale, std::span<const PairValues> pairs) {
+    std::vector<double> differences(pairs.size());
+    std::ranges::transform(pairs, differences.begin(),
+                           [&](const PairValues& pair) { return pair.difference_on(scale); });
+    return differences;
+}
+
+BuildPairs::BuildPairs(const analysis::Scale& scale, std::span<const PairValues> pairs) {
+    for (auto first = pairs.begin(); first != pairs.end();) {
+        const auto end =
+            std::find_if(first, pairs.end(), [&](const PairValues& pair) { return pair.builds != first->builds; });
+        const auto differences = differences_on(scale, {first, end});
+        means.push_back(stats::trimmed_mean(differences, 1).value);
+        on_latest = differences.size();
+        first = end;
+    }
+}
+
+/// More runs sharpen a visit, and leave it further in time from its neighbours. Where builds take any time, there
+/// are at least two, since the first run after a build is often slow.
+std::size_t runs_a_visit(double build_cost) {
+    constexpr double most = 4;
+    return static_cast<std::size_t>(std::min(most, std::floor(std::sqrt(build_cost) + 1)));
+}
+
+Round next_pair(const Measurer& measurer, Check check, std::size_t visit_runs, std::size_t jobs,
+                std::size_t most_runs) {
     const auto& recipe = measurer.config().recipe;
     Round round;
     if (recipe.keep_builds && recipe.runner == config::Runner::remote && jobs > 1) {
@@ -133,7 +148,7 @@ Round next_pair(const Measurer& measurer, Check check, double build_cost, std::s
                                       : std::vector{check.after, check.before});
         }
     } else {
-        round.tasks.emplace_back(std::min(most_runs, runs_a_visit(build_cost)),
+        round.tasks.emplace_back(std::min(most_runs, visit_runs),
                                  measurer.is_built(check.before) ? check.after : check.before);
     }
     round.check = std::move(check);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/history/scale.h"
+#include "bisect/gauge.h"
 #include "bisect/measurer.h"
 
 /// Measuring two revisions in turn, so that the machine's spells fall on both alike.
@@ -13,26 +15,49 @@ namespace regress::bisect {
 struct PairValues {
     std::array<double, 2> values{};
     std::size_t round = 0;
+    std::array<std::size_t, 2> builds{}; ///< that gave them, as `Records::build_of` has it
+
+    [[nodiscard]] double difference_on(const analysis::Scale& scale) const {
+        return scale.to(values[1]) - scale.to(values[0]);
+    }
 };
 
 struct Pairs {
     struct Pair {
         std::array<std::vector<const RunRecord*>, 2> runs;
         std::size_t round = 0;
+        std::array<std::size_t, 2> builds{};
     };
     std::vector<Pair> pairs;
     double weight = 1; ///< what one pair is worth, as `stats/paired.h` has it
 
-    [[nodiscard]] std::vector<PairValues> of(Key key, Better better) const;
+    [[nodiscard]] std::vector<PairValues> of(const Gauge& gauge) const;
 };
 
 /// The pairs in the rounds that `counts` picks. They point into the records.
 [[nodiscard]] Pairs pairs_in(const Measurer& measurer, const Sides& sides,
                              const std::function<bool(std::size_t round)>& counts);
 
+[[nodiscard]] std::vector<double> differences_on(const analysis::Scale& scale, std::span<const PairValues> pairs);
+
+/// What pairs of runs on kept builds show, where each pair of builds counts once.
+struct BuildPairs {
+    std::vector<double> means; ///< of the differences on each
+    std::size_t on_latest = 0; ///< the pairs of runs
+
+    BuildPairs(const analysis::Scale& scale, std::span<const PairValues> pairs);
+
+    /// Whether the latest builds have been run enough to be replaced. Later ones get more runs, so that a change which
+    /// luck never ceases to explain costs few builds.
+    [[nodiscard]] bool is_spent() const { return on_latest >= std::max<std::size_t>(2, means.size()); }
+};
+
+/// How many runs a visit takes with one checkout.
+[[nodiscard]] std::size_t runs_a_visit(double build_cost);
+
 /// The round that adds a pair, or enough for `jobs` workers of a cluster or a farm, in at most `most_runs` runs (two or
 /// more).
-[[nodiscard]] Round next_pair(const Measurer& measurer, Check check, double build_cost, std::size_t jobs,
+[[nodiscard]] Round next_pair(const Measurer& measurer, Check check, std::size_t visit_runs, std::size_t jobs,
                               std::size_t most_runs);
 
 } // namespace regress::bisect

@@ -46,7 +46,8 @@ double size_prior(const TestRuns& test, const stats::StepFit& fit) {
         return 1;
     }
     const double total = fit.levels.back() - fit.levels.front();
-    double density = broad(total, fit.total_error) * (test.direction * total > 0 ? 2 : 1);
+    // Shares have a prior of their own in the fit.
+    double density = (test.is_share ? 1 : broad(total, fit.total_error)) * (test.direction * total > 0 ? 2 : 1);
     if (test.expected) {
         // The nightly's estimate is usually right to within a third.
         density = 0.4 * density +
@@ -56,7 +57,7 @@ double size_prior(const TestRuns& test, const stats::StepFit& fit) {
         const double size = fit.levels[i + 1] - fit.levels[i];
         const double error = fit.step_errors[i];
         // Several culprits usually share the total; now and then one works against it.
-        if (i > 0) {
+        if (i > 0 && !test.is_share) {
             density *= 0.8 * normal_density(size, total / real(steps), square(0.3 * total) + square(error)) +
                        0.2 * broad(size, error);
         }
@@ -264,7 +265,7 @@ private:
     double log_weight(const Gaps& gaps) {
         double prior = count_prior[gaps.size()];
         for (std::size_t i = 0; i < gaps.size(); ++i) {
-            prior *= real(i + 1) * real(posterior_.gaps[gaps[i]].size()) / real(evidence_.last);
+            prior *= real(i + 1) * evidence_.prior.share(posterior_.gaps[gaps[i]], {0, evidence_.last});
         }
         // Commits that build the same bytes have one level, so no single change can lie between them.
         std::map<std::string_view, std::size_t> segments;
@@ -294,6 +295,10 @@ Cuts Posterior::cuts_at(const std::vector<std::size_t>& chosen) const {
     Cuts cuts(chosen.size());
     std::ranges::transform(chosen, cuts.begin(), [&](std::size_t gap) { return gaps[gap].last; });
     return cuts;
+}
+
+std::size_t Posterior::gap_at(std::size_t position) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(gaps, position, {}, &Gap::last) - gaps.begin());
 }
 
 double Posterior::probability_of(std::size_t gap) const {

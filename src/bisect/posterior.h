@@ -22,6 +22,8 @@ struct Posterior {
     std::vector<Hypothesis> hypotheses; ///< likeliest first
     std::vector<std::size_t> leading;   ///< the tests that steer the search, clearest first
 
+    /// The gap that holds a commit after the first.
+    [[nodiscard]] std::size_t gap_at(std::size_t position) const;
     [[nodiscard]] double probability_of(std::size_t gap) const;
     [[nodiscard]] double probability_of_more_than(std::size_t changes) const;
     [[nodiscard]] Cuts cuts_at(const std::vector<std::size_t>& chosen) const;

@@ -38,14 +38,24 @@ std::string belief_bar(const Posterior& posterior, std::size_t last) {
 
 } // namespace
 
-std::string describe(const Progress& progress, const Records& records, const SearchOptions& options) {
+double ProgressLine::seconds_left(double outlook, double spent) {
+    constexpr double most_factor = 1.25;
+    const double counted_down = std::max(left_ / most_factor, left_ - (spent - spent_));
+    left_ = left_ == 0 ? outlook : std::clamp(outlook, counted_down / most_factor, left_ * most_factor);
+    spent_ = spent;
+    return left_;
+}
+
+std::string ProgressLine::after(const Progress& progress, const Records& records, const SearchOptions& options) {
     const auto ahead = outlook(progress.posterior, options.confidence);
     const auto times = records.times(progress.range.at(0), progress.range.tests);
-    auto doing =
-        fmt::format("{} left, about {}", text::count(ahead.range.size(), name(progress.range.subject)),
-                    format_duration(ahead.builds * times.build / stats::real(options.jobs) + ahead.runs * times.run));
+    const double runs = std::min(ahead.runs, stats::real(options.max_runs - records.runs.size()));
+    const double left =
+        seconds_left(ahead.builds * times.build / stats::real(options.jobs) + runs * times.run, records.seconds());
+    auto doing = fmt::format("{} left, about {}", text::count(ahead.range.size(), name(progress.range.subject)),
+                             format_duration(left));
     if (const auto& check = progress.next.check) {
-        doing = check->test.empty() ? "running the two ends in turn" : "testing a suspect against the one before";
+        doing = check->test.empty() ? "comparing the two ends" : "testing a suspect against the one before";
     }
     return console::errors_go_to_terminal()
                ? fmt::format("|{}| {}", belief_bar(progress.posterior, progress.range.last), doing)

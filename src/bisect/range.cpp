@@ -3,6 +3,7 @@
 #include "bisect/decision.h"
 #include "bisect/farm.h"
 #include "bisect/gather.h"
+#include "bisect/outliers.h"
 #include "bisect/pairs.h"
 #include "bisect/search.h"
 
@@ -15,7 +16,7 @@ namespace {
 constexpr std::size_t first_runs = 2;
 
 /// Gives the end that cannot be measured, if there is one.
-std::optional<Revision> measure_ends(Measurer& measurer, const Range& range, std::size_t jobs) {
+std::optional<Revision> measure_ends(Measurer& measurer, const Range& range, const SearchOptions& options) {
     const auto& records = measurer.records();
     const Sides ends{range.at(0), range.at(range.last)};
     const auto needs_runs = [&](const Revision& end) {
@@ -32,14 +33,17 @@ std::optional<Revision> measure_ends(Measurer& measurer, const Range& range, std
         }
         if (measurer.config().recipe.keep_builds) {
             const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
-            auto round = next_pair(measurer, {ends[0], ends[1]}, 0, is_remote ? jobs : first_runs, 2 * first_runs);
+            auto round =
+                next_pair(measurer, {ends[0], ends[1]}, 1, is_remote ? options.jobs : first_runs, 2 * first_runs);
             round.tests = range.tests;
             measurer.measure(std::move(round));
             continue;
         }
         for (const auto& end : measurer.is_built(ends[1]) ? Sides{ends[1], ends[0]} : ends) {
             if (needs_runs(end)) {
-                measurer.measure({.tasks = {{end, end}}, .check = Check{ends[0], ends[1]}, .tests = range.tests});
+                const auto runs = std::max(first_runs, runs_a_visit(build_cost_in(records, range, options)));
+                measurer.measure(
+                    {.tasks = {std::vector(runs, end)}, .check = Check{ends[0], ends[1]}, .tests = range.tests});
             }
             if (records.failure_of(end)) {
                 return end;
@@ -101,6 +105,30 @@ bool meet_models(Measurer& measurer, const Range& range, const SearchOptions& op
     return records.rounds.size() > rounds;
 }
 
+/// What carries out a step that is no outcome, in at most `runs_left` runs.
+Round round_for(const Step& step, Measurer& measurer, const Range& range, const RangeState& state,
+                const SearchOptions& options, std::size_t runs_left) {
+    const auto& recipe = measurer.config().recipe;
+    if (const auto* turn = std::get_if<Alternate>(&step)) {
+        const Sides sides{range.at(turn->gap.after), range.at(turn->gap.last)};
+        if (turn->renews && recipe.keep_builds) {
+            measurer.discard_builds(sides);
+        }
+        return next_pair(measurer,
+                         {sides[0], sides[1], turn->test ? identity(*state.keys[*turn->test]) : "", turn->bet},
+                         turn->visit_runs, options.jobs, runs_left);
+    }
+    if (const auto* more = std::get_if<Prolong>(&step)) {
+        return {.tasks = {std::vector(std::min(more->runs, runs_left), range.at(range.last))},
+                .check = Check{range.at(0), range.at(range.last)}};
+    }
+    const Costs costs{build_cost_in(measurer.records(), range, options),
+                      [&](std::size_t position) { return measurer.is_ready(range.at(position)); },
+                      recipe.runs_in_pairs()};
+    const auto count = std::min(options.jobs, runs_left / (recipe.runs_in_pairs() ? 2 : 1));
+    return exploring_round(measurer, range, choose_next(state.evidence, state.posterior.value(), costs, count));
+}
+
 } // namespace
 
 std::vector<const RunRecord*> runs_in(const Records& records, const Range& range) {
@@ -113,12 +141,12 @@ std::vector<const RunRecord*> runs_in(const Records& records, const Range& range
 
 double build_cost_in(const Records& records, const Range& range, const SearchOptions& options) {
     const double measured = records.times(range.at(0), range.tests).build_cost();
-    return range.at(0).contains(prebuilt_slot) ? measured : options.build_cost.value_or(measured);
+    return range.at(0).prebuilt.has_value() ? measured : options.build_cost.value_or(measured);
 }
 
 RangeState search_range(Measurer& measurer, const Range& range, const SearchOptions& options,
                         const Observer& observer) {
-    if (const auto end = measure_ends(measurer, range, options.jobs)) {
+    if (const auto end = measure_ends(measurer, range, options)) {
         if (range.is_whole) {
             measurer.require(*end, *end == range.at(0) ? "the start" : "the end");
         }
@@ -126,6 +154,13 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
     }
     const auto& records = measurer.records();
     const auto& config = measurer.config();
+    const auto switch_cost = [&](const Gap& gap) {
+        const bool is_free =
+            config.recipe.keep_builds || measurer.share_build({range.at(gap.after), range.at(gap.last)});
+        return is_free ? 0 : build_cost_in(records, range, options);
+    };
+    // What failed for an earlier process may have been mended since, so each side of a pair is tried once more.
+    const auto last_to_retry = records.rounds.size() + 1;
     for (Fitter fitter;;) {
         meet_models(measurer, range, options, share_lost_in_search);
         auto state = gather(measurer, range, options);
@@ -146,9 +181,11 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
         }
         const auto& posterior = state.posterior.emplace(infer(state.evidence, fitter));
         mark_useless(state, posterior, measurer, range);
-        const double build_cost = build_cost_in(records, range, options);
-        const auto step =
-            next_step(state.evidence, posterior, options.confidence, config.recipe.keep_builds ? 1 : 1 + build_cost);
+        if (!bands_of_outliers(state).empty()) {
+            return stop("Only some runs of the end differ.");
+        }
+        const auto step = next_step(state.evidence, posterior, {options.confidence, switch_cost});
+        const auto* turn = std::get_if<Alternate>(&step);
         if (const auto* outcome = std::get_if<Outcome>(&step)) {
             if (*outcome == Outcome::not_reproduced && meet_models(measurer, range, options, share_lost_in_denial)) {
                 continue;
@@ -156,35 +193,25 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
             state.outcome = *outcome;
             return state;
         }
-        if (range.is_enough && (std::holds_alternative<Explore>(step) || !std::get<Alternate>(step).test) &&
-            range.is_enough(state)) {
+        if ((turn == nullptr || !turn->test) && range.is_enough && range.is_enough(state)) {
             return state;
         }
         const auto runs_left = options.max_runs - std::min(options.max_runs, records.runs.size());
-        const std::size_t per_job = config.recipe.runs_in_pairs() || std::holds_alternative<Alternate>(step) ? 2 : 1;
+        const std::size_t per_job = config.recipe.runs_in_pairs() || turn != nullptr ? 2 : 1;
         if (runs_left < per_job) {
             return stop("The budget of runs (--max-runs) is spent.");
         }
         if (config.timeout > 0 && records.seconds() > config.timeout) {
             return stop("The config's timeout has passed.");
         }
-        Round round;
-        if (const auto* turn = std::get_if<Alternate>(&step)) {
-            const auto& broken = state.evidence.broken;
-            if (broken.contains(turn->gap.after) || broken.contains(turn->gap.last)) {
-                return stop("A commit that worked at first now fails, so the answer cannot be confirmed.");
-            }
-            round = next_pair(measurer,
-                              {range.at(turn->gap.after), range.at(turn->gap.last),
-                               turn->test ? identity(*state.keys[*turn->test]) : "", turn->bet},
-                              build_cost, options.jobs, runs_left);
-        } else {
-            const Costs costs{build_cost, [&](std::size_t position) { return measurer.is_built(range.at(position)); },
-                              config.recipe.runs_in_pairs()};
-            round = exploring_round(
-                measurer, range,
-                choose_next(state.evidence, posterior, costs, std::min(options.jobs, runs_left / per_job)));
+        const auto& broken = state.evidence.broken;
+        const bool needs_broken = turn != nullptr
+                                      ? broken.contains(turn->gap.after) || broken.contains(turn->gap.last)
+                                      : std::holds_alternative<Prolong>(step) && broken.contains(range.last);
+        if (needs_broken && records.rounds.size() > last_to_retry) {
+            return stop("A commit that worked at first now fails, so the answer cannot be confirmed.");
         }
+        auto round = round_for(step, measurer, range, state, options, runs_left);
         if (round.tasks.empty()) {
             return stop("No commit that is left can be measured.");
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/history/scale.h"
+#include "bisect/gauge.h"
 #include "bisect/measurer.h"
 #include "bisect/posterior.h"
 #include "model/culprit.h"
@@ -12,8 +13,10 @@ struct SearchOptions {
     std::size_t max_runs = 500;
     std::optional<double> build_cost;
     std::size_t jobs = 1;
-    config::Settings settings;   ///< which tests to follow, and which way is worse
-    std::map<Key, double> means; ///< if any, the series of means to follow in place of the results, and their moves
+    config::Settings settings;       ///< which tests to follow, and which way is worse
+    std::map<Key, double> means;     ///< if any, the series of means to follow in place of the results, and their moves
+    std::map<Key, Band> bands;       ///< if any, the series whose outliers to follow in place of their levels
+    bool has_tried_outliers = false; ///< and found no change in their share
 };
 
 struct RangeState;
@@ -28,6 +31,7 @@ struct Range {
     std::map<Key, double> chased; ///< inside a culprit: the tests that it moved, and by how much
     Selection tests;
     Subject subject = Subject::commit;
+    Prior prior;
     bool needs_proof = true;                          ///< whether runs in turn must bear an answer out
     std::function<bool(const RangeState&)> is_enough; ///< may end the search while it tests no suspect
 };
@@ -35,7 +39,8 @@ struct Range {
 /// What the records say about a range.
 struct RangeState {
     Evidence evidence;
-    std::vector<Key> keys; ///< for each test
+    std::vector<Key> keys; ///< for each test, as it is shown
+    std::vector<Gauge> gauges;
     std::vector<analysis::Scale> scales;
     std::optional<Posterior> posterior; ///< absent if an end could not be measured
     Outcome outcome = Outcome::inconclusive;

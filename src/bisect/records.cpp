@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace regress::bisect {
+namespace {
+
+/// The last of the records that count, if so many in a row have failed. What has worked before gets more chances.
+template <typename Record, typename Counts>
+const Record* lasting_failure(const std::vector<Record>& records, std::size_t to_give_up, Counts counts) {
+    std::size_t in_a_row = 0;
+    std::size_t allowed = to_give_up;
+    const Record* last = nullptr;
+    for (const auto& record : records) {
+        if (counts(record)) {
+            in_a_row = record.failure.empty() ? 0 : in_a_row + 1;
+            allowed = record.failure.empty() ? 3 * to_give_up : allowed;
+            last = &record;
+        }
+    }
+    return in_a_row >= allowed ? last : nullptr;
+}
+
+} // namespace
 
 std::optional<double> RunRecord::figure(Key key) const {
     for (const auto* figures : {&results, &means}) {
@@ -16,28 +35,15 @@ std::optional<double> RunRecord::figure(Key key) const {
 
 std::optional<Records::Failure> Records::failure_of(const Revision& revision) const {
     constexpr std::size_t failed_runs_to_give_up = 2;
-    std::optional<Failure> failure;
-    for (const auto& build : builds) {
-        if (build.revision == revision) {
-            failure = build.failure.empty() ? std::nullopt : std::optional<Failure>({build.failure, build.log, true});
-        }
+    const auto* build = lasting_failure(builds, 1, [&](const BuildRecord& one) { return one.revision == revision; });
+    if (build != nullptr) {
+        return Failure{build->failure, build->log, true};
     }
-    // A commit that worked before is given more chances.
-    std::size_t in_a_row = 0;
-    std::size_t allowed = failed_runs_to_give_up;
-    const RunRecord* last = nullptr;
-    for (const auto& run : runs) {
+    const auto* run = lasting_failure(runs, failed_runs_to_give_up, [&](const RunRecord& one) {
         // It may have failed on the list of benchmarks, which is no fault of the commit's.
-        const auto is_excused = [&] {
-            return !run.failure.empty() && !is_whole(run) && selecting() != Selecting::works;
-        };
-        if (run.revision == revision && !is_excused()) {
-            in_a_row = run.failure.empty() ? 0 : in_a_row + 1;
-            allowed = run.failure.empty() ? 3 * failed_runs_to_give_up : allowed;
-            last = &run;
-        }
-    }
-    return !failure && in_a_row >= allowed ? Failure{last->failure, last->log} : failure;
+        return one.revision == revision && (one.failure.empty() || is_whole(one) || selecting() == Selecting::works);
+    });
+    return run == nullptr ? std::nullopt : std::optional(Failure{run->failure, run->log});
 }
 
 Records::Failure Records::last_failure(const Revision& revision) const {
@@ -80,6 +86,13 @@ std::string Records::artifacts_of(const Revision& revision) const {
     return found == builds.rend() ? "" : found->artifacts;
 }
 
+std::size_t Records::build_of(const RunRecord& run) const {
+    const auto found = std::find_if(builds.rbegin(), builds.rend(), [&](const BuildRecord& build) {
+        return build.round <= run.round && build.revision == run.revision;
+    });
+    return static_cast<std::size_t>(builds.rend() - found);
+}
+
 std::size_t Records::good_runs(const Revision& revision) const {
     return static_cast<std::size_t>(std::ranges::count_if(
         runs, [&](const RunRecord& run) { return run.revision == revision && run.failure.empty(); }));
@@ -118,7 +131,7 @@ Records::Times Records::times(const Revision& like, const Selection& tests) cons
     const auto is_selected = rounds_of(tests);
     return {mean(builds,
                  [&](const BuildRecord& build) {
-                     return build.revision.contains(prebuilt_slot) == like.contains(prebuilt_slot);
+                     return build.revision.prebuilt.has_value() == like.prebuilt.has_value();
                  }),
             mean(runs, [&](const RunRecord& run) { return run.round < rounds.size() && is_selected(run.round); })};
 }

@@ -80,7 +80,8 @@ struct Records {
     std::vector<BuildRecord> builds;
     std::vector<RunRecord> runs;
 
-    /// Why a revision cannot be measured: its build failed, or its runs did twice and never worked.
+    /// Why a revision cannot be measured: its build failed, or its runs did twice. One that has worked gets three
+    /// times as many chances.
     struct Failure {
         std::string cause;
         std::string log;
@@ -104,6 +105,9 @@ struct Records {
 
     /// The digest of a revision's latest build; empty if unknown.
     [[nodiscard]] std::string artifacts_of(const Revision& revision) const;
+
+    /// Which of the builds made what a run ran, counted from 1; 0 if none is on record.
+    [[nodiscard]] std::size_t build_of(const RunRecord& run) const;
 
     /// The number of a revision's runs that gave results.
     [[nodiscard]] std::size_t good_runs(const Revision& revision) const;

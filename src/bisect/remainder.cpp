@@ -25,11 +25,7 @@ struct Leftover {
 };
 
 std::vector<double> differences_in(const Pairs& pairs, const RangeState& state, std::size_t test) {
-    std::vector<double> differences;
-    for (const auto& pair : pairs.of(state.keys[test], state.evidence.tests[test].better())) {
-        differences.push_back(state.scales[test].to(pair.values[1]) - state.scales[test].to(pair.values[0]));
-    }
-    return differences;
+    return differences_on(state.scales[test], pairs.of(state.gauges[test]));
 }
 
 std::vector<Leftover> leftovers(const Measurer& measurer, const RangeState& state, std::span<const Culprit> culprits) {
@@ -42,7 +38,8 @@ std::vector<Leftover> leftovers(const Measurer& measurer, const RangeState& stat
     std::vector<Leftover> found;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {
         const auto fit = fit_ends(state.evidence.tests[test], state.evidence.last);
-        if (!fit) {
+        // Three pairs of runs say nothing of a share.
+        if (!fit || state.evidence.tests[test].is_share) {
             continue;
         }
         const auto& scale = state.scales[test];
@@ -102,7 +99,7 @@ std::vector<TestMove> remainder_of(Measurer& measurer, const Range& whole, const
             });
             return moves;
         }
-        measurer.measure(next_pair(measurer, {.before = ends[0], .after = ends[1], .is_of_remainder = true}, 0,
+        measurer.measure(next_pair(measurer, {.before = ends[0], .after = ends[1], .is_of_remainder = true}, 1,
                                    options.jobs, options.max_runs - records.runs.size()));
     }
 }

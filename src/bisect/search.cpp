@@ -34,9 +34,10 @@ struct Prediction {
     double weight = 0;
 };
 
-/// What one test may show at a position. Levels within a `grain` of each other fall together.
-std::vector<Prediction> predictions(const Posterior& posterior, const Costs& costs, std::size_t test,
-                                    std::size_t position, double grain) {
+/// What one test may show at a position. Levels within a `grain` of each other fall together. Where a run
+/// comes with one of an end, only their difference tells.
+std::vector<Prediction> predictions(const Evidence& evidence, const Posterior& posterior, bool is_relative,
+                                    std::size_t test, std::size_t position, double grain) {
     std::map<double, Prediction> sums;
     for (const auto& one :
          std::span(posterior.hypotheses).first(std::min(most_hypotheses, posterior.hypotheses.size()))) {
@@ -49,14 +50,13 @@ std::vector<Prediction> predictions(const Posterior& posterior, const Costs& cos
             ++segment;
         }
         const bool inside = segment < one.gaps.size() && posterior.gaps[one.gaps[segment]].after < position;
-        const double passed = inside ? real(position - posterior.gaps[one.gaps[segment]].after) /
-                                           real(posterior.gaps[one.gaps[segment]].size())
-                                     : 0;
+        const auto gap = inside ? posterior.gaps[one.gaps[segment]] : Gap{};
+        const double passed = inside ? evidence.prior.share({gap.after, position}, gap) : 0;
         const auto add = [&](std::size_t at, double weight) {
-            const double level = fit.levels[at] - (costs.runs_an_end ? fit.levels[0] : 0);
+            const double level = fit.levels[at] - (is_relative ? fit.levels[0] : 0);
             auto& sum = sums[std::round(level / grain)];
             sum.level += weight * level;
-            sum.variance += weight * square(costs.runs_an_end ? fit.deviation : fit.level_errors[at]);
+            sum.variance += weight * square(is_relative ? fit.deviation : fit.level_errors[at]);
             sum.weight += weight;
         };
         add(segment, one.probability * (1 - passed));
@@ -97,6 +97,26 @@ double information(std::vector<Prediction> predictions, double noise) {
     return sum;
 }
 
+/// The same for how many of some runs are struck, where the levels are shares.
+double information_in_strikes(std::span<const Prediction> predictions, std::size_t runs) {
+    double total = 0;
+    std::ranges::for_each(predictions, [&](const Prediction& one) { total += one.weight; });
+    double sum = 0;
+    double ways = 1;
+    for (std::size_t struck = 0; struck <= runs; ++struck) {
+        const auto chance = [&](const Prediction& one) {
+            return ways * std::pow(one.level, real(struck)) * std::pow(1 - one.level, real(runs - struck));
+        };
+        double overall = 0;
+        std::ranges::for_each(predictions, [&](const Prediction& one) { overall += one.weight / total * chance(one); });
+        for (const auto& one : predictions) {
+            sum += one.weight / total * chance(one) * std::log(chance(one) / overall);
+        }
+        ways *= real(runs - struck) / real(struck + 1);
+    }
+    return sum;
+}
+
 /// The nearest commit in the gap that has not been tried.
 std::optional<std::size_t> untried_near(const Evidence& evidence, const Gap& gap, std::size_t wanted) {
     for (std::size_t distance = 0; distance <= std::min(gap.size(), evidence.broken.size() + 1); ++distance) {
@@ -127,10 +147,8 @@ std::set<std::size_t> even_cuts(const Evidence& evidence, const Posterior& poste
     for (std::size_t i = 0; i < weights.size(); before += weights[i++]) {
         const auto& gap = posterior.gaps[i];
         for (; cut < parts && real(cut) * share < before + weights[i]; ++cut) {
-            const auto offset =
-                static_cast<std::size_t>(std::lround((real(cut) * share - before) / weights[i] * real(gap.size())));
-            if (const auto position =
-                    is_settled(evidence, gap) ? std::nullopt : untried_near(evidence, gap, gap.after + offset)) {
+            const auto wanted = evidence.prior.position_at(gap, (real(cut) * share - before) / weights[i]);
+            if (const auto position = is_settled(evidence, gap) ? std::nullopt : untried_near(evidence, gap, wanted)) {
                 cuts.insert(*position);
             }
         }
@@ -170,12 +188,16 @@ double worth(const Evidence& evidence, const Posterior& posterior, const Costs& 
         if (fit.levels.empty()) {
             continue;
         }
-        const auto levels = predictions(posterior, costs, test, position, fit.deviation / 4);
+        const bool is_share = evidence.tests[posterior.leading[test]].is_share;
+        const bool is_relative = costs.runs_an_end && !is_share;
+        const auto levels = predictions(evidence, posterior, is_relative, test, position, fit.deviation / 4);
         const double build = built ? 0 : costs.build;
         // A build is judged with the runs that would follow it, during all of which the machine wanders.
-        for (const double runs : {1, 2, 4, 8}) {
-            const double wander = costs.runs_an_end ? 0 : fit.wander * stats::wander_over(build + (1 + runs) / 2);
-            best = std::max(best, information(levels, square(fit.deviation) / runs + wander) / (runs + build));
+        for (const std::size_t runs : {1U, 2U, 4U, 8U, 16U}) {
+            const double wander = is_relative ? 0 : fit.wander * stats::wander_over(build + real(1 + runs) / 2);
+            const double told = is_share ? information_in_strikes(levels, runs)
+                                         : information(levels, square(fit.deviation) / real(runs) + wander);
+            best = std::max(best, told / (real(runs) + build));
             if (built) {
                 break;
             }

@@ -36,12 +36,7 @@ struct Mover {
 /// Two runs at each end say little of a test's own noise, so the model leans on its prior. The ends must then also
 /// differ by three times the spread at either.
 bool ends_stand_apart(const TestRuns& test, std::size_t last) {
-    std::array<std::vector<double>, 2> ends;
-    for (const auto& run : test.runs) {
-        if (run.position % last == 0) {
-            ends[run.position / last].push_back(run.value);
-        }
-    }
+    const auto ends = test.values_at_ends(last);
     const auto spread = [](const std::vector<double>& values) {
         return values.size() == 2 ? std::abs(values[0] - values[1]) : 0;
     };
@@ -162,15 +157,14 @@ void Suite::check_rest(Culprit& culprit) const {
     };
     while (pairs().pairs.empty() && records.runs.size() + 2 <= options_.max_runs &&
            static_cast<std::size_t>(std::ranges::count_if(records.rounds, is_check)) < most_rounds) {
-        measurer_.measure(next_pair(measurer_, check, 0, 1, 2));
+        measurer_.measure(next_pair(measurer_, check, 1, 1, 2));
     }
     const auto checked = pairs();
     const auto state = gather(measurer_, whole_, options_);
     for (const auto& mover : movers_in(state.evidence)) {
         const auto* key = state.keys[mover.test];
         const auto& scale = state.scales[mover.test];
-        const auto& test = state.evidence.tests[mover.test];
-        const auto own = checked.of(key, test.better());
+        const auto own = checked.of(state.gauges[mover.test]);
         if (own.empty() || std::ranges::count(culprit.moves, key, &TestMove::key) > 0) {
             continue;
         }

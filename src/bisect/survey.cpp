@@ -1,5 +1,7 @@
 #include "bisect/survey.h"
 
+#include "bisect/gauge.h"
+#include "stats/luck.h"
 #include "stats/robust.h"
 #include "stats/spells.h"
 #include "support/text.h"
@@ -88,6 +90,36 @@ std::map<Key, int> excess_failures(const Records& records, const Revision& revis
     return excess;
 }
 
+/// Whether two revisions' visits so far differ by enough to matter, and by no more than the luck of two builds could.
+bool may_differ_by_luck(const Figures& one, const Figures& other, const Measurer& measurer,
+                        const config::Settings& settings) {
+    const double reach = stats::across_builds(std::array{0.0}, stats::usual_luck).margin();
+    return std::ranges::any_of(one, [&](const auto& entry) {
+        const auto theirs = other.find(entry.first);
+        const double apart =
+            theirs == other.end() ? 0 : std::abs(distance(median(entry.second), median(theirs->second)));
+        return has_luck(entry.first, measurer.config().recipe) && apart < reach &&
+               apart > settings.policy(*entry.first).min_effect;
+    });
+}
+
+/// Drops the kept builds of such neighbours, so that their next visits, and so their stored trials, are of fresh ones.
+void discard_lucky_builds(Measurer& measurer, std::span<const Revision> revisions,
+                          const std::optional<Revision>& partner, const config::Settings& settings) {
+    const Visits visits(measurer.records(), partner);
+    auto previous = visits.figures.end();
+    for (const auto& revision : revisions) {
+        const auto own = visits.figures.find(revision);
+        if (own == visits.figures.end()) {
+            continue;
+        }
+        if (previous != visits.figures.end() && may_differ_by_luck(previous->second, own->second, measurer, settings)) {
+            measurer.discard_builds({previous->first, revision});
+        }
+        previous = own;
+    }
+}
+
 } // namespace
 
 std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const Revision> revisions,
@@ -115,6 +147,10 @@ std::vector<std::vector<Measurement>> survey(Measurer& measurer, std::span<const
         if (pass == 0) {
             std::stable_partition(order.begin(), order.end(),
                                   [&](const Revision& one) { return samples.contains(one); });
+        }
+        const bool is_begun = std::ranges::any_of(visits, [&](const auto& entry) { return entry.second > pass; });
+        if (config.recipe.keep_builds && !is_begun) {
+            discard_lucky_builds(measurer, revisions, partner, options.settings);
         }
         Round round;
         for (std::size_t i = 0; i < order.size(); ++i) {

@@ -14,6 +14,9 @@ constexpr double largest_threshold = 0.07;
 // TorchBench's own default: five days.
 constexpr double nightly_timeout = 120 * 3600;
 
+// A config has six decimals.
+constexpr double least_noise = 1e-6;
+
 Bisection read_regression(const Yaml& document, Recipe defaults) {
     read_recipe(document,
                 {"name", "control_env", "treatment_env", "details", "control_only_metrics", "treatment_only_metrics",
@@ -45,6 +48,22 @@ Difference read_package(const Yaml& node) {
     return {node.key(), versions[0], versions[1]};
 }
 
+/// Where noise has grown, it is how far a run must lie from the rest to be unlike those before: twice the threshold.
+double size_to_chase(const Episode& episode) {
+    constexpr double far_out = 2 * 2.5;
+    return episode.kind == Kind::variance ? far_out * episode.move.before : episode.move.change.value_or(1);
+}
+
+std::map<std::string, double> numbers_in(const Yaml& node, double (Yaml::*read)() const) {
+    std::map<std::string, double> numbers;
+    for (const auto& member : node.members()) {
+        if (member) {
+            numbers[member.key()] = (member.*read)();
+        }
+    }
+    return numbers;
+}
+
 } // namespace
 
 double threshold_for(const std::map<std::string, double>& details) {
@@ -59,22 +78,39 @@ Bisection bisection_for(const SignalView& signal, Recipe recipe) {
     Bisection config{.start = signal.start_commit,
                      .end = signal.end_commit,
                      .timeout = nightly_timeout,
+                     .is_of_noise = is_of_noise(signal.kind),
                      .packages = signal.packages};
-    const bool stopped = signal.kind == Kind::failure || signal.kind == Kind::missing;
+    const bool stopped = has_stopped(signal.kind);
     for (const auto& episode : signal.episodes) {
+        const auto& test = episode.key->benchmark;
         // One machine runs the test, so it is asked for what that machine showed.
         if ((signal.machines.empty() || signal.machines[0].name.empty() ||
              machine_of(*episode.key) == signal.machines[0].name) &&
-            config.details.try_emplace(episode.key->benchmark, stopped ? 1 : episode.move.change.value_or(1)).second) {
-            config.tests.push_back(episode.key->benchmark);
+            config.details.try_emplace(test, stopped ? 1 : size_to_chase(episode)).second) {
+            config.tests.push_back(test);
             config.signal = signal.id;
+            const auto results = signal.recent.find(episode.key);
+            if (episode.is_of_level() && episode.noise > 0 && results != signal.recent.end() &&
+                results->second.size() >= Bisection::results_behind_noise) {
+                config.noise[test] = std::max(episode.noise, least_noise);
+            }
         }
     }
     config.threshold = threshold_for(config.details);
+    if (config.is_of_noise) {
+        config.details.clear();
+    }
+    // Beyond the first few, no suspect is likely enough to change the order of a search.
+    constexpr std::size_t suspects_named = 8;
+    for (const auto& suspect : std::span(signal.suspects).first(std::min(suspects_named, signal.suspects.size()))) {
+        if (suspect.score >= 1) {
+            config.suspects[suspect.commit.id] = suspect.score;
+        }
+    }
     if (stopped) {
         recipe.measures = {Measure::failure};
-        recipe.duet = false;
     }
+    recipe.duet &= !stopped && !config.is_of_noise;
     for (auto& entry : recipe.repositories) {
         const auto commit_in = [&](const RunInfo& run) {
             return run.sources.contains(entry.first) ? run.sources.at(entry.first).commit : "";
@@ -91,7 +127,8 @@ Bisection read_bisection(const Yaml& document, Recipe defaults) {
     }
     read_recipe(document,
                 {"start", "end", "start_version", "start_git_version", "end_version", "end_git_version", "threshold",
-                 "direction", "timeout", "tests", "details", "signal", "machine", "packages", "values"},
+                 "direction", "timeout", "tests", "details", "signal", "machine", "packages", "values", "noise",
+                 "suspects", "kind"},
                 defaults);
     Bisection config{.start = document["start"].text(),
                      .end = document["end"].text(),
@@ -109,11 +146,10 @@ Bisection read_bisection(const Yaml& document, Recipe defaults) {
     if (document["timeout"]) {
         config.timeout = 3600 * document["timeout"].positive();
     }
-    for (const auto& detail : document["details"].members()) {
-        if (detail) {
-            config.details[detail.key()] = detail.number();
-        }
-    }
+    config.details = numbers_in(document["details"], &Yaml::number);
+    config.noise = numbers_in(document["noise"], &Yaml::positive);
+    config.suspects = numbers_in(document["suspects"], &Yaml::positive);
+    config.is_of_noise = document["kind"] && document["kind"].choice({"step", "variance"}) == 1;
     return config;
 }
 

@@ -13,7 +13,11 @@ struct Bisection {
     Direction direction = Direction::both;
     double timeout = 0; ///< seconds for the whole bisection; 0 for none
     std::vector<std::string> tests;
-    std::map<std::string, double> details; ///< each test's expected change
+    std::map<std::string, double> details;                  ///< each test's expected change
+    std::map<std::string, double> noise;                    ///< each test's, from night to night, as a share
+    static constexpr std::size_t results_behind_noise = 20; ///< at least
+    std::map<std::string, double> suspects;                 ///< the scores of the commits that rank first
+    bool is_of_noise = false;                               ///< whether it is the spread of the runs that changed
     std::string signal;
     std::vector<Difference> packages; ///< at the start and at the end; empty for one that is not installed
     std::vector<std::string> values;  ///< to search in place of commits

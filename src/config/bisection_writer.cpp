@@ -27,6 +27,13 @@ public:
     void number(const std::string& key, double value, int decimals) {
         name(key) << fmt::format("{:.{}f}", value, decimals);
     }
+    void numbers(const std::string& key, const std::map<std::string, double>& values, int decimals) {
+        if (!values.empty()) {
+            map(key, [&] {
+                std::ranges::for_each(values, [&](const auto& one) { number(one.first, one.second, decimals); });
+            });
+        }
+    }
     void flag(const std::string& key, bool value) {
         if (value) {
             name(key) << true;
@@ -93,7 +100,8 @@ void write_recipe(Writer& out, const Recipe& recipe) {
     }
     out.flag("duet", recipe.duet);
     out.text_if_any("profile", recipe.profile);
-    for (const auto& [key, paths] : {std::pair{"artifacts", recipe.artifacts}, {"carry", recipe.carry}}) {
+    for (const auto& [key, paths] :
+         {std::pair{"artifacts", recipe.artifacts}, {"carry", recipe.carry}, {"build_paths", recipe.build_paths}}) {
         if (!paths.empty()) {
             out.list(key, paths);
         }
@@ -172,11 +180,10 @@ std::string bisection_yaml(const SignalView& signal, const Recipe& recipe) {
     out.number("timeout", config.timeout / 3600, 0);
     if (!config.tests.empty()) {
         out.list("tests", config.tests);
-        out.map("details", [&] {
-            for (const auto& test : config.tests) {
-                out.number(test, config.details.at(test), 6);
-            }
-        });
+        out.numbers("details", config.details, 6);
+        out.numbers("noise", config.noise, 6);
+        out.numbers("suspects", config.suspects, 1);
+        out.text_if_any("kind", config.is_of_noise ? "variance" : "");
         out.text("signal", config.signal);
         out.text_if_any("machine", signal.machines.empty() ? "" : signal.machines[0].name);
     }
@@ -188,7 +195,7 @@ std::string bisection_yaml(const SignalView& signal, const Recipe& recipe) {
         });
     }
     write_recipe(out, config.recipe);
-    if (signal.kind == Kind::failure || signal.kind == Kind::missing) {
+    if (has_stopped(signal.kind) || config.is_of_noise) {
         out.switch_off("duet"); // whatever regress.yaml says
     }
     if (!recipe.repositories.empty()) {

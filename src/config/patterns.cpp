@@ -33,4 +33,9 @@ bool fits(std::string_view pattern, const SeriesKey& key) {
             }));
 }
 
+bool covers(std::span<const std::string> paths, const std::string& file) {
+    return std::ranges::any_of(
+        paths, [&](const std::string& path) { return file.starts_with(path) || text::matches(path, file); });
+}
+
 } // namespace regress::config

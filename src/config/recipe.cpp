@@ -97,10 +97,10 @@ std::vector<std::string> Recipe::measure_list() const {
 
 void read_recipe(const Yaml& document, std::vector<std::string> other_keys, Recipe& recipe) {
     other_keys.insert(other_keys.end(),
-                      {"repo",          "build",       "run",         "measure",      "keep_builds",  "clean",
-                       "build_timeout", "run_timeout", "disk_budget", "dependencies", "repositories", "runner",
-                       "slurm",         "duet",        "artifacts",   "carry",        "warmup",       "profile",
-                       "pins",          "prebuilt",    "profile_runs"});
+                      {"repo",          "build",       "run",          "measure",      "keep_builds",  "clean",
+                       "build_timeout", "run_timeout", "disk_budget",  "dependencies", "repositories", "runner",
+                       "slurm",         "duet",        "artifacts",    "carry",        "warmup",       "profile",
+                       "pins",          "prebuilt",    "profile_runs", "build_paths"});
     document.allow(other_keys);
     const auto set = [&](std::string_view key, auto& field, auto read) {
         if (const auto& node = document[key]) {
@@ -124,6 +124,7 @@ void read_recipe(const Yaml& document, std::vector<std::string> other_keys, Reci
     });
     set("duet", recipe.duet, &Yaml::truth);
     set("artifacts", recipe.artifacts, &Yaml::texts);
+    set("build_paths", recipe.build_paths, &Yaml::texts);
     set("carry", recipe.carry, &Yaml::texts);
     set("profile", recipe.profile, &Yaml::text);
     set("profile_runs", recipe.profile_runs, [](const Yaml& node) { return runs_in(node, 1); });

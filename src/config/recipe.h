@@ -59,11 +59,12 @@ struct Recipe {
     Prebuilt prebuilt;
     Runner runner = Runner::local;
     Slurm slurm;
-    bool duet = false;                  ///< both sides of a pair run at once, on one core
-    std::vector<std::string> artifacts; ///< what a build makes, within the checkout
-    std::vector<std::string> carry;     ///< copied from the working tree into every checkout
-    std::size_t warmup = 0;             ///< runs to discard after a build
-    std::string profile;                ///< `callgrind`, `perf`, or a command; empty for the first that is installed
+    bool duet = false;                    ///< both sides of a pair run at once, on one core
+    std::vector<std::string> artifacts;   ///< what a build makes, within the checkout
+    std::vector<std::string> carry;       ///< copied from the working tree into every checkout
+    std::vector<std::string> build_paths; ///< a change to no other path needs a build; empty for all
+    std::size_t warmup = 0;               ///< runs to discard after a build
+    std::string profile;                  ///< `callgrind`, `perf`, or a command; empty for the first that is installed
     /// Of each side, unless the profiler counts exactly. With fewer, a test of noise has little power.
     std::size_t profile_runs = default_profile_runs;
     static constexpr std::size_t default_profile_runs = 5;
@@ -72,6 +73,9 @@ struct Recipe {
 
     /// Whether a run of some benchmarks gives the figures that they have in a run of all.
     [[nodiscard]] bool can_select() const { return measures == std::set{Measure::results}; }
+
+    /// Whether a commit takes anything but a checkout.
+    [[nodiscard]] bool builds() const { return !build.empty() || !prebuilt.list.empty(); }
 
     /// Whether a commit that is not prebuilt can be measured.
     [[nodiscard]] bool can_build() const { return !build.empty() || prebuilt.list.empty(); }

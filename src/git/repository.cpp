@@ -230,17 +230,21 @@ std::string Repository::as_of(double time) const {
 
 std::vector<FileChange> Repository::changes(const std::string& id) const {
     const auto older = parents(id);
+    return changes(older.empty() ? "" : older.front(), id);
+}
+
+std::vector<FileChange> Repository::changes(const std::string& base, const std::string& id) const {
     const auto compare = [&]() -> Handle<git_diff> {
-        const auto before = older.empty() ? Handle<git_tree>(nullptr, git_tree_free) : tree_at(*this, older.front());
+        const auto before = base.empty() ? Handle<git_tree>(nullptr, git_tree_free) : tree_at(*this, base);
         const auto after = tree_at(*this, id);
-        if (!after || (!before && !older.empty())) {
+        if (!after || (!before && !base.empty())) {
             return {nullptr, git_diff_free};
         }
         return acquire(git_diff_free, git_diff_tree_to_tree, handle(), before.get(), after.get(), nullptr);
     };
     auto diff = compare();
     if (!diff) {
-        fetch_promised(*this, std::array{id, older.empty() ? id : older.front()}, Content::trees);
+        fetch_promised(*this, std::array{id, base.empty() ? id : base}, Content::trees);
         diff = compare();
     }
     std::vector<FileChange> files;

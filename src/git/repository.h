@@ -56,6 +56,9 @@ public:
     /// Against its first parent.
     [[nodiscard]] std::vector<FileChange> changes(const std::string& id) const;
 
+    /// From one commit, or from nothing if `base` is empty, to another.
+    [[nodiscard]] std::vector<FileChange> changes(const std::string& base, const std::string& id) const;
+
     /// For each revision, a number that is larger for descendants than for their ancestors; nothing if it is
     /// unknown, or if a force-push has left it behind: neither `branch` nor, without one, any ref leads to it.
     [[nodiscard]] std::vector<std::optional<std::size_t>> ancestry_ranks(std::span<const std::string> revisions,

@@ -3,6 +3,7 @@
 #include "model/commit.h"
 #include "model/comparison.h"
 #include "model/difference.h"
+#include "model/revision.h"
 
 namespace regress {
 
@@ -16,6 +17,20 @@ struct TestMove {
 /// What varies along a line that is searched.
 enum class Subject { commit, value, package };
 
+/// The figures that a series' runs have when nothing strikes them.
+struct Band {
+    double low = 0;
+    double high = 0;
+};
+
+/// How many of the fresh runs before and after a culprit failed, or were outliers.
+struct StruckRuns {
+    std::array<std::size_t, 2> runs{};
+    std::array<std::size_t, 2> struck{};
+    Key test = nullptr;
+    std::optional<Band> usual; ///< absent for failures
+};
+
 struct Culprit {
     Subject subject = Subject::commit;
     Commit commit;          ///< where the subject is one
@@ -23,10 +38,11 @@ struct Culprit {
     std::string repository; ///< empty for the one under test; else a listed or pinned one, or a submodule's path
     std::vector<std::string> candidates; ///< the culprit and any neighbours that could not be told from it
     double probability = 0;              ///< that the change lies among the candidates
-    std::vector<TestMove> moves;  ///< the tests that it moved, most first; one without an interval was checked once
-    std::vector<std::string> via; ///< the merges and the updates of submodules or pins that brought it in
-    std::size_t pairs = 0;        ///< of fresh runs against its parent, from which `moves` come; 0 for a suspect
-    std::array<Labels, 2> sides;  ///< what was checked out for those runs
+    std::vector<TestMove> moves;      ///< the tests that it moved, most first; one without an interval was checked once
+    std::vector<std::string> via;     ///< the merges and the updates of submodules or pins that brought it in
+    std::size_t pairs = 0;            ///< of fresh runs against its parent, from which `moves` come; 0 for a suspect
+    Sides sides;                      ///< what was checked out for those runs
+    std::optional<StruckRuns> struck; ///< where it changed only their share
     std::optional<Explanation> explanation;
 
     /// Its commit, value or package.
@@ -51,7 +67,8 @@ struct RangeEvidence {
     std::string title;
     Subject subject = Subject::commit;
     Key test = nullptr;
-    std::size_t commits = 0; ///< or values, or packages
+    std::size_t commits = 0;   ///< or values, or packages
+    bool is_of_shares = false; ///< each value is 1 for a run that was struck, and else 0
     std::vector<PointEvidence> rows;
 };
 

@@ -82,7 +82,7 @@ struct SignalView : Signal {
 
     /// New code is not searched where the machine is the likely cause. With the same code, new packages are.
     [[nodiscard]] bool can_be_bisected() const {
-        return !is_of_noise(kind) &&
+        return (episodes[0].move.worse || !is_of_noise(kind)) &&
                (has_new_code() ? cause != Cause::environment : !packages.empty() && !end_commit.empty());
     }
 };

@@ -93,6 +93,30 @@ bool has_single_pair(const Culprit& culprit) {
            });
 }
 
+/// What the fresh runs before and after a culprit showed.
+void add_proof(Document& document, const Culprit& culprit) {
+    if (const auto& counts = culprit.struck) {
+        const auto& [runs, struck, test, usual] = *counts;
+        Line line{fmt::format("With it, {} of {} ", struck[1], text::count(runs[1], "fresh run"))};
+        if (usual) {
+            line.insert(line.end(), {"of ", name_span(test),
+                                     fmt::format(" lay outside the usual {} to {}", human(usual->low, test),
+                                                 human(usual->high, test))});
+        }
+        line.emplace_back(fmt::format("{}. Before it, {} of {} did.", usual ? "" : "failed", struck[0], runs[0]));
+        document.paragraph(std::move(line));
+        if (culprit.moves.size() == 1) {
+            return;
+        }
+    }
+    add_moves(document, culprit.moves, true);
+    document.paragraph(
+        {{fmt::format("These figures come from {} of fresh runs, before and after it.{}",
+                      text::count(culprit.pairs, "pair"),
+                      has_single_pair(culprit) ? " Those without an interval were run only once on each side." : ""),
+          Style::faint}});
+}
+
 void add_evidence(Document& document, const RangeEvidence& range) {
     document.heading(
         {fmt::format("Evidence in {} ({}), for ", range.title,
@@ -103,16 +127,19 @@ void add_evidence(Document& document, const RangeEvidence& range) {
         auto values = row.values;
         std::ranges::sort(values);
         const auto figure = [&](std::size_t i) { return human(values[i], range.test->unit); };
-        rows.push_back(
-            {std::to_string(row.position),
-             row.commit.empty() ? Span(row.subject, Style::name) : commit_span(row.commit),
-             values.empty() ? "" : std::to_string(values.size()), values.empty() ? "" : figure(values.size() / 2),
-             values.size() > 1 && values.front() != values.back() ? figure(0) + " to " + figure(values.size() - 1) : "",
-             row.probability > 0.005 ? certainty(row.probability) : "", row.failure});
+        const auto middle = [&] {
+            return range.is_of_shares ? std::to_string(std::ranges::count(values, 1)) : figure(values.size() / 2);
+        };
+        const bool has_range = !range.is_of_shares && values.size() > 1 && values.front() != values.back();
+        rows.push_back({std::to_string(row.position),
+                        row.commit.empty() ? Span(row.subject, Style::name) : commit_span(row.commit),
+                        values.empty() ? "" : std::to_string(values.size()), values.empty() ? "" : middle(),
+                        has_range ? figure(0) + " to " + figure(values.size() - 1) : "",
+                        row.probability > 0.005 ? certainty(row.probability) : "", row.failure});
     }
-    document.table(
-        {">#", std::string(name(range.subject)), ">runs", ">median", "range", ">chance of a change", "failure"},
-        std::move(rows));
+    document.table({">#", std::string(name(range.subject)), ">runs", range.is_of_shares ? ">affected" : ">median",
+                    "range", ">chance of a change", "failure"},
+                   std::move(rows));
 }
 
 } // namespace
@@ -144,13 +171,7 @@ void add_outcome(Document& document, const BisectionResult& result, const std::s
     document.heading({bisection_title(result)});
     for (const auto& culprit : result.culprits) {
         add_culprit(document, culprit, commit_url);
-        add_moves(document, culprit.moves, true);
-        document.paragraph(
-            {{fmt::format("These figures come from {} of fresh runs, before and after it.{}",
-                          text::count(culprit.pairs, "pair"),
-                          has_single_pair(culprit) ? " Those without an interval were run only once on each side."
-                                                   : ""),
-              Style::faint}});
+        add_proof(document, culprit);
         if (culprit.explanation) {
             add_explanation(document, *culprit.explanation);
         }

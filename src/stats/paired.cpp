@@ -9,14 +9,15 @@
 namespace regress::stats {
 
 double log_return(const Bet& bet, double difference) {
-    // The stake follows Student's t with few degrees, so that one wild difference neither wins nor loses much.
-    constexpr double degrees = 4;
-    const auto spread = [&](double miss) { return degrees + square(miss / bet.noise); };
-    const double against =
-        std::pow(spread(difference - bet.expected) / spread(difference + bet.expected), (degrees + 1) / 2);
+    const auto spread = [&](double miss) { return Bet::degrees + square(miss / bet.noise); };
+    const auto odds_of = [&](double mean) {
+        return std::pow(spread(difference - bet.expected) / spread(difference - mean), (Bet::degrees + 1) / 2);
+    };
+    const double returned =
+        bet.most > 0 ? 1 / ((1 - 1 / bet.most) * odds_of(0) + 1 / bet.most) : 2 / (1 + odds_of(-bet.expected));
     // A little is always held back, so that no single loss is ruinous.
     constexpr double held_back = 0.04;
-    return std::log(held_back + (1 - held_back) * 2 / (1 + against));
+    return std::log(held_back + (1 - held_back) * returned);
 }
 
 Estimate trimmed_mean(std::vector<double> differences, double weight) {

@@ -20,6 +20,7 @@ struct RunValue {
     std::size_t position = 0; ///< of its commit
     double pause = 1;         ///< since the run before began, in runs; infinite if that was on another machine
     std::size_t serial = 0;   ///< the same for all tests that one process measured
+    std::size_t build = 0;    ///< the same for all runs of one build
     bool operator==(const RunValue&) const = default;
 };
 

@@ -21,7 +21,7 @@ Builder::Builder(const config::Bisection& config, const WorkFolder& folder, Jour
       checkouts_(config, folder.checkouts()), watches_(watches && config.recipe.keep_builds) {}
 
 const std::string& Builder::script_for(const Revision& revision) const {
-    return revision.contains(prebuilt_slot) ? recipe_.prebuilt.install : recipe_.build;
+    return revision.prebuilt.has_value() ? recipe_.prebuilt.install : recipe_.build;
 }
 
 /// How many other revisions have been built by the same command.
@@ -29,7 +29,7 @@ std::size_t Builder::built_like(const Revision& revision) const {
     std::set<Revision> others;
     for (const auto& build : journal_.records().builds) {
         if (build.failure.empty() && build.revision != revision &&
-            build.revision.contains(prebuilt_slot) == revision.contains(prebuilt_slot)) {
+            build.revision.prebuilt.has_value() == revision.prebuilt.has_value()) {
             others.insert(build.revision);
         }
     }
@@ -64,9 +64,10 @@ void Builder::build_at_once(std::span<const Revision> revisions, std::size_t rou
     std::vector<Revision> building;
     for (const auto& revision : revisions) {
         const auto log = folder_.log(revision, build_name(round));
+        const bool has_build = checkouts_.has_build_for(revision);
         checkouts_.prepare(revision);
         fs::create_directories(log.parent_path());
-        if (script_for(revision).empty() && recipe_.artifacts.empty()) {
+        if (has_build || (script_for(revision).empty() && recipe_.artifacts.empty())) {
             checkouts_.mark_built(revision);
             continue;
         }
@@ -78,12 +79,12 @@ void Builder::build_at_once(std::span<const Revision> revisions, std::size_t rou
     if (tasks.empty()) {
         return;
     }
-    executor_.execute(
-        tasks, runner::Overlap::allowed, [&](std::size_t task, std::size_t /*step*/, const runner::Finished& finished) {
-            const std::string step = building[task].contains(prebuilt_slot) ? "the install " : "the build ";
-            record({building[task], finished.ending == runner::Ending::ok ? "" : step + finished.cause,
-                    finished.seconds, folder_.relative(tasks[task].steps[0].log), round});
-        });
+    executor_.execute(tasks, runner::Overlap::allowed,
+                      [&](std::size_t task, std::size_t /*step*/, const runner::Finished& finished) {
+                          const std::string step = building[task].prebuilt.has_value() ? "the install " : "the build ";
+                          record({building[task], finished.ending == runner::Ending::ok ? "" : step + finished.cause,
+                                  finished.seconds, folder_.relative(tasks[task].steps[0].log), round});
+                      });
 }
 
 void Builder::record(BuildRecord record) {

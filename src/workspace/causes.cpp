@@ -3,6 +3,7 @@
 #include "model/packages.h"
 #include "support/console.h"
 #include "support/text.h"
+#include "workspace/clones.h"
 
 #include <fmt/format.h>
 
@@ -38,11 +39,11 @@ std::optional<std::string> nearest_prebuilt(const git::Repository& repository, c
 
 /// Gives the source line itself where prebuilt commits would not shorten the search.
 Line prebuilt_line(const Line& source, const config::Bisection& config) {
-    const auto& repository = source.repository.value();
+    const git::Repository repository(source.repository);
     std::vector<std::string> commits;
     for (const auto& point : source.points) {
-        if (config.prebuilt.contains(point.at(""))) {
-            commits.push_back(point.at(""));
+        if (config.prebuilt.contains(point.commit)) {
+            commits.push_back(point.commit);
         }
     }
     if (config.recipe.can_build() && (commits.empty() || source.starts_aside)) {
@@ -65,26 +66,11 @@ Line prebuilt_line(const Line& source, const config::Bisection& config) {
                          "no two prebuilt commits enclose any of the range, and the recipe has no `build`",
                          "Widen the range, or add a `build`.");
     }
-    Line line{.repository = repository, .starts_aside = source.starts_aside && commits[0] == config.start};
+    Line line{.repository = source.repository, .starts_aside = source.starts_aside && commits[0] == config.start};
     for (const auto& commit : commits) {
         line.points.push_back(bisect::prebuilt_at(source.points[0], commit, config));
     }
     return line;
-}
-
-Line from_source(const Line& prebuilt, const std::string& start, const std::string& end) {
-    auto context = prebuilt.points[0];
-    context.erase(prebuilt_slot);
-    return line_between(prebuilt.repository.value(), "", context, start, end);
-}
-
-bool precedes(const Line& line, const std::string& one, const std::string& other) {
-    return one != other && line.repository.value().merge_base(one, other) == one;
-}
-
-Line line_of(Subject subject, const std::string& slot, const Revision& context,
-             const std::vector<std::string>& labels) {
-    return {.subject = subject, .slot = slot, .points = points_at(labels, slot, context)};
 }
 
 /// A search that left such packages out in silence would clear them without having tried them.
@@ -119,27 +105,29 @@ Causes causes_of(const config::Bisection& config) {
         causes.lines.push_back(std::move(line));
     };
     if (!config.values.empty()) {
-        add(line_of(Subject::value, value_slot, joints.back(), config.values));
+        const Axis axis{Axis::Part::value};
+        add({.axis = axis, .points = points_at(config.values, axis, joints.back())});
         require_buildable(causes.ends(), config);
         return causes;
     }
     if (config.start != config.end) {
-        joints.back().erase(prebuilt_slot);
-        auto source = line_between(git::Repository(config.recipe.repo), "", joints.back(), config.start, config.end);
+        joints.back().prebuilt.reset();
+        auto source = line_between(git::Repository(config.recipe.repo), {}, joints.back(), config.start, config.end);
         add(config.prebuilt.empty() ? std::move(source) : prebuilt_line(source, config));
     }
     for (const auto& [name, other] : config.recipe.repositories) {
         if (other.start != other.end) {
-            add(line_between(git::Repository(other.path), name, joints.back(), other.start, other.end));
+            add(line_between(git::Repository(other.path), {Axis::Part::other, name}, joints.back(), other.start,
+                             other.end));
         }
     }
     if (!config.packages.empty()) {
         tell_of_uninstallable(config, causes.lines);
-        std::vector<std::string> counts;
-        while (counts.size() <= config.packages.size()) {
-            counts.push_back(std::to_string(counts.size()));
+        Line line{.axis = {Axis::Part::packages}};
+        for (std::size_t changed = 0; changed <= config.packages.size(); ++changed) {
+            line.points.emplace_back(joints.back()).packages = changed;
         }
-        add(line_of(Subject::package, packages_slot, joints.back(), counts));
+        add(std::move(line));
     }
     if (causes.lines.empty()) {
         throw input_error("the start and the end are the same commit, " + config.start.substr(0, 12),
@@ -149,55 +137,9 @@ Causes causes_of(const config::Bisection& config) {
     return causes;
 }
 
-Causes reversed(const Causes& causes) {
-    Causes other{.lines = {causes.lines.rbegin(), causes.lines.rend()}, .joints = {causes.joints[0]}};
-    for (auto& line : other.lines) {
-        for (auto& point : line.points) {
-            auto own = other.joints.back();
-            own[line.slot] = point.at(line.slot);
-            if (line.is_prebuilt()) {
-                own[prebuilt_slot] = point.at(prebuilt_slot);
-            }
-            point = std::move(own);
-        }
-        other.joints.push_back(line.points.back());
-    }
-    return other;
-}
-
-std::vector<Line> unenclosed(const Line& prebuilt, const config::Bisection& config) {
-    std::vector<Line> lines;
-    for (const auto& [start, end] :
-         {std::pair(config.start, prebuilt.at(0)), {prebuilt.points.back().at(""), config.end}}) {
-        if (precedes(prebuilt, start, end)) {
-            lines.push_back(from_source(prebuilt, start, end));
-        }
-    }
-    return lines;
-}
-
-std::vector<Line> pieces_of_range(const Line& prebuilt, const config::Bisection& config) {
-    auto inner = prebuilt;
-    std::erase_if(inner.points, [&](const Revision& point) {
-        return precedes(prebuilt, point.at(""), config.start) || precedes(prebuilt, config.end, point.at(""));
-    });
-    auto lines = config.recipe.can_build() && !inner.points.empty() ? unenclosed(inner, config) : std::vector<Line>{};
-    if (inner.points.size() > 1) {
-        lines.push_back(std::move(inner));
-    }
-    return lines;
-}
-
-Line source_line(const Line& prebuilt, const Gap& gap, const config::Bisection& config) {
-    const auto& first = prebuilt.at(gap.after);
-    const auto& last = prebuilt.at(gap.last);
-    return from_source(prebuilt, precedes(prebuilt, first, config.start) ? config.start : first,
-                       precedes(prebuilt, config.end, last) ? config.end : last);
-}
-
 void require_buildable(const Sides& sides, const config::Bisection& config) {
     for (const auto& side : sides) {
-        if (const auto& commit = side.at(""); !config.prebuilt.contains(commit) && !config.recipe.can_build()) {
+        if (const auto& commit = side.commit; !config.prebuilt.contains(commit) && !config.recipe.can_build()) {
             throw input_error(fmt::format("{} is not prebuilt, and the recipe has no `build`", commit.substr(0, 12)),
                               "Choose a commit that `list` prints, or add a `build`.");
         }

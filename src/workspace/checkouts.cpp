@@ -1,9 +1,11 @@
 #include "workspace/checkouts.h"
 
+#include "config/patterns.h"
 #include "git/working_tree.h"
 #include "model/packages.h"
 #include "support/text.h"
 #include "workspace/file_times.h"
+#include "workspace/leftovers.h"
 #include "workspace/pins.h"
 #include "workspace/work_folder.h"
 
@@ -13,8 +15,9 @@
 namespace regress::workspace {
 namespace {
 
-// No repository's folder can have this name.
+// No repository's folder can have these names.
 constexpr const char* packages_file = "packages.txt";
+constexpr const char* caches_folder = ".caches";
 
 bool holds(const fs::path& marker, const std::string& content) {
     return fs::exists(marker) && read_file(marker) == content;
@@ -117,13 +120,13 @@ std::string carried_digest(const config::Recipe& recipe) {
 }
 
 std::string Checkouts::artifacts_of(const Revision& revision) const {
-    if (recipe_.artifacts.empty() || revision.contains(prebuilt_slot)) {
+    if (recipe_.artifacts.empty() || revision.prebuilt.has_value()) {
         return "";
     }
     const auto root = source_of(revision);
     const auto files = digest_of(root, files_in(root, recipe_.artifacts, "artifact"));
     // A value or a package may take effect only in the run.
-    return revision.contains(value_slot) || revision.contains(packages_slot) ? files + variant_of(revision) : files;
+    return revision.value || revision.packages ? files + variant_of(revision) : files;
 }
 
 Checkouts::Checkouts(const config::Bisection& config, fs::path folder)
@@ -133,8 +136,7 @@ Checkouts::Checkouts(const config::Bisection& config, fs::path folder)
       folder_(std::move(folder)), repository_(recipe_.repo) {}
 
 std::string Checkouts::requirements_for(const Revision& revision) const {
-    const auto changed =
-        revision.contains(packages_slot) ? text::whole_number(revision.at(packages_slot)).value_or(0) : 0;
+    const auto changed = revision.packages.value_or(0);
     Labels versions;
     for (std::size_t i = 0; i < packages_.size(); ++i) {
         versions[packages_[i].name] = i < changed ? packages_[i].after : packages_[i].before;
@@ -144,11 +146,9 @@ std::string Checkouts::requirements_for(const Revision& revision) const {
 
 /// A digest of all that goes into a build beside the files that are checked out.
 std::string Checkouts::variant_of(const Revision& revision) const {
-    auto all = recipe_digest_ + requirements_for(revision);
-    for (const char* slot : {value_slot, prebuilt_slot}) {
-        all += revision.contains(slot) ? slot + revision.at(slot) : "";
-    }
-    return text::digest(all);
+    return text::digest(recipe_digest_ + requirements_for(revision) +
+                        (revision.value ? "value " + *revision.value : "") +
+                        (revision.prebuilt ? "prebuilt " + *revision.prebuilt : ""));
 }
 
 fs::path Checkouts::slot_of(const Revision& revision) const {
@@ -160,6 +160,31 @@ bool Checkouts::is_built(const Revision& revision) const {
     return holds(slot / ".built", name_of(revision)) && holds(slot / ".variant", variant_of(revision));
 }
 
+bool Checkouts::share_build(const Sides& sides) const {
+    auto moved = sides[0];
+    moved.commit = sides[1].commit;
+    if (recipe_.build_paths.empty() || recipe_.keep_builds || moved != sides[1] || !recipe_.dependencies.empty()) {
+        return false;
+    }
+    return std::ranges::none_of(
+        repository_.changes(sides[0].commit, sides[1].commit), [&](const git::FileChange& change) {
+            const auto is_pin = [&](const auto& pin) { return pin.second.file == change.path; };
+            return std::ranges::any_of(recipe_.pins, is_pin) || config::covers(recipe_.build_paths, change.path);
+        });
+}
+
+bool Checkouts::has_build_for(const Revision& revision) const {
+    return last_built_ && is_built(*last_built_) && share_build({*last_built_, revision});
+}
+
+void Checkouts::tidy(const Revision& revision, const fs::path& output, const ingest::Options& reading) const {
+    if (is_built(revision)) {
+        remove_leftover_results(
+            {source_of(revision), fs::last_write_time(slot_of(revision) / ".built"), repository_, revision.commit},
+            output, reading);
+    }
+}
+
 void Checkouts::prepare(const Revision& revision) {
     const auto slot = slot_of(revision);
     // A cluster's job may still be building it.
@@ -168,13 +193,15 @@ void Checkouts::prepare(const Revision& revision) {
     if (is_on_cluster && is_alike && holds(slot / ".checked-out", name_of(revision))) {
         return;
     }
+    const bool has_build = has_build_for(revision);
     fs::remove(slot / ".built");
     fs::remove(slot / ".checked-out");
+    fs::remove_all(slot / caches_folder);
     if (!is_alike) {
         fs::remove(slot / ".variant");
     }
     // One prebuilt commit's files are no start for another's.
-    const bool keeps = is_alike && !recipe_.clean && !revision.contains(prebuilt_slot);
+    const bool keeps = has_build || (is_alike && !recipe_.clean && !revision.prebuilt);
     change_files(slot, [&] { check_out(revision, keeps ? git::Leftovers::keep : git::Leftovers::remove); });
     if (!is_alike) {
         write_file(slot / packages_file, requirements_for(revision));
@@ -187,16 +214,11 @@ void Checkouts::prepare(const Revision& revision) {
 
 void Checkouts::check_out(const Revision& revision, git::Leftovers leftovers) const {
     const auto slot = slot_of(revision);
-    const auto& commit = revision.at("");
-    Labels submodules;
-    for (const auto& [name, own] : revision) {
-        if (name.starts_with('/')) {
-            submodules[name.substr(1)] = own;
-        } else if (recipe_.repositories.contains(name)) {
-            git::check_out(git::Repository(recipe_.repositories.at(name).path), own, slot / name, {}, leftovers);
-        }
+    const auto& commit = revision.commit;
+    for (const auto& [name, other] : recipe_.repositories) {
+        git::check_out(git::Repository(other.path), revision.others.at(name), slot / name, {}, leftovers);
     }
-    git::check_out(repository_, commit, slot / "src", submodules, leftovers);
+    git::check_out(repository_, commit, slot / "src", revision.submodules, leftovers);
     if (!recipe_.carry.empty()) {
         carry_over(git::working_tree(repository_), slot / "src", recipe_.carry);
     }
@@ -210,11 +232,12 @@ void Checkouts::check_out(const Revision& revision, git::Leftovers leftovers) co
             fs::remove_all(slot / name);
             continue;
         }
-        git::check_out(git::Repository(pin.path), revision.contains(name) ? revision.at(name) : pinned->commit,
-                       slot / name, {}, leftovers);
+        git::check_out(git::Repository(pin.path),
+                       revision.others.contains(name) ? revision.others.at(name) : pinned->commit, slot / name, {},
+                       leftovers);
         // A build may fetch what the file names by itself.
-        if (const auto file = slot / "src" / pin.file; revision.contains(name)) {
-            const auto content = text::replace_all(read_file(file), pinned->word, revision.at(name));
+        if (const auto file = slot / "src" / pin.file; revision.others.contains(name)) {
+            const auto content = text::replace_all(read_file(file), pinned->word, revision.others.at(name));
             remove_link_out(slot / "src", pin.file);
             fs::remove(file);
             write_file(file, content);
@@ -223,7 +246,8 @@ void Checkouts::check_out(const Revision& revision, git::Leftovers leftovers) co
 }
 
 void Checkouts::mark_built(const Revision& revision) {
-    write_file(slot_of(revision) / ".built", name_of(revision));
+    write_time_mark(slot_of(revision) / ".built", name_of(revision));
+    last_built_ = revision;
 }
 
 void Checkouts::remove(const Revision& revision) {
@@ -252,24 +276,26 @@ void Checkouts::trim(const std::set<Revision>& in_use) {
 }
 
 Labels Checkouts::variables(const Revision& revision) const {
-    Labels variables{{"REGRESS_COMMIT", revision.at("")},
+    Labels variables{{"REGRESS_COMMIT", revision.commit},
                      {"REGRESS_PACKAGES", (slot_of(revision) / packages_file).string()}};
-    for (const auto& [slot, variable] : {std::pair{value_slot, "REGRESS_VALUE"}, {prebuilt_slot, "REGRESS_PREBUILT"}}) {
-        if (revision.contains(slot)) {
-            variables[variable] = revision.at(slot);
-        }
+    // By default all commits share these, and then one pays for compiling what the next finds ready.
+    variables["TORCHINDUCTOR_CACHE_DIR"] = (slot_of(revision) / caches_folder / "inductor").string();
+    variables["TRITON_CACHE_DIR"] = (slot_of(revision) / caches_folder / "triton").string();
+    if (revision.value) {
+        variables["REGRESS_VALUE"] = *revision.value;
     }
-    auto commits = revision;
+    if (revision.prebuilt) {
+        variables["REGRESS_PREBUILT"] = *revision.prebuilt;
+    }
+    auto commits = revision.others;
     for (const auto& [name, pin] : recipe_.pins) {
-        if (const auto pinned = pinned_at(repository_, revision.at(""), pin)) {
+        if (const auto pinned = pinned_at(repository_, revision.commit, pin)) {
             commits.emplace(name, pinned->commit);
         }
     }
     for (const auto& [name, commit] : commits) {
-        if (recipe_.repositories.contains(name) || recipe_.pins.contains(name)) {
-            variables["REGRESS_COMMIT_" + variable_suffix(name)] = commit;
-            variables["REGRESS_DIR_" + variable_suffix(name)] = (slot_of(revision) / name).string();
-        }
+        variables["REGRESS_COMMIT_" + variable_suffix(name)] = commit;
+        variables["REGRESS_DIR_" + variable_suffix(name)] = (slot_of(revision) / name).string();
     }
     for (const auto& dependency : recipe_.dependencies) {
         variables["REGRESS_DIR_" + variable_suffix(dependency.first)] = (slot_of(revision) / dependency.first).string();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "git/checkout.h"
+#include "ingest/reader.h"
 #include "workspace/terms.h"
 
 #include <set>
@@ -16,6 +17,15 @@ public:
     [[nodiscard]] fs::path source_of(const Revision& revision) const { return slot_of(revision) / "src"; }
     [[nodiscard]] bool is_built(const Revision& revision) const;
 
+    /// Whether one checkout can go from one revision to the other without a build.
+    [[nodiscard]] bool share_build(const Sides& sides) const;
+
+    /// Whether the checkout holds the build of another revision, which serves this one too.
+    [[nodiscard]] bool has_build_for(const Revision& revision) const;
+
+    /// Takes out of a built checkout what its runs left of their results. `output` is that of the latest.
+    void tidy(const Revision& revision, const fs::path& output, const ingest::Options& reading) const;
+
     /// Checks a revision out. What the last build left stays, for an incremental one, only if the recipe and the
     /// variant are the same: no build tool knows of those.
     void prepare(const Revision& revision);
@@ -28,7 +38,7 @@ public:
     /// A digest of the recipe's artifacts in a built checkout. Throws if one is missing. Empty if it is prebuilt.
     [[nodiscard]] std::string artifacts_of(const Revision& revision) const;
 
-    /// `REGRESS_COMMIT`, the variant, and the place and commit of each other repository.
+    /// `REGRESS_COMMIT`, the variant, the place and commit of each other repository, and those of compile caches.
     [[nodiscard]] Labels variables(const Revision& revision) const;
 
 private:
@@ -43,6 +53,7 @@ private:
     fs::path folder_;
     git::Repository repository_;
     std::map<fs::path, double> sizes_;
+    std::optional<Revision> last_built_; ///< by this process
 };
 
 /// A digest of the files that the recipe carries into every checkout; empty if there are none.

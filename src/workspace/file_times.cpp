@@ -3,6 +3,8 @@
 #include <fstream>
 #include <thread>
 
+#include <sys/stat.h>
+
 namespace regress::workspace {
 namespace {
 
@@ -23,17 +25,24 @@ Time next_tick(const fs::path& probe) {
     return fs::last_write_time(probe);
 }
 
-void postdate(const fs::path& folder, Time from, Time to, Time date) {
+void for_each_file(const fs::path& folder, const std::function<void(const fs::path&)>& visit) {
     for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
          entry != end; ++entry) {
         if (entry->path().filename() == ".git") {
             entry.disable_recursion_pending();
-        } else if (entry.depth() > 0 && fs::is_regular_file(entry->symlink_status())) {
-            if (const auto time = entry->last_write_time(); time >= from && time <= to && time < date) {
-                fs::last_write_time(entry->path(), date);
-            }
+        } else if (!entry->is_symlink() && entry->is_regular_file()) {
+            visit(entry->path());
         }
     }
+}
+
+void postdate(const fs::path& folder, Time from, Time to, Time date) {
+    for_each_file(folder, [&](const fs::path& file) {
+        if (const auto time = fs::last_write_time(file);
+            file.parent_path() != folder && time >= from && time <= to && time < date) {
+            fs::last_write_time(file, date);
+        }
+    });
 }
 
 } // namespace
@@ -64,6 +73,24 @@ void change_files(const fs::path& folder, const std::function<void()>& change) {
         postdate(folder, began, ended, next_second);
     }
     fs::last_write_time(latest, std::max(ended, next_second));
+}
+
+void write_time_mark(const fs::path& file, std::string_view content) {
+    write_file(file, content);
+    next_tick(file.parent_path() / ".clock");
+}
+
+std::vector<fs::path> files_changed_since(const fs::path& folder, Time time) {
+    const auto since = std::chrono::file_clock::to_sys(time).time_since_epoch();
+    std::vector<fs::path> files;
+    for_each_file(folder, [&](const fs::path& file) {
+        struct stat status {};
+        if (::lstat(file.c_str(), &status) == 0 &&
+            std::chrono::seconds(status.st_ctim.tv_sec) + std::chrono::nanoseconds(status.st_ctim.tv_nsec) > since) {
+            files.push_back(file);
+        }
+    });
+    return files;
 }
 
 } // namespace regress::workspace

@@ -11,6 +11,10 @@ namespace {
 
 using nlohmann::json;
 
+constexpr const char* value_slot = "@value";
+constexpr const char* packages_slot = "@packages";
+constexpr const char* prebuilt_slot = "@prebuilt";
+
 void append(const fs::path& file, const json& record) {
     append_file(file, record.dump(-1, ' ', false, json::error_handler_t::replace) + "\n");
 }
@@ -23,7 +27,26 @@ std::size_t whole_from(const json& value) {
 }
 
 Revision revision_from(const json& value) {
-    return value.contains("") ? value.get<Revision>() : throw Damaged{};
+    if (!value.contains("")) {
+        throw Damaged{};
+    }
+    Revision revision;
+    for (const auto& [slot, label] : value.get<Labels>()) {
+        if (slot.empty()) {
+            revision.commit = label;
+        } else if (slot == value_slot) {
+            revision.value = label;
+        } else if (slot == packages_slot) {
+            revision.packages = text::whole_number(label);
+        } else if (slot == prebuilt_slot) {
+            revision.prebuilt = label;
+        } else if (slot.starts_with('/')) {
+            revision.submodules[slot.substr(1)] = label;
+        } else {
+            revision.others[slot] = label;
+        }
+    }
+    return revision;
 }
 
 Round round_from(const json& record) {
@@ -36,7 +59,7 @@ Round round_from(const json& record) {
         round.check = {revision_from(check.at("before")),
                        revision_from(check.at("after")),
                        check.at("test"),
-                       {check.at("expected"), check.at("noise")},
+                       {check.at("expected"), check.at("noise"), check.value("most", 0.0)},
                        check.value("remainder", false)};
     }
     if (record.contains("rebuild")) {
@@ -46,7 +69,8 @@ Round round_from(const json& record) {
     return round;
 }
 
-void check_header(const json& header, const Labels& config) {
+/// Gives the error for a journal of another config.
+std::optional<Error> check_header(const json& header, const Labels& config) {
     if (whole_from(header.at("journal")) > Journal::version) {
         throw input_error("was written by a newer release of regress", "Upgrade, or choose another --work-dir.");
     }
@@ -54,11 +78,12 @@ void check_header(const json& header, const Labels& config) {
     // A key that a later release adds is absent from older journals, and does not make them foreign.
     for (const auto& [key, value] : stored) {
         if (const auto now = config.contains(key) ? config.at(key) : ""; now != value) {
-            throw input_error(fmt::format("was written for another config: '{}' was '{}', and is now '{}'", key,
-                                          text::shorten(value, 80), text::shorten(now, 80)),
-                              "Pass --restart to discard its measurements, or choose another --work-dir.");
+            return input_error(fmt::format("was written for another config: '{}' was '{}', and is now '{}'", key,
+                                           text::shorten(value, 80), text::shorten(now, 80)),
+                               "Pass --restart to discard its measurements, or choose another --work-dir.");
         }
     }
+    return std::nullopt;
 }
 
 Key key_from(const json& series) {
@@ -97,20 +122,62 @@ RunRecord run_from(const json& record) {
     return run;
 }
 
+json parsed(std::string_view line) {
+    return json::parse(line, [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+        return static_cast<std::size_t>(depth) < limits::nesting ? true : throw Damaged{};
+    });
+}
+
+void replay(Records& records, const json& record) {
+    if (record.contains("build")) {
+        records.builds.push_back({revision_from(record.at("build")), record.at("failure"), record.at("seconds"),
+                                  record.at("log"), std::max<std::size_t>(1, records.rounds.size()) - 1,
+                                  record.value("artifacts", "")});
+    } else if (record.contains("run")) {
+        records.runs.push_back(run_from(record));
+    } else {
+        records.rounds.push_back(round_from(record));
+    }
+}
+
 } // namespace
+
+Labels slots_of(const Revision& revision) {
+    auto slots = revision.others;
+    slots[""] = revision.commit;
+    for (const auto& [path, commit] : revision.submodules) {
+        slots["/" + path] = commit;
+    }
+    if (revision.value) {
+        slots[value_slot] = *revision.value;
+    }
+    if (revision.packages) {
+        slots[packages_slot] = std::to_string(*revision.packages);
+    }
+    if (revision.prebuilt) {
+        slots[prebuilt_slot] = *revision.prebuilt;
+    }
+    return slots;
+}
 
 Journal::Journal(fs::path file, const Labels& config) : file_(std::move(file)) {
     auto content = fs::exists(file_) ? read_file(file_) : "";
     content.resize(content.rfind('\n') + 1);
     auto lines = text::split(content, '\n');
     lines.pop_back();
+    std::optional<Error> mismatch;
     for (std::size_t i = 0; i < lines.size(); ++i) {
         const auto damaged = [&] {
             return input_error(fmt::format("{}: line {}: is damaged", file_.string(), i + 1),
                                "Delete that line and those after it, or pass --restart.");
         };
         try {
-            replay(lines[i], config, i == 0);
+            const auto record = parsed(lines[i]);
+            if (i == 0) {
+                mismatch = check_header(record, config);
+            } else {
+                replay(records_, record);
+            }
         } catch (const json::exception&) {
             throw damaged();
         } catch (const Damaged&) {
@@ -119,33 +186,23 @@ Journal::Journal(fs::path file, const Labels& config) : file_(std::move(file)) {
             throw error.at(file_.string());
         }
     }
-    if (fs::exists(file_)) {
-        fs::resize_file(file_, content.size());
+    if (mismatch && !records_.in_order().empty()) {
+        throw mismatch->at(file_.string());
     }
-    if (lines.empty()) {
+    // Where nothing has worked yet, the recipe is likely being mended, and there is nothing to lose.
+    if (mismatch) {
+        records_ = {};
+    }
+    if (fs::exists(file_)) {
+        fs::resize_file(file_, mismatch ? 0 : content.size());
+    }
+    if (lines.empty() || mismatch) {
         append(file_, {{"journal", version}, {"config", config}});
     }
 }
 
-void Journal::replay(std::string_view line, const Labels& config, bool is_first) {
-    const auto record = json::parse(line, [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-        return static_cast<std::size_t>(depth) < limits::nesting ? true : throw Damaged{};
-    });
-    if (is_first) {
-        check_header(record, config);
-    } else if (record.contains("build")) {
-        records_.builds.push_back({revision_from(record.at("build")), record.at("failure"), record.at("seconds"),
-                                   record.at("log"), std::max<std::size_t>(1, records_.rounds.size()) - 1,
-                                   record.value("artifacts", "")});
-    } else if (record.contains("run")) {
-        records_.runs.push_back(run_from(record));
-    } else {
-        records_.rounds.push_back(round_from(record));
-    }
-}
-
 void Journal::add(BuildRecord record) {
-    append(file_, {{"build", record.revision},
+    append(file_, {{"build", slots_of(record.revision)},
                    {"failure", record.failure},
                    {"seconds", record.seconds},
                    {"log", record.log},
@@ -166,7 +223,7 @@ void Journal::add(RunRecord record) {
         std::ranges::transform(keys, std::back_inserter(list), json_of);
         return list;
     };
-    append(file_, {{"run", record.revision},
+    append(file_, {{"run", slots_of(record.revision)},
                    {"round", record.round},
                    {"task", record.task},
                    {"failure", record.failure},
@@ -181,14 +238,18 @@ void Journal::add(RunRecord record) {
 }
 
 void Journal::begin(Round round) {
-    json record{{"tasks", round.tasks}};
+    json record{{"tasks", json::array()}};
+    for (const auto& task : round.tasks) {
+        std::ranges::transform(task, std::back_inserter(record["tasks"].emplace_back(json::array())), slots_of);
+    }
     if (const auto& check = round.check) {
-        record["check"] = {{"before", check->before},   {"after", check->after},
-                           {"test", check->test},       {"expected", check->bet.expected},
-                           {"noise", check->bet.noise}, {"remainder", check->is_of_remainder}};
+        record["check"] = {
+            {"before", slots_of(check->before)},  {"after", slots_of(check->after)}, {"test", check->test},
+            {"expected", check->bet.expected},    {"noise", check->bet.noise},       {"most", check->bet.most},
+            {"remainder", check->is_of_remainder}};
     }
     if (round.rebuild) {
-        record["rebuild"] = *round.rebuild;
+        record["rebuild"] = slots_of(*round.rebuild);
     }
     if (!round.tests.empty()) {
         record["tests"] = round.tests;

@@ -33,8 +33,7 @@ void check_recipe(config::Recipe& recipe, std::size_t jobs) {
         throw input_error("with `runner: remote`, the command only waits, so what it uses means nothing",
                           "Let it write the job's results to $REGRESS_OUTPUT, and drop `measure`.");
     }
-    const bool builds_nothing = recipe.build.empty() && recipe.prebuilt.list.empty();
-    recipe.keep_builds |= recipe.duet || (recipe.runner == Runner::remote && builds_nothing);
+    recipe.keep_builds |= recipe.duet || (recipe.runner == Runner::remote && !recipe.builds());
     if ((jobs > 1 || recipe.runner == Runner::slurm) && !recipe.keep_builds) {
         throw input_error("--jobs and `runner: slurm` need a checkout for each commit",
                           "Set `keep_builds: true`, if the build stays inside its checkout.");
@@ -127,6 +126,12 @@ config::Bisection resolved(config::Bisection config, std::size_t jobs) {
     const git::Repository repository(recipe.repo);
     config.start = repository.main_commit(repository.resolve(config.start));
     config.end = repository.main_commit(repository.resolve(config.end));
+    // A ranking is only a hint, so a commit that the clone lacks is passed over.
+    for (const auto& [name, score] : std::exchange(config.suspects, {})) {
+        if (const auto commit = repository.find(name)) {
+            config.suspects[*commit] = score;
+        }
+    }
     for (auto& [name, other] : recipe.repositories) {
         if (other.path.empty()) {
             throw input_error(fmt::format("the repository '{}' has no path", name),

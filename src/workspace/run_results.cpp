@@ -115,7 +115,9 @@ std::string why_no_results(const config::Bisection& config, const std::vector<st
 void read_output(RunRecord& record, const runner::Finished& finished, const fs::path& output, const Measurer& measurer,
                  const ingest::Options& reading) {
     const auto& config = measurer.config();
-    const bool readable = fs::exists(output) && finished.ending != runner::Ending::timeout;
+    // A pipe would be waited on for ever.
+    const bool readable =
+        (fs::is_regular_file(output) || fs::is_directory(output)) && finished.ending != runner::Ending::timeout;
     std::vector<std::string> failed;
     std::vector<std::string> others;
     try {
@@ -158,7 +160,7 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
             const bool well = readable && !bare ? failed.empty() && record.results.size() >= config.tests.size()
                                                 : record.failure.empty();
             record.results.resize(config.recipe.measures.contains(Measure::results) ? record.results.size() : 0);
-            record.results.emplace_back(intern({"run", "failures", {}, "count"}), well ? 0 : 1);
+            record.results.emplace_back(bisect::failures_key(), well ? 0 : 1);
         }
     } catch (const Error& error) {
         record.failure = record.failure.empty() ? error.what() : record.failure;

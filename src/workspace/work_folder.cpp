@@ -1,6 +1,7 @@
 #include "workspace/work_folder.h"
 
 #include "support/text.h"
+#include "workspace/journal.h"
 #include "workspace/ownership.h"
 
 namespace regress::workspace {
@@ -29,11 +30,12 @@ void WorkFolder::give_up_kept_builds(const std::string& cause) const {
 }
 
 std::string name_of(const Revision& revision) {
+    const auto slots = slots_of(revision);
     std::string all;
-    for (const auto& [name, commit] : revision) {
-        all.append(name).append("=").append(commit);
+    for (const auto& [name, label] : slots) {
+        all.append(name).append("=").append(label);
     }
-    return revision.at("").substr(0, 12) + (revision.size() > 1 ? "-" + text::digest(all).substr(0, 8) : "");
+    return revision.commit.substr(0, 12) + (slots.size() > 1 ? "-" + text::digest(all).substr(0, 8) : "");
 }
 
 } // namespace regress::workspace

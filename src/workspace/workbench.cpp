@@ -38,6 +38,7 @@ Labels fingerprint(const config::Bisection& config) {
             {"measure", text::join(recipe.measure_list(), ",")},
             {"duet", recipe.duet ? "yes" : ""},
             {"carry", carried_digest(recipe)},
+            {"build_paths", text::join(recipe.build_paths, "\n")},
             {"artifacts", text::join(recipe.artifacts, "\n")},
             {"tests", text::join(config.tests, "\n")},
             {"runner", config::runner_names()[static_cast<std::size_t>(recipe.runner)]}};
@@ -46,7 +47,7 @@ Labels fingerprint(const config::Bisection& config) {
 void check_builds(Workbench& bench, const Sides& ends, const WorkOptions& options) {
     const auto& recipe = bench.config().recipe;
     // Artifacts may show that there is nothing to run, and lie within the checkout.
-    if (!recipe.artifacts.empty() && !ends[0].contains(prebuilt_slot)) {
+    if (!recipe.artifacts.empty() && !ends[0].prebuilt.has_value()) {
         for (const auto& end : ends) {
             if (bench.records().artifacts_of(end).empty()) {
                 bench.prepare(end);
@@ -56,7 +57,7 @@ void check_builds(Workbench& bench, const Sides& ends, const WorkOptions& option
     }
     // In a farm, no two runs need be on one model of device.
     const bool can_tell = !options.only_profiles && recipe.runner != config::Runner::remote && ends[0] != ends[1];
-    const bool builds = !recipe.build.empty() || ends[0].contains(prebuilt_slot);
+    const bool builds = !recipe.build.empty() || ends[0].prebuilt.has_value();
     if (recipe.keep_builds && builds && can_tell && bisect::runs_follow_last_build(bench, ends)) {
         throw SharedBuilds{"a commit's results depend on which build came last"};
     }
@@ -66,7 +67,7 @@ void check_builds(Workbench& bench, const Sides& ends, const WorkOptions& option
 
 Workbench::Workbench(config::Bisection config, const WorkFolder& folder, WorkOptions options)
     : config_(std::move(config)), folder_(folder), options_(std::move(options)),
-      journal_(folder.journal(), fingerprint(config_)),
+      journal_(folder.journal(), fingerprint(config_)), runs_at_first_(records().runs.size()),
       executor_(config_.recipe.runner == config::Runner::slurm
                     ? runner::slurm_executor(config_.recipe.slurm, folder.path() / "slurm")
                     : runner::local_executor()),
@@ -105,7 +106,7 @@ void Workbench::finish_round() {
     }
     if (const auto& afresh = records().rounds[round].rebuild; afresh && !open.empty()) {
         if (std::ranges::count(records().builds, round, &BuildRecord::round) == 0 && round > 1) {
-            builder_.checkouts().remove(*afresh);
+            discard_build(*afresh);
         }
         build({*afresh}, round);
     }
@@ -140,9 +141,15 @@ void Workbench::build(const std::set<Revision>& revisions, std::size_t round) {
         }
         if (!warmup.steps.empty()) {
             executor_->execute({&warmup, 1}, runner::Overlap::never,
-                               [](std::size_t, std::size_t, const runner::Finished&) {});
+                               [&](std::size_t, std::size_t step, const runner::Finished&) {
+                                   tidy(revision, warmup.steps[step].log);
+                               });
         }
     }
+}
+
+void Workbench::tidy(const Revision& revision, const fs::path& log) const {
+    builder_.checkouts().tidy(revision, output_beside(log), options_.reading);
 }
 
 fs::path Workbench::tests_file(const Selection& tests) const {
@@ -205,6 +212,9 @@ void Workbench::run(std::size_t round, std::span<const std::size_t> tasks) {
             gpu_->begin();
         }
     };
+    // Otherwise a file in a checkout may be that of a run which is still going.
+    const bool is_serial = !runs_overlap() && config_.recipe.runner != config::Runner::slurm;
+    const auto runs_before = records().runs.size();
     watch_next_run();
     executor_->execute(ready, overlap, [&](std::size_t task, std::size_t step, const runner::Finished& finished) {
         const auto& log = ready[task].steps[step].log;
@@ -231,9 +241,15 @@ void Workbench::run(std::size_t round, std::span<const std::size_t> tasks) {
             warn_once(
                 fmt::format("a run left '{}' running, which was ended so that it cannot disturb the next", daemon));
         }
+        if (is_serial) {
+            tidy(record.revision, log);
+        }
         journal_.add(std::move(record));
         watch_next_run();
     });
+    for (const auto& done : std::span(records().runs).subspan(is_serial ? records().runs.size() : runs_before)) {
+        tidy(done.revision, folder_.path() / done.log);
+    }
     if (gpu_) {
         std::ignore = gpu_->end();
     }

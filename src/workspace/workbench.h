@@ -18,6 +18,13 @@ public:
     [[nodiscard]] bool is_built(const Revision& revision) const override {
         return builder_.checkouts().is_built(revision);
     }
+    [[nodiscard]] bool share_build(const Sides& sides) const override {
+        return builder_.checkouts().share_build(sides);
+    }
+    [[nodiscard]] bool is_ready(const Revision& revision) const override {
+        return is_built(revision) || builder_.checkouts().has_build_for(revision);
+    }
+    void discard_build(const Revision& revision) override { builder_.checkouts().remove(revision); }
     [[noreturn]] void fail(const Revision& revision, std::string_view role) const override;
 
     /// Finishes the last round, which an earlier process may have left open.
@@ -33,11 +40,15 @@ public:
 
     /// What the reader of the result should know about how it was measured.
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+    /// Whether all that is on record was measured by an earlier process.
+    [[nodiscard]] bool only_replays() const { return runs_at_first_ > 0 && records().runs.size() == runs_at_first_; }
     void warn_once(const std::string& warning);
 
 private:
     void build(const std::set<Revision>& revisions, std::size_t round);
     void run(std::size_t round, std::span<const std::size_t> tasks);
+    void tidy(const Revision& revision, const fs::path& log) const;
     [[nodiscard]] std::size_t steps_done(std::size_t round, std::size_t task) const;
     [[nodiscard]] fs::path tests_file(const Selection& tests) const;
     [[nodiscard]] bool runs_overlap() const {
@@ -48,6 +59,7 @@ private:
     const WorkFolder& folder_;
     WorkOptions options_;
     Journal journal_;
+    std::size_t runs_at_first_;
     std::unique_ptr<runner::Executor> executor_;
     Builder builder_;
     runner::Counter counter_ = runner::Counter::none;

@@ -25,7 +25,7 @@ Tally bisect_many(int repeats, Project project, const std::function<Noise(Random
         tally.right += result.is_right(project) ? 1 : 0;
         tally.innocent += result.blames_innocent(project) ? 1 : 0;
         tally.denied += has_culprit && result.outcome == Outcome::not_reproduced ? 1 : 0;
-        tally.cost += result.cost() / repeats;
+        tally.cost += result.cost / repeats;
         for (const auto& move : result.moves) {
             const auto [low, high] = move.interval.value_or(std::array<double, 2>{});
             CHECK(low > 0);

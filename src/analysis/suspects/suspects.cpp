@@ -1,5 +1,6 @@
 #include "analysis/suspects/suspects.h"
 
+#include "config/patterns.h"
 #include "stats/robust.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -79,9 +80,7 @@ Suspect SuspectScorer::score(Commit commit, const std::vector<std::string>& file
     };
     std::vector<std::pair<double, std::string>> scored;
     for (const auto& file : files) {
-        const bool hinted = std::ranges::any_of(
-            hints_, [&](const std::string& hint) { return file.starts_with(hint) || text::matches(hint, file); });
-        scored.emplace_back(-(hinted ? hint_score : 0) - weigh(file), file);
+        scored.emplace_back(-(config::covers(hints_, file) ? hint_score : 0) - weigh(file), file);
     }
     std::ranges::sort(scored);
     // The subject is weaker evidence than a path.

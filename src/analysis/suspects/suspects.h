@@ -5,6 +5,9 @@
 
 namespace regress::analysis {
 
+// Reading a commit's files takes milliseconds in a large repository, and a ranking of more tells little.
+constexpr std::size_t commits_scored = 1000;
+
 /// Whether a file is only for people to read.
 [[nodiscard]] bool is_documentation(const std::string& file);
 

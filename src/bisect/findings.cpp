@@ -1,26 +1,26 @@
-#include "workspace/findings.h"
+#include "bisect/findings.h"
 
 #include "bisect/moves.h"
 
-namespace regress::workspace {
+namespace regress::bisect {
 
-Culprit culprit_in(const Line& line, const config::Bisection& config, const RangeState& state,
-                   const std::vector<std::size_t>& gaps, std::size_t step) {
+Culprit culprit_in(const Line& line, const Repositories& repositories, const config::Bisection& config,
+                   const RangeState& state, const std::vector<std::size_t>& gaps, std::size_t step) {
     const auto& posterior = state.posterior.value();
     const auto& gap = posterior.gaps[gaps[step]];
-    Culprit culprit{.subject = line.subject,
-                    .repository = line.name(),
+    Culprit culprit{.subject = line.axis.subject(),
+                    .repository = line.axis.name,
                     .probability = posterior.probability_of(gaps[step]),
                     .moves = modelled_moves(state, gaps, step),
                     .via = line.via,
                     .sides = {line.points[gap.after], line.points[gap.last]}};
-    if (line.repository) {
+    if (line.is_of_commits()) {
         // Of a broken stretch, the first commit is the likeliest to have done more than break the build.
-        culprit.commit = line.repository->describe(line.at(line.is_prebuilt() ? gap.last : gap.after + 1));
-        culprit.candidates = line.commits_in(gap);
+        culprit.commit = repositories.describe(line, line.is_prebuilt() ? gap.last : gap.after + 1);
+        culprit.candidates = repositories.commits_in(line, gap);
         return culprit;
     }
-    const bool is_value = line.subject == Subject::value;
+    const bool is_value = line.axis.subject() == Subject::value;
     culprit.difference =
         is_value ? Difference{"", line.at(gap.after), line.at(gap.after + 1)} : config.packages[gap.after];
     for (auto position = gap.after; position < gap.last; ++position) {
@@ -29,7 +29,8 @@ Culprit culprit_in(const Line& line, const config::Bisection& config, const Rang
     return culprit;
 }
 
-RangeEvidence evidence_of(const Line& line, const Measurer& measurer, const RangeState& state) {
+RangeEvidence evidence_of(const Line& line, const Repositories& repositories, const Measurer& measurer,
+                          const RangeState& state) {
     const auto& posterior = state.posterior.value();
     const auto lead = posterior.leading.front();
     std::map<std::size_t, PointEvidence> rows;
@@ -45,15 +46,16 @@ RangeEvidence evidence_of(const Line& line, const Measurer& measurer, const Rang
     for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
         rows[posterior.gaps[gap].last].probability = posterior.probability_of(gap);
     }
-    const auto last = line.points.size() - 1;
-    RangeEvidence evidence{line.range().title, line.subject, state.keys[lead],
-                           line.is_prebuilt() ? line.commits_in({0, last}).size() : last};
+    const auto last = line.last();
+    RangeEvidence evidence{line.title(), line.axis.subject(), state.keys[lead],
+                           line.is_prebuilt() ? repositories.commits_in(line, {0, last}).size() : last,
+                           state.evidence.tests[lead].is_share};
     for (auto& [position, row] : rows) {
         row.position = position;
-        if (line.repository) {
+        if (line.is_of_commits()) {
             row.commit = line.at(position);
-            row.subject = line.repository->describe(row.commit).subject;
-        } else if (line.subject == Subject::value) {
+            row.subject = repositories.describe(line, position).subject;
+        } else if (line.axis.subject() == Subject::value) {
             row.subject = line.at(position);
         } else {
             row.subject = position == 0 ? "none changed" : "up to " + measurer.config().packages[position - 1].name;
@@ -63,4 +65,4 @@ RangeEvidence evidence_of(const Line& line, const Measurer& measurer, const Rang
     return evidence;
 }
 
-} // namespace regress::workspace
+} // namespace regress::bisect

@@ -1,16 +1,16 @@
-#include "workspace/line_search.h"
+#include "bisect/line_search.h"
 
 #include "bisect/decision.h"
+#include "bisect/findings.h"
 #include "bisect/moves.h"
 #include "bisect/search.h"
 #include "support/text.h"
-#include "workspace/findings.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-namespace regress::workspace {
+namespace regress::bisect {
 namespace {
 
 constexpr std::size_t most_suspects = 5;
@@ -21,11 +21,14 @@ enum class Finding { found, not_reproduced, unmeasured, inconclusive };
 
 class LineSearch {
 public:
-    LineSearch(Measurer& measurer, const Selection& tests, const SearchOptions& options, const Observer& observer)
-        : measurer_(measurer), config_(measurer.config()), tests_(tests), options_(options), observer_(observer) {}
+    LineSearch(Measurer& measurer, const Repositories& repositories, const Focus& focus, const SearchOptions& options,
+               const Observer& observer)
+        : measurer_(measurer), repositories_(repositories), config_(measurer.config()), focus_(focus),
+          options_(options), observer_(observer) {}
 
-    BisectionResult run(const Causes& causes) {
-        auto finding = causes.lines.size() == 1 ? search(causes.lines[0], true, {}) : search_causes(causes, true);
+    Searched run(const Causes& causes) {
+        auto finding =
+            causes.lines.size() == 1 ? search(causes.lines[0], true, focus_.chased) : search_causes(causes, true);
         if (causes.lines[0].is_prebuilt()) {
             finding = search_exact_range(causes, finding);
         }
@@ -35,15 +38,16 @@ public:
         if (finding == Finding::not_reproduced && !config_.packages.empty()) {
             explain("Packages changed too, and were tried only if `build` or `run` installs $REGRESS_PACKAGES.");
         }
-        return std::move(result_);
+        return {std::move(result_), std::move(leading_)};
     }
 
 private:
     using Chased = std::map<Key, double>;
 
     Finding search_causes(const Causes& causes, bool may_reverse) {
-        auto range = whole_range(causes, config_);
-        range.tests = tests_;
+        auto range = whole_range(causes, repositories_, config_);
+        range.tests = focus_.tests;
+        range.chased = focus_.chased;
         const auto state = search_range(measurer_, range, options_, observer_);
         describe_whole(state);
         if (state.outcome != Outcome::found) {
@@ -58,14 +62,14 @@ private:
             }
             if (gap.size() > 1) {
                 explain(fmt::format("The changes of {} and {} cannot be told apart, since with one of them alone {}.",
-                                    causes.lines[gap.after].range().title, causes.lines[gap.after + 1].range().title,
+                                    causes.lines[gap.after].title(), causes.lines[gap.after + 1].title(),
                                     failure_at(causes.joints[gap.after + 1])));
                 return Finding::inconclusive;
             }
-            const auto own = search(causes.lines[gap.after], false, {});
+            const auto own = search(causes.lines[gap.after], false, focus_.chased);
             if (own == Finding::not_reproduced) {
                 explain(fmt::format("The change seemed to lie in {}, but runs in turn do not bear that out.",
-                                    causes.lines[gap.after].range().title));
+                                    causes.lines[gap.after].title()));
             }
             finding = own == Finding::found ? finding : Finding::inconclusive;
         }
@@ -75,29 +79,29 @@ private:
     /// The prebuilt commits may span more than the range, or less. If they show nothing, the range itself is searched.
     Finding search_exact_range(const Causes& causes, Finding finding) {
         const auto& line = causes.lines[0];
-        if (line.at(0) == config_.start && line.points.back().at("") == config_.end) {
+        if (line.at(0) == config_.start && line.points.back().commit == config_.end) {
             return finding;
         }
         if (finding == Finding::not_reproduced) {
             const auto before = std::exchange(result_.explanation, {});
             result_.overall.resize(result_.outside.empty() ? result_.overall.size() : 0);
-            finding = search_inside(pieces_of_range(line, config_), 1, {});
+            finding = search_inside(repositories_.pieces_of_range(line), 1, {});
             if (finding != Finding::not_reproduced || config_.recipe.can_build()) {
                 explain(finding == Finding::not_reproduced ? before : "");
                 return finding;
             }
             explain(fmt::format(
                 "The ends of {} do not differ, but without a `build` those of the range cannot be measured.",
-                line.range().title));
+                line.title()));
             finding = Finding::inconclusive;
         }
-        const auto margins = unenclosed(line, config_);
+        const auto margins = repositories_.unenclosed(line);
         if (finding == Finding::found && margins.empty()) {
-            explain(fmt::format("The search spanned {}. The range's own ends were not compared.", line.range().title));
+            explain(fmt::format("The search spanned {}. The range's own ends were not compared.", line.title()));
         }
         for (const auto& margin : margins) {
-            explain(fmt::format("No prebuilt commits enclose {} ({}), which was not searched.", margin.range().title,
-                                text::count(margin.points.size() - 1, "commit")));
+            explain(fmt::format("No prebuilt commits enclose {} ({}), which was not searched.", margin.title(),
+                                text::count(margin.last(), "commit")));
         }
         return finding;
     }
@@ -110,20 +114,29 @@ private:
 
     void describe_whole(const RangeState& state) {
         const auto& gaps = state.posterior->hypotheses[0].gaps;
+        std::ranges::for_each(state.posterior->leading, [&](std::size_t test) { leading_.insert(state.keys[test]); });
+        result_.logged_test = state.gauges[state.posterior->leading[0]].key;
         result_.overall =
             modelled_moves(state, gaps.empty() ? std::vector{state.posterior->gaps.size() - 1} : gaps, std::nullopt);
         result_.explanation = state.why_stopped;
         if (state.outcome == Outcome::not_reproduced) {
             result_.overall = end_moves(state);
-            const auto size = fmt::format("{:g}%", 100 * config_.threshold.value_or(options_.settings.min_effect));
-            result_.explanation = gaps.empty()
+            const auto& lead = state.evidence.tests[state.posterior->leading[0]];
+            const auto size =
+                lead.is_share ? fmt::format("{:g}% of their runs", 100 * lead.least)
+                              : fmt::format("{:g}%", 100 * config_.threshold.value_or(options_.settings.min_effect));
+            const bool differ = std::ranges::any_of(state.posterior->leading, [&](std::size_t test) {
+                const auto change = state.evidence.ends[test].widest();
+                return !gaps.empty() && std::abs(change.value) > change.margin();
+            });
+            result_.explanation = !differ
                                       ? "Run in turn, the two ends do not differ by " + size + "."
                                       : "The two ends differ, but not by " + size + " in the direction being chased.";
             if (std::ranges::any_of(result_.overall, [](const TestMove& test) {
-                    return test.key->metric == "failures" && test.move.before == 1;
+                    return test.key == failures_key() && test.move.before == 1;
                 })) {
                 explain("The run already fails at the start, or lacks a listed test.");
-            } else if (gaps.empty() && config_.values.empty()) {
+            } else if (!differ && config_.values.empty()) {
                 explain("The cause may lie outside the repository, or the signal was noise.");
             }
             std::set<std::string> models;
@@ -138,12 +151,12 @@ private:
         const auto& posterior = *state.posterior;
         for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
             if (posterior.probability_of(gap) > least_suspicion) {
-                result_.suspects.push_back(culprit_in(line, config_, state, {gap}, 0));
+                result_.suspects.push_back(culprit_in(line, repositories_, config_, state, {gap}, 0));
             }
         }
         std::ranges::stable_sort(result_.suspects, std::greater{}, &Culprit::probability);
         result_.suspects.resize(std::min(most_suspects, result_.suspects.size()));
-        result_.explanation = text::trim(state.why_stopped + " " + bisect::quieter_advice(config_.recipe));
+        result_.explanation = text::trim(state.why_stopped + " " + quieter_advice(config_.recipe));
         result_.more_runs = static_cast<std::size_t>(outlook(posterior, options_.confidence).runs);
     }
 
@@ -166,7 +179,7 @@ private:
         const auto id = culprit.commit.id.substr(0, 10);
         std::optional<std::vector<Line>> branches;
         try {
-            branches = merged_lines(line, position);
+            branches = repositories_.merged_lines(line, position);
         } catch (const Error& error) {
             explain(fmt::format("{}. {}", error.what(), error.hint()));
         }
@@ -181,10 +194,10 @@ private:
         // If no branch alone shows the change, the merge itself made it.
         if (finding == Finding::not_reproduced) {
             culprit.candidates = {culprit.commit.id};
-            const auto inner = inner_lines(line, position, config_.recipe);
+            const auto inner = repositories_.inner_lines(line, position);
             finding = search_inside(inner, culprit.probability, chased);
             if (finding == Finding::unmeasured) {
-                explain(fmt::format("{} moves {}, whose commits cannot be measured with it.", id, inner[0].name()));
+                explain(fmt::format("{} moves {}, whose commits cannot be measured with it.", id, inner[0].axis.name));
             }
         }
         if (finding != Finding::found) {
@@ -195,14 +208,14 @@ private:
 
     /// Goes on from source between two prebuilt commits. No run of a prebuilt commit counts there.
     bool follow_from_source(const Line& line, const Gap& gap, Culprit culprit, const Chased& chased) {
-        const auto source = source_line(line, gap, config_);
-        const bool is_cut = source.at(0) != line.at(gap.after) || source.points.back().at("") != line.at(gap.last);
+        const auto source = repositories_.source_line(line, gap);
+        const bool is_cut = source.at(0) != line.at(gap.after) || source.points.back().commit != line.at(gap.last);
         const auto finding = config_.recipe.can_build()
                                  ? search_inside({source}, culprit.probability, is_cut ? Chased{} : chased)
                                  : Finding::unmeasured;
         if (is_cut && finding == Finding::not_reproduced) {
             explain(fmt::format("The prebuilt commits {} and {} differ, but not through {}, their part of the range.",
-                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.range().title));
+                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.title()));
             result_.outside.push_back(std::move(culprit));
             return true;
         }
@@ -210,14 +223,14 @@ private:
             explain(fmt::format("The prebuilt commits {} and {} differ, but builds of {} from source show less than "
                                 "half of that change. The cause "
                                 "may lie in how the prebuilt ones were made.",
-                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.range().title));
+                                line.at(gap.after).substr(0, 8), line.at(gap.last).substr(0, 8), source.title()));
         } else if (finding == Finding::unmeasured) {
             explain(is_cut ? "The candidates reach beyond the range that was asked for, to the next prebuilt commit."
                            : "");
             const auto& broken =
                 measurer_.records().failure_of(source.points[0]) ? source.points[0] : source.points.back();
             explain(config_.recipe.can_build()
-                        ? fmt::format("The ends of {} cannot be measured from source: {}.", source.range().title,
+                        ? fmt::format("The ends of {} cannot be measured from source: {}.", source.title(),
                                       failure_at(broken))
                         : "With a `build`, the search would go on between the two prebuilt commits.");
         }
@@ -233,18 +246,26 @@ private:
     }
 
     /// Names what lies in a gap that runs in turn have confirmed. False if the search cannot be finished.
-    bool conclude(const Line& line, const RangeState& state, std::size_t step, const bisect::Confirmation& proof) {
+    bool conclude(const Line& line, const RangeState& state, std::size_t step, const Confirmation& proof) {
         const auto& gap = proof.gap;
         if (line.starts_aside && gap.after == 0 && !line.is_prebuilt()) {
             explain(fmt::format("The start{} is no ancestor of the end, and already differs from their merge base. "
                                 "To find the commit on the start's own branch that did that, bisect {}..{}.",
-                                line.slot.empty() ? "" : " in " + line.name(), line.at(1).substr(0, 12),
+                                line.axis.name.empty() ? "" : " in " + line.axis.name, line.at(1).substr(0, 12),
                                 line.at(0).substr(0, 12)));
             return true;
         }
-        auto culprit = culprit_in(line, config_, state, state.posterior->hypotheses[0].gaps, step);
+        auto culprit = culprit_in(line, repositories_, config_, state, state.posterior->hypotheses[0].gaps, step);
         culprit.moves = confirmed_moves(state, proof, culprit.moves);
         culprit.pairs = proof.pairs;
+        if (const auto& gauge = state.gauges[proof.test]; gauge.is_share()) {
+            const auto& [before, after] = proof.contrasts[proof.test].strikes;
+            const auto count = [](double runs) { return static_cast<std::size_t>(runs); };
+            culprit.struck = {.runs = {count(before.runs), count(after.runs)},
+                              .struck = {count(before.struck), count(after.struck)},
+                              .test = gauge.key,
+                              .usual = gauge.usual};
+        }
         Chased moved;
         for (const auto& move : culprit.moves) {
             const auto test = static_cast<std::size_t>(std::ranges::find(state.keys, move.key) - state.keys.begin());
@@ -253,7 +274,7 @@ private:
         if (line.is_prebuilt()) {
             return follow_from_source(line, gap, std::move(culprit), moved);
         }
-        if (gap.size() == 1 && line.repository) {
+        if (gap.size() == 1 && line.is_of_commits()) {
             return follow(line, gap.last, std::move(culprit), moved);
         }
         result_.culprits.push_back(std::move(culprit));
@@ -261,15 +282,15 @@ private:
     }
 
     Finding search(const Line& line, bool is_whole, const Chased& chased) {
-        auto range = line.range();
+        auto range = range_of(line, repositories_, config_);
         range.is_whole = is_whole;
         range.chased = chased;
-        range.tests = tests_;
+        range.tests = focus_.tests;
         const auto state = search_range(measurer_, range, options_, observer_);
         if (!state.posterior) {
             return Finding::unmeasured;
         }
-        result_.evidence.push_back(evidence_of(line, measurer_, state));
+        result_.evidence.push_back(evidence_of(line, repositories_, measurer_, state));
         if (is_whole) {
             describe_whole(state);
         }
@@ -295,26 +316,29 @@ private:
     }
 
     Measurer& measurer_;
+    const Repositories& repositories_;
     const config::Bisection& config_;
-    const Selection& tests_;
+    const Focus& focus_;
     const SearchOptions& options_;
     const Observer& observer_;
     BisectionResult result_;
+    std::set<Key> leading_;
 };
 
 } // namespace
 
-Range whole_range(const Causes& causes, const config::Bisection& config) {
-    auto range = causes.lines.size() == 1 ? causes.lines[0].range() : range_over(causes.joints, "what changed");
+Range whole_range(const Causes& causes, const Repositories& repositories, const config::Bisection& config) {
+    auto range = causes.lines.size() == 1 ? range_of(causes.lines[0], repositories, config)
+                                          : range_over(causes.joints, "what changed");
     range.is_whole = true;
     // The cause's own line is confirmed in turn anyway, so that is not done twice where each turn takes a build.
     range.needs_proof = causes.lines.size() == 1 || config.recipe.keep_builds || config.recipe.build.empty();
     return range;
 }
 
-BisectionResult search_lines(Measurer& measurer, const Causes& causes, const Selection& tests,
-                             const SearchOptions& options, const Observer& observer) {
-    return LineSearch(measurer, tests, options, observer).run(causes);
+Searched search_lines(Measurer& measurer, const Repositories& repositories, const Causes& causes, const Focus& focus,
+                      const SearchOptions& options, const Observer& observer) {
+    return LineSearch(measurer, repositories, focus, options, observer).run(causes);
 }
 
-} // namespace regress::workspace
+} // namespace regress::bisect

@@ -1,0 +1,119 @@
+#include "bisect/known_noise.h"
+
+#include "config/bisection.h"
+#include "stats/robust.h"
+#include "stats/shares.h"
+
+#include <algorithm>
+
+namespace regress::bisect {
+namespace {
+
+using stats::real;
+using stats::Spread;
+using stats::square;
+using Values = std::vector<double>;
+
+std::size_t segment_of(const stats::RunValue& run, const Cuts& cuts) {
+    return static_cast<std::size_t>(std::ranges::upper_bound(cuts, run.position) - cuts.begin());
+}
+
+/// For each segment, its visits: unbroken stretches of one build's runs.
+std::vector<std::vector<Values>> visits_in(const TestRuns& test, const Cuts& cuts) {
+    std::vector<std::vector<Values>> segments(cuts.size() + 1);
+    const stats::RunValue* previous = nullptr;
+    for (const auto& run : test.runs) {
+        auto& visits = segments[segment_of(run, cuts)];
+        if (previous == nullptr || previous->position != run.position || previous->build != run.build) {
+            visits.emplace_back();
+        }
+        visits.back().push_back(run.value);
+        previous = &run;
+    }
+    return segments;
+}
+
+Spread spread_of(std::span<const double> values) {
+    return {stats::variance(values), std::max(0.0, real(values.size()) - 1)};
+}
+
+/// Failures may come in spells too, and then like visits differ by more than chance would have them (Pearson's
+/// estimate of the dispersion).
+KnownNoise noise_of_shares(const std::vector<std::vector<Values>>& segments) {
+    Spread dispersion{1, 2};
+    double count = 0;
+    for (const auto& visits : segments) {
+        stats::Strikes all;
+        for (const auto& visit : visits) {
+            std::ranges::for_each(visit, [&](double value) { all.add(value); });
+        }
+        count += real(visits.size());
+        const double by_chance = all.share() * (1 - all.share());
+        if (by_chance > 0 && visits.size() > 1) {
+            double squares = 0;
+            for (const auto& visit : visits) {
+                squares += real(visit.size()) * square(stats::mean(visit) - all.share()) / by_chance;
+            }
+            dispersion = dispersion.with({squares / real(visits.size() - 1), real(visits.size() - 1)});
+        }
+    }
+    return {{std::max(1.0, dispersion.variance) / 4, dispersion.degrees}, count};
+}
+
+} // namespace
+
+KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts) {
+    const auto segments = visits_in(test, cuts);
+    if (test.is_share) {
+        return noise_of_shares(segments);
+    }
+    Spread between;
+    Spread within;
+    double count = 0;
+    for (const auto& visits : segments) {
+        Values bests;
+        for (const auto& visit : visits) {
+            bests.push_back(test.worse > 0 ? std::ranges::min(visit) : std::ranges::max(visit));
+            // The first run after a build is often slow, and a visit's best leaves it out.
+            within = within.with(spread_of(std::span(visit).subspan(1)));
+        }
+        between = between.with(spread_of(bests));
+        count += real(visits.size());
+    }
+    const Spread past = test.past_noise ? Spread{square(*test.past_noise), degrees_of_history} : Spread{};
+    auto known = past.with(between);
+    // A history has seen the luck of many builds. Without one, a few that happened to agree do not rule it out.
+    const double luck = test.has_luck && !test.past_noise ? stats::usual_luck.variance : 0;
+    known.variance = std::max({known.variance, between.variance, within.variance, luck, square(test.least / 16)});
+    return {known, count + (test.past_noise ? real(config::Bisection::results_behind_noise) : 0)};
+}
+
+Spread luck_of(const TestRuns& test, const Cuts& cuts) {
+    std::vector<std::map<std::size_t, Values>> segments(cuts.size() + 1);
+    for (const auto& run : test.runs) {
+        segments[segment_of(run, cuts)][run.build].push_back(run.value);
+    }
+    Spread between;
+    Spread within;
+    Values shares_of_noise;
+    for (const auto& builds : segments) {
+        Values middles;
+        for (const auto& [build, values] : builds) {
+            middles.push_back(median(values));
+            within = within.with(spread_of(values));
+            shares_of_noise.push_back(1 / real(values.size()));
+        }
+        between = between.with(spread_of(middles));
+    }
+    // Each night builds anew, so luck is no larger than the history's noise.
+    auto usual = stats::usual_luck;
+    usual.variance = std::min(usual.variance, square(test.past_noise.value_or(INFINITY)));
+    // Builds that differ by far more than luck makes them met the machine's spells, and tell nothing of it.
+    if (between.variance > 4 * stats::usual_luck.variance) {
+        return usual;
+    }
+    return usual.with(
+        {std::max(0.0, between.variance - within.variance * stats::mean(shares_of_noise)), between.degrees});
+}
+
+} // namespace regress::bisect

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bisect/fitter.h"
+#include "stats/luck.h"
+
+/// What the history and a search's own visits have shown of how far like commits can seem to differ. `cuts` say which
+/// are taken to be alike.
+namespace regress::bisect {
+
+// The history is of other nights, and perhaps of another machine, so the search's own visits soon outweigh it.
+constexpr double degrees_of_history = 4;
+
+struct KnownNoise {
+    stats::Spread spread; ///< of one visit's figure; for a share, of one run on the `evened` scale
+    double visits = 0;    ///< and nights, that it rests on
+};
+
+/// All that differs from one visit to another: the machine's spells, the luck of builds, and the noise of runs.
+[[nodiscard]] KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts);
+
+/// The luck of one build.
+[[nodiscard]] stats::Spread luck_of(const TestRuns& test, const Cuts& cuts);
+
+} // namespace regress::bisect

@@ -1,0 +1,19 @@
+#include "stats/luck.h"
+
+#include "stats/robust.h"
+
+#include <cmath>
+
+namespace regress::stats {
+
+Spread Spread::with(const Spread& more) const {
+    const double all = degrees + more.degrees;
+    return {all > 0 ? (variance * degrees + more.variance * more.degrees) / all : 0, all};
+}
+
+Estimate across_builds(std::span<const double> means, const Spread& luck) {
+    const auto of_pair = Spread{2 * luck.variance, luck.degrees}.with({variance(means), real(means.size()) - 1});
+    return {mean(means), std::sqrt(of_pair.variance / real(means.size())), of_pair.degrees};
+}
+
+} // namespace regress::stats
