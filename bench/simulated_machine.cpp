@@ -17,7 +17,7 @@ public:
         : random_(random), noise_(noise), project_(project), salt_(std::to_string(random())) {
         config_ = {.start = at(0).commit,
                    .end = at(project.commits).commit,
-                   .threshold = std::expm1(project.threshold),
+                   .threshold = project.threshold > 0 ? std::optional(std::expm1(project.threshold)) : std::nullopt,
                    .recipe = {.build = "make",
                               .keep_builds = project.keep_builds,
                               .runner = project.nodes > 1 ? config::Runner::slurm : config::Runner::local}};
@@ -26,6 +26,8 @@ public:
         }
         if (project.past_noise) {
             config_.noise[key(0)->benchmark] = *project.past_noise;
+        }
+        if (project.has_details) {
             config_.details[key(0)->benchmark] = std::expm1(project.step == 0 ? 2 * project.threshold : project.step);
         }
         if (project.suspect > 0) {
@@ -193,19 +195,6 @@ Bisected run_bisection(Random& random, const Noise& noise, const Project& projec
     for (const auto& run : machine.records().runs) {
         result.runs_at_ends += Machine::position_of(run.revision) % project.commits == 0 ? 1U : 0U;
     }
-    if (getenv("TR")) {
-        std::size_t b = 0;
-        for (auto& run : machine.records().runs) {
-            auto o = machine.records().build_of(run);
-            if (o != b)
-                printf(" [%zu]", Machine::position_of(run.revision));
-            b = o;
-            auto& c = machine.records().rounds[run.round].check;
-            printf(" %s%.0f", c && !c->test.empty() ? (c->bet.most > 0 ? "S" : "s") : "",
-                   project.fails ? run.results[0].second : 100 * std::log(run.results[0].second));
-        }
-        printf("\n");
-    } // LAB
     std::set<std::size_t> rounds;
     for (const auto& build : machine.records().builds) {
         if (Machine::position_of(build.revision) % project.commits != 0) {

@@ -30,7 +30,8 @@ struct Project {
     std::size_t max_runs = 400;
     std::set<std::size_t> broken;
     std::size_t build_cost = 5;       ///< in runs
-    std::optional<double> past_noise; ///< as a history has it. The config then also says how far the test moved.
+    std::optional<double> past_noise; ///< as a history has it
+    bool has_details = false;         ///< whether the config says how far the test moved
     double share = 1;                 ///< of the runs that a culprit strikes
     bool fails = false;               ///< those runs fail, and that is what is measured
     std::size_t suspect = 0;          ///< the commit that a profile points at, if any

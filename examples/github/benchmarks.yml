@@ -22,6 +22,7 @@ jobs:
       actions: write
       contents: write
       issues: write
+      pull-requests: write
     concurrency: benchmarks-nightly-${{ github.ref }}
     steps:
       - uses: actions/checkout@v7
@@ -52,7 +53,7 @@ jobs:
           name: dashboard-${{ github.run_attempt }}
           path: dashboard.html
 
-  # Finds one signal's commit. A hosted job ends after six hours, so this one stops at five and starts the next.
+  # Finds one signal's commit and opens its issue. A hosted job ends after six hours, so this one stops at five and starts the next.
   bisect:
     if: inputs.config
     runs-on: ubuntu-24.04
@@ -60,6 +61,7 @@ jobs:
       actions: write
       contents: write
       issues: write
+      pull-requests: write
     concurrency: benchmarks-${{ inputs.issue_name }}
     steps:
       - uses: actions/checkout@v7

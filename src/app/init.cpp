@@ -33,6 +33,7 @@ min_effect: 1          # percent: the smallest change worth a signal
 
 github:
   issues: regressions  # improvements and changes of environment are only listed in the job's summary
+  wait_for_bisection: 36 h  # an issue opens with its culprit, or after this long; a failure's opens at once
 
 # benchmarks:
 #   - match: "*render*"

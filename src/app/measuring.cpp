@@ -46,7 +46,8 @@ void search(workspace::Workbench& bench, const bisect::Causes& causes, const Bis
         console::note(replayed_sentence);
     }
     for (auto& culprit : result.culprits) {
-        culprit.explanation = request.explain == Explain::yes ? try_to_explain(bench, culprit.sides) : std::nullopt;
+        // A profile is of one run, which a failure or an outlier may or may not strike.
+        culprit.explanation = request.explain == Explain::yes && !culprit.struck ? try_to_explain(bench, culprit.sides) : std::nullopt;
     }
 }
 

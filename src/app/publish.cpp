@@ -33,17 +33,18 @@ github::Ledger ledger_of(const std::shared_ptr<store::Database>& database) {
     const auto note = [database](const std::string& signal, const std::string& name, const std::string& value) {
         database->write([&] { store::note(*database, signal, name, value); });
     };
-    return {.recall =
-                [database](const std::string& signal, const std::string& name) {
-                    std::string value;
-                    database->read([&] { value = store::notes(*database, signal)[name]; });
-                    return value;
-                },
+    const auto recall = [database](const std::string& signal, const std::string& name) {
+        std::string value;
+        database->read([&] { value = store::notes(*database, signal)[name]; });
+        return value;
+    };
+    return {.recall = recall,
             .remember = note,
             .remember_issue = [note](const std::string& signal,
                                      const std::string& url) { note(signal, store::issue_note, url); },
             .remember_bisection = [note](const std::string& signal,
                                          const std::string& result) { note(signal, store::bisection_note, result); },
+            .recall_bisection = [recall](const std::string& signal) { return recall(signal, store::bisection_note); },
             .decision_on =
                 [database](const std::string& signal) {
                     std::optional<Decision> decision;

@@ -192,6 +192,7 @@ BisectionResult find_culprits(Measurer& measurer, const Repositories& repositori
     result.start = measurer.config().start;
     result.end = measurer.config().end;
     result.signal = measurer.config().signal;
+    result.tests = measurer.config().tests;
     add_cost(result, records);
     return result;
 }

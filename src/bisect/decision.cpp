@@ -55,8 +55,8 @@ double spells_beyond(double step) {
 /// A step far beyond all known noise is bet on by its size. Whatever the noise has been, the next visit outdoes all n
 /// before it once in n + 1 times, which bounds what a pair can win.
 stats::Bet on_size_if_far(stats::Bet bet, const KnownNoise& known, double noise, double beyond) {
-    // Here a bet on the size wins about three times what one on the sign can.
-    constexpr double far = 2.2;
+    // Here a bet on the size wins about twice what one on the sign can.
+    constexpr double far = 1.7;
     constexpr double least_degrees = 2;
     return known.spread.degrees >= least_degrees && std::abs(bet.expected) > far * noise
                ? stats::Bet{bet.expected, noise, (known.visits + 1) / beyond}
@@ -88,15 +88,16 @@ Alternate bet_on_share(const TestRuns& test, const stats::StepFit& fit, std::siz
 
 /// Whether a gap's kept builds must be made afresh. The search chose them for differing, so they serve only for a step
 /// that luck could hardly make among all the builds that it saw.
-bool needs_fresh_builds(const TestRuns& test, const Confirmation* attempt, double expected, const Cuts& cuts) {
+bool needs_fresh_builds(const TestRuns& test, const Confirmation* attempt, double expected) {
     constexpr double hardly = 0.005;
     if (attempt != nullptr) {
         const auto& contrast = attempt->contrasts[attempt->test];
         return contrast.is_within_luck() && contrast.builds && contrast.builds->is_spent;
     }
-    const auto luck = luck_of(test, cuts);
-    return test.has_luck &&
-           std::abs(expected) < stats::student_quantile(1 - hardly, luck.degrees) * std::sqrt(2 * luck.variance);
+    const auto luck = luck_of(test).spread;
+    return test.has_luck && std::abs(expected) < std::max(stats::usual_reach_of_luck(),
+                                                          stats::student_quantile(1 - hardly, luck.degrees) *
+                                                              std::sqrt(2 * luck.variance));
 }
 
 /// Bets on the test that the gap's change moves most clearly. An attempt keeps its test and its direction, unless its
@@ -124,8 +125,12 @@ Alternate bet_on(const Evidence& evidence, const Posterior& posterior, const Gap
             (is_kept ? loyalty : 1) * std::abs(bet.expected) / std::hypot(bet.noise, fit.step_errors[step]);
         if (clarity > clearest) {
             bet.expected = is_kept ? std::copysign(bet.expected, attempt->direction) : bet.expected;
-            best = {gap, posterior.leading[i], bet, turn.visit_runs,
-                    needs_fresh_builds(test, is_kept ? attempt : nullptr, bet.expected, cuts)};
+            best = {gap,
+                    posterior.leading[i],
+                    bet,
+                    turn.visit_runs,
+                    test.is_share && !is_kept,
+                    needs_fresh_builds(test, is_kept ? attempt : nullptr, bet.expected)};
             clearest = clarity;
         }
     }

@@ -23,6 +23,7 @@ struct Alternate {
     std::optional<std::size_t> test; ///< the one to bet on; none when the aim is to rule a change out
     stats::Bet bet;
     std::size_t visit_runs = 1; ///< with one checkout
+    bool stays = false;         ///< the first visit is to the side that is built
     bool renews = false;        ///< kept builds are made afresh first
 };
 

@@ -84,7 +84,8 @@ std::optional<Step> step_at_ends(const Evidence& evidence, const Posterior& post
     const bool agree = all_leading([&](std::size_t test) { return do_runs_agree(evidence, test, terms.confidence); });
     const bool show_nothing =
         posterior.gaps.size() == 1 && all_leading([&](std::size_t test) {
-            return evidence.tests[test].wanted(evidence.ends[test].change.value) < evidence.tests[test].least / 2;
+            const auto& ends = evidence.ends[test];
+            return ends.pairs > 0 && evidence.tests[test].wanted(ends.change.value) < evidence.tests[test].least / 2;
         });
     const bool is_luck = may_be_luck(evidence, posterior, terms.confidence);
     const bool is_doubted = best.gaps.empty() ? best.probability >= worth_denying : is_unwanted(evidence, posterior);
@@ -108,11 +109,12 @@ std::optional<Step> step_at_ends(const Evidence& evidence, const Posterior& post
     }
     const Gap whole{0, evidence.last};
     const auto lead = posterior.leading.front();
-    const auto& builds = evidence.ends[lead].builds;
+    const auto& ends = evidence.ends[lead];
+    const bool do_builds_differ = ends.is_within_luck() && std::abs(ends.change.value) > ends.change.margin();
     const auto visit_runs = runs_a_visit(terms.switch_cost(whole));
     return Alternate{.gap = whole,
                      .visit_runs = evidence.tests[lead].is_share && visit_runs > 1 ? runs_to_show_a_share : visit_runs,
-                     .renews = (agree || is_luck) && (!builds || builds->is_spent)};
+                     .renews = (agree || is_luck || do_builds_differ) && (!ends.builds || ends.builds->is_spent)};
 }
 
 } // namespace regress::bisect

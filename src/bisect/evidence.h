@@ -17,8 +17,8 @@ namespace regress::bisect {
 // A change is said to move a test at this many standard errors.
 constexpr double moved_z = 3;
 
-// Among so many runs, a change that strikes one in four shows more than 99 times in 100.
-constexpr std::size_t runs_to_show_a_share = 17;
+// Among so many runs, a change that strikes one in four shows twice 99 times in 100.
+constexpr std::size_t runs_to_show_a_share = 24;
 
 struct TestRuns {
     std::vector<stats::RunValue> runs;

@@ -21,6 +21,10 @@ void set_sizes(TestRuns& test, Key key, const analysis::Scale& scale, const Rang
     constexpr std::size_t first_runs = 2;
     constexpr double finest = 1e-4;
     auto ends = test.values_at_ends(range.last);
+    // No search finds what is far below the noise. The guess moves in doublings, since a new one starts every fit
+    // again.
+    const double spread = std::sqrt((stats::variance(ends[0]) + stats::variance(ends[1])) / 2);
+    const double findable = spread > 0 ? std::exp2(std::floor(std::log2(spread))) : 0;
     std::ranges::for_each(ends, [&](std::vector<double>& end) { end.resize(std::min(end.size(), first_runs)); });
     // The closest pair of runs, so that one spike cannot set the scale.
     const double seen = std::max(std::ranges::min(ends[1]) - std::ranges::max(ends[0]),
@@ -31,7 +35,7 @@ void set_sizes(TestRuns& test, Key key, const analysis::Scale& scale, const Rang
         // A mean may be too noisy for a small change ever to be ruled out.
         test.least = std::max(test.least, seen_share * std::abs(options.means.at(key)));
     }
-    test.threshold = config.threshold ? test.least : std::max(test.least, seen_share * seen);
+    test.threshold = config.threshold ? test.least : std::max({test.least, seen_share * seen, findable});
     test.worse = policy.better == Better::lower ? 1 : -1;
     if (const auto noise = config.noise.find(key->benchmark); noise != config.noise.end() && scale.is_logarithmic()) {
         test.past_noise = noise->second;
@@ -153,8 +157,7 @@ std::vector<Contrast> contrasts_of(const Pairs& pairs, const Gap& gap, const Cou
                              pairs.weight * stats::real(own.size())});
         if (test.has_luck && measurer.config().recipe.keep_builds && !own.empty()) {
             const BuildPairs builds(scale, own);
-            contrasts.back().builds = {stats::across_builds(builds.means, luck_of(test, {gap.last})),
-                                       builds.is_spent()};
+            contrasts.back().builds = {stats::across_builds(builds.means, luck_of(test).spread), builds.is_spent()};
         }
     }
     return contrasts;

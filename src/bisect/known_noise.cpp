@@ -5,6 +5,7 @@
 #include "stats/shares.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace regress::bisect {
 namespace {
@@ -88,32 +89,57 @@ KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts) {
     return {known, count + (test.past_noise ? real(config::Bisection::results_behind_noise) : 0)};
 }
 
-Spread luck_of(const TestRuns& test, const Cuts& cuts) {
-    std::vector<std::map<std::size_t, Values>> segments(cuts.size() + 1);
+Luck luck_of(const TestRuns& test) {
+    // Neighbours that differ by more than this many times the usual luck have a culprit or a spell between them.
+    constexpr double farthest = 6;
+    // A build's runs are worth making until they give its level this many times more exactly than its luck does.
+    constexpr double finer_than_luck = 2;
+    std::map<std::pair<std::size_t, std::size_t>, Values> builds;
     for (const auto& run : test.runs) {
-        segments[segment_of(run, cuts)][run.build].push_back(run.value);
+        builds[{run.position, run.build}].push_back(run.value);
     }
-    Spread between;
     Spread within;
+    Values squares;
     Values shares_of_noise;
-    for (const auto& builds : segments) {
-        Values middles;
-        for (const auto& [build, values] : builds) {
-            middles.push_back(median(values));
-            within = within.with(spread_of(values));
-            shares_of_noise.push_back(1 / real(values.size()));
+    std::optional<double> previous;
+    for (const auto& [build, values] : builds) {
+        within = within.with(spread_of(values));
+        shares_of_noise.push_back(1 / real(values.size()));
+        const double middle = median(values);
+        if (const auto before = std::exchange(previous, middle)) {
+            squares.push_back(square(middle - *before));
         }
-        between = between.with(spread_of(middles));
     }
+    // The largest difference is taken to be the change.
+    std::ranges::sort(squares);
+    do {
+        squares.resize(std::max<std::size_t>(1, squares.size()) - 1);
+    } while (!squares.empty() && squares.back() > square(farthest) * stats::usual_luck.variance);
     // Each night builds anew, so luck is no larger than the history's noise.
     auto usual = stats::usual_luck;
     usual.variance = std::min(usual.variance, square(test.past_noise.value_or(INFINITY)));
-    // Builds that differ by far more than luck makes them met the machine's spells, and tell nothing of it.
-    if (between.variance > 4 * stats::usual_luck.variance) {
-        return usual;
+    // Builds tell less of their luck, the more their runs hide it.
+    const double from_runs = within.variance * stats::mean(shares_of_noise);
+    const double told = stats::usual_luck.variance / (stats::usual_luck.variance + from_runs);
+    const auto luck = usual.with({std::max(0.0, stats::mean(squares) / 2 - from_runs), told * real(squares.size())});
+    return {luck, static_cast<std::size_t>(std::min(1e6, 1 + square(finer_than_luck) * within.variance / luck.variance))};
+}
+
+Evidence within_luck(Evidence evidence) {
+    for (auto& test : evidence.tests) {
+        const auto most = test.has_luck ? luck_of(test).runs_worth_making : SIZE_MAX;
+        std::map<std::size_t, std::size_t> runs_of_build;
+        std::vector<stats::RunValue> kept;
+        double pause = 0;
+        for (const auto& run : test.runs) {
+            pause += run.pause;
+            if (++runs_of_build[run.build] <= most) {
+                kept.emplace_back(run).pause = std::exchange(pause, 0);
+            }
+        }
+        test.runs = std::move(kept);
     }
-    return usual.with(
-        {std::max(0.0, between.variance - within.variance * stats::mean(shares_of_noise)), between.degrees});
+    return evidence;
 }
 
 } // namespace regress::bisect

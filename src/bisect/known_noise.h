@@ -18,7 +18,14 @@ struct KnownNoise {
 /// All that differs from one visit to another: the machine's spells, the luck of builds, and the noise of runs.
 [[nodiscard]] KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts);
 
-/// The luck of one build.
-[[nodiscard]] stats::Spread luck_of(const TestRuns& test, const Cuts& cuts);
+struct Luck {
+    stats::Spread spread;              ///< of one build
+    std::size_t runs_worth_making = 0; ///< of one build, after which only another tells more
+};
+[[nodiscard]] Luck luck_of(const TestRuns& test);
+
+/// The step model takes runs for independent, so it would see a change wherever a lucky build has been run often. This
+/// leaves out the runs of a kept build that were not worth making.
+[[nodiscard]] Evidence within_luck(Evidence evidence);
 
 } // namespace regress::bisect

@@ -55,7 +55,9 @@ std::map<Key, Band> bands_of_outliers(const RangeState& state) {
         const double odd_at_start =
             static_cast<double>(std::ranges::count_if(start, is_odd)) / stats::real(start.size());
         const double ordinary_at_end = stats::real(ordinary.size()) / stats::real(end.size());
-        if (!test.is_share && end.size() >= runs_to_show_a_share && streaks >= least_streaks &&
+        // Runs that are struck by chance seldom come together, and a spell's do.
+        const bool is_scattered = evidence.sought == Sought::share || 2 * streaks >= end.size() - ordinary.size();
+        if (!test.is_share && is_scattered && end.size() >= runs_to_show_a_share && streaks >= least_streaks &&
             ordinary_at_end >= least_ordinary && std::abs(median(ordinary) - level) < reach / 2 &&
             1 - ordinary_at_end > least_ratio * odd_at_start) {
             bands[state.keys[i]] = {state.scales[i].from(level - reach), state.scales[i].from(level + reach)};

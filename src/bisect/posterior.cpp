@@ -29,6 +29,16 @@ constexpr std::size_t most_leading = 12;
 // Each round extends this many of the best hypotheses by one more change.
 constexpr std::size_t beam = 5;
 
+// A test's cuts are only added to while they fit it within this much of its best, as a logarithm. A further change
+// would have to make up for that, and for its own rarity.
+constexpr double worth_extending = 6;
+
+// The logarithm of the evidence for cuts that have not been fitted.
+constexpr double ruled_out = -1e9;
+
+// Runs that some commit strikes now and then are seldom struck by a second one too.
+constexpr double further_share = 0.2;
+
 // A step below this share of the threshold is not worth a name.
 constexpr double material_share = 0.4;
 
@@ -57,9 +67,11 @@ double size_prior(const TestRuns& test, const stats::StepFit& fit) {
         const double size = fit.levels[i + 1] - fit.levels[i];
         const double error = fit.step_errors[i];
         // Several culprits usually share the total; now and then one works against it.
-        if (i > 0 && !test.is_share) {
-            density *= 0.8 * normal_density(size, total / real(steps), square(0.3 * total) + square(error)) +
-                       0.2 * broad(size, error);
+        if (i > 0) {
+            density *= test.is_share
+                           ? further_share
+                           : 0.8 * normal_density(size, total / real(steps), square(0.3 * total) + square(error)) +
+                                 0.2 * broad(size, error);
         }
         density *= stats::normal_cdf((std::abs(size) - material_share * test.threshold) / error);
     }
@@ -165,7 +177,7 @@ public:
         }
         for (const auto& [weight, gaps] : all) {
             if (weight > best - 16 || gaps.empty()) {
-                posterior_.hypotheses.push_back({gaps, std::exp(weight - best) / total, fits_[gaps].fits});
+                posterior_.hypotheses.push_back({gaps, std::exp(weight - best) / total, fits_of(gaps)});
             }
         }
         return std::move(posterior_);
@@ -202,31 +214,78 @@ private:
         return wider;
     }
 
-    void fit_all(const std::set<Gaps>& round) {
-        std::vector<std::pair<const Gaps, Fitted>*> missing;
-        for (const auto& gaps : round) {
-            const unsigned all = (1U << gaps.size()) - 1;
-            for (unsigned mask = posterior_.leading.size() == 1 ? all : 0; mask <= all; ++mask) {
-                if (const auto [place, fresh] = fits_.try_emplace(subset(gaps, mask)); fresh) {
-                    missing.push_back(&*place);
+    /// Whether all but one of these cuts fit a test well enough to add the last.
+    bool is_worth_fitting(const Gaps& gaps, std::size_t test) {
+        const unsigned all = (1U << gaps.size()) - 1;
+        for (unsigned dropped = 0; dropped < gaps.size(); ++dropped) {
+            const auto fewer = fits_.find(subset(gaps, all ^ (1U << dropped)));
+            if (fewer != fits_.end() && fewer->second.logs[test] > best_logs_[test] - worth_extending) {
+                return true;
+            }
+        }
+        return gaps.size() < 2;
+    }
+
+    void fit_each(const std::set<Gaps>& sets) {
+        const auto tests = posterior_.leading.size();
+        std::vector<Fitter::Request> requests;
+        std::vector<std::pair<Fitted*, std::size_t>> places;
+        for (const auto& gaps : sets) {
+            auto& fitted = fits_[gaps] = {std::vector<stats::StepFit>(tests), std::vector(tests, ruled_out)};
+            for (std::size_t test = 0; test < tests; ++test) {
+                if (is_worth_fitting(gaps, test)) {
+                    requests.push_back({posterior_.leading[test], posterior_.cuts_at(gaps)});
+                    places.emplace_back(&fitted, test);
                 }
             }
         }
-        std::vector<Fitter::Request> requests;
-        for (const auto* entry : missing) {
-            for (const auto test : posterior_.leading) {
-                requests.push_back({test, posterior_.cuts_at(entry->first)});
+        auto fits = fitter_.fit(requests);
+        best_logs_.resize(tests, ruled_out);
+        for (std::size_t i = 0; i < fits.size(); ++i) {
+            const auto [fitted, test] = places[i];
+            if (auto& fit = fits[i]) {
+                fitted->logs[test] =
+                    tempering_ * (fit->log_evidence + std::log(size_prior(evidence_.tests[requests[i].test], *fit)));
+                fitted->fits[test] = *std::move(fit);
+                best_logs_[test] = std::max(best_logs_[test], fitted->logs[test]);
             }
         }
-        const auto fits = fitter_.fit(requests);
-        for (std::size_t i = 0; i < fits.size(); ++i) {
-            const auto& fit = fits[i];
-            auto& fitted = missing[i / posterior_.leading.size()]->second;
-            fitted.logs.push_back(
-                fit ? tempering_ * (fit->log_evidence + std::log(size_prior(evidence_.tests[requests[i].test], *fit)))
-                    : -1e9);
-            fitted.fits.push_back(fit.value_or(stats::StepFit{}));
+    }
+
+    /// Fits the hypotheses, and where there are several tests, each part of them, which may be all that moves one.
+    void fit_all(const std::set<Gaps>& round) {
+        std::map<std::size_t, std::set<Gaps>> missing_by_size;
+        for (const auto& gaps : round) {
+            const unsigned all = (1U << gaps.size()) - 1;
+            for (unsigned mask = posterior_.leading.size() == 1 ? all : 0; mask <= all; ++mask) {
+                if (auto part = subset(gaps, mask); !fits_.contains(part)) {
+                    missing_by_size[part.size()].insert(std::move(part));
+                }
+            }
         }
+        std::ranges::for_each(missing_by_size, [&](const auto& entry) { fit_each(entry.second); });
+    }
+
+    /// For each test, its levels under a hypothesis: by the part of it that fits best, with no step at the other gaps.
+    std::vector<stats::StepFit> fits_of(const Gaps& gaps) {
+        const unsigned all = (1U << gaps.size()) - 1;
+        auto fits = fits_[gaps].fits;
+        for (std::size_t test = 0; test < fits.size() && fits.size() > 1; ++test) {
+            const auto log_of = [&](unsigned mask) { return fits_[subset(gaps, mask)].logs[test]; };
+            unsigned best = all;
+            for (unsigned mask = 0; mask < all && fits[test].levels.empty(); ++mask) {
+                best = log_of(mask) > log_of(best) ? mask : best;
+            }
+            auto& fit = fits[test] = fits_[subset(gaps, best)].fits[test];
+            for (unsigned step = 0; step < gaps.size() && !fit.levels.empty(); ++step) {
+                if ((best >> step & 1U) == 0) {
+                    fit.levels.insert(fit.levels.begin() + step, double{fit.levels[step]});
+                    fit.level_errors.insert(fit.level_errors.begin() + step, double{fit.level_errors[step]});
+                    fit.step_errors.insert(fit.step_errors.begin() + step, fit.deviation);
+                }
+            }
+        }
+        return fits;
     }
 
     /// The evidence, summed over which change moves which test. Inclusion and exclusion leave out the ways in
@@ -287,6 +346,7 @@ private:
     Posterior posterior_;
     double tempering_ = 1;
     std::map<Gaps, Fitted> fits_;
+    std::vector<double> best_logs_; ///< for each leading test, of any cuts
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "bisect/decision.h"
 #include "bisect/farm.h"
 #include "bisect/gather.h"
+#include "bisect/known_noise.h"
 #include "bisect/outliers.h"
 #include "bisect/pairs.h"
 #include "bisect/search.h"
@@ -105,6 +106,27 @@ bool meet_models(Measurer& measurer, const Range& range, const SearchOptions& op
     return records.rounds.size() > rounds;
 }
 
+/// Whether a search takes a kept build for spent once it has been run enough. Runs in pairs have no use alone.
+bool may_renew(const config::Recipe& recipe) {
+    return recipe.keep_builds && !recipe.runs_in_pairs();
+}
+
+/// The commits whose kept builds have told all that they can.
+std::set<std::size_t> spent_builds(const RangeState& state) {
+    const auto& test = state.evidence.tests[state.posterior->leading[0]];
+    const auto most = test.has_luck ? luck_of(test).runs_worth_making : SIZE_MAX;
+    std::map<std::size_t, std::size_t> runs_of_build;
+    std::set<std::size_t> spent;
+    for (const auto& run : test.runs) {
+        if (++runs_of_build[run.build] >= most) {
+            spent.insert(run.position);
+        } else {
+            spent.erase(run.position);
+        }
+    }
+    return spent;
+}
+
 /// What carries out a step that is no outcome, in at most `runs_left` runs.
 Round round_for(const Step& step, Measurer& measurer, const Range& range, const RangeState& state,
                 const SearchOptions& options, std::size_t runs_left) {
@@ -114,19 +136,32 @@ Round round_for(const Step& step, Measurer& measurer, const Range& range, const 
         if (turn->renews && recipe.keep_builds) {
             measurer.discard_builds(sides);
         }
-        return next_pair(measurer,
-                         {sides[0], sides[1], turn->test ? identity(*state.keys[*turn->test]) : "", turn->bet},
-                         turn->visit_runs, options.jobs, runs_left);
+        auto round =
+            next_pair(measurer, {sides[0], sides[1], turn->test ? identity(*state.keys[*turn->test]) : "", turn->bet},
+                      turn->visit_runs, options.jobs, runs_left);
+        if (turn->stays && !recipe.keep_builds) {
+            std::ranges::fill(round.tasks[0], sides[measurer.is_built(sides[0]) ? 0 : 1]);
+        }
+        return round;
     }
     if (const auto* more = std::get_if<Prolong>(&step)) {
         return {.tasks = {std::vector(std::min(more->runs, runs_left), range.at(range.last))},
                 .check = Check{range.at(0), range.at(range.last)}};
     }
-    const Costs costs{build_cost_in(measurer.records(), range, options),
-                      [&](std::size_t position) { return measurer.is_ready(range.at(position)); },
-                      recipe.runs_in_pairs()};
+    const auto spent = may_renew(recipe) ? spent_builds(state) : std::set<std::size_t>{};
+    // With one checkout, leaving a commit too soon may cost a wrong turn, a failed test and the way back.
+    const double builds_at_stake = recipe.keep_builds ? 1 : 4;
+    const Costs costs{builds_at_stake * build_cost_in(measurer.records(), range, options),
+        [&](std::size_t position) { return !spent.contains(position) && measurer.is_ready(range.at(position)); },
+        recipe.runs_in_pairs()};
     const auto count = std::min(options.jobs, runs_left / (recipe.runs_in_pairs() ? 2 : 1));
-    return exploring_round(measurer, range, choose_next(state.evidence, state.posterior.value(), costs, count));
+    const auto positions = choose_next(state.evidence, state.posterior.value(), costs, count);
+    for (const auto position : positions) {
+        if (spent.contains(position)) {
+            measurer.discard_build(range.at(position));
+        }
+    }
+    return exploring_round(measurer, range, positions);
 }
 
 } // namespace
@@ -179,7 +214,8 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
             throw outside_error("the start and the end have no listed test in common",
                                 "A test may have been renamed within the range.");
         }
-        const auto& posterior = state.posterior.emplace(infer(state.evidence, fitter));
+        const auto& posterior = state.posterior.emplace(
+            infer(may_renew(config.recipe) ? within_luck(state.evidence) : state.evidence, fitter));
         mark_useless(state, posterior, measurer, range);
         if (!bands_of_outliers(state).empty()) {
             return stop("Only some runs of the end differ.");

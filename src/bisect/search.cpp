@@ -262,9 +262,10 @@ Outlook outlook(const Posterior& posterior, double confidence) {
     const auto with_change = std::ranges::find_if(
         posterior.hypotheses, [](const Hypothesis& one) { return !one.gaps.empty() && !one.fits[0].levels.empty(); });
     const auto* fit = with_change == posterior.hypotheses.end() ? nullptr : with_change->fits.data();
-    auto result = outlook(
-        range.size(), fit == nullptr ? 1 : std::max(0.3, std::abs(fit->levels[1] - fit->levels[0]) / fit->deviation),
-        confidence);
+    auto result =
+        outlook(range.size(),
+                fit == nullptr ? 1 : std::max(0.3, std::abs(fit->levels.back() - fit->levels.front()) / fit->deviation),
+                confidence);
     result.range = range;
     return result;
 }

@@ -93,7 +93,7 @@ std::map<Key, int> excess_failures(const Records& records, const Revision& revis
 /// Whether two revisions' visits so far differ by enough to matter, and by no more than the luck of two builds could.
 bool may_differ_by_luck(const Figures& one, const Figures& other, const Measurer& measurer,
                         const config::Settings& settings) {
-    const double reach = stats::across_builds(std::array{0.0}, stats::usual_luck).margin();
+    const double reach = stats::usual_reach_of_luck();
     return std::ranges::any_of(one, [&](const auto& entry) {
         const auto theirs = other.find(entry.first);
         const double apart =

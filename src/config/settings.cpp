@@ -9,6 +9,11 @@
 namespace regress::config {
 namespace {
 
+/// A long time. A bare number is of `unit`, since nobody means seconds.
+double seconds_in(const Yaml& node, double unit) {
+    return node.text().find_first_not_of("0123456789.") == std::string::npos ? unit * node.positive() : node.quantity();
+}
+
 Rule read_rule(const Yaml& node) {
     node.allow(
         {"match", "metric", "min_effect", "better", "direction", "ignore", "repeats", "budget", "owners", "paths"});
@@ -156,10 +161,7 @@ Settings read_settings(const Yaml& document) {
         settings.min_effect = document["min_effect"].percent();
     }
     if (const auto& node = document["settle_after"]) {
-        // A bare number is days, since nobody means seconds.
-        settings.settle_after = node.text().find_first_not_of("0123456789.") == std::string::npos
-                                    ? 86400 * node.positive()
-                                    : node.quantity();
+        settings.settle_after = seconds_in(node, 86400);
     }
     for (const auto& rule : document["benchmarks"].items()) {
         settings.rules.push_back(read_rule(rule));
@@ -184,14 +186,15 @@ Settings read_settings(const Yaml& document) {
     }
     settings.matrix = read_matrix(document["matrix"]);
     const auto& github = document["github"];
-    github.allow({"repository", "commit_url", "labels", "bisection_workflow", "ref", "issues", "send_config"});
+    github.allow({"repository", "commit_url", "labels", "bisection_workflow", "ref", "issues", "send_config", "wait_for_bisection"});
     settings.github = {github["repository"].text(),
                        github["commit_url"].text(),
                        github["labels"].texts(),
                        github["bisection_workflow"].text(),
                        github["ref"].text(),
                        github["issues"] && github["issues"].choice({"all", "regressions"}) == 1,
-                       github["send_config"] && github["send_config"].truth()};
+                       github["send_config"] && github["send_config"].truth(),
+ github["wait_for_bisection"] ? seconds_in(github["wait_for_bisection"], 3600) : 0};
     if (const auto& url = settings.github.commit_url;
         !url.empty() && (!url.starts_with("http") || url.find_first_of(" ()<>\"\n") != std::string::npos)) {
         throw github["commit_url"].error("must be a web address");

@@ -53,6 +53,7 @@ struct GitHub {
     std::string ref;
     bool only_regressions = false; ///< improvements and changes of environment get no issue
     bool send_config = false;      ///< as an input of the bisection workflow, and not as a file
+    double wait_for_bisection = 0; ///< the most seconds for which an issue does; 0 to open it first
 };
 
 /// `regress.yaml`.

@@ -25,7 +25,7 @@ bool is_under_way(const std::vector<WorkflowRun>& runs) {
 } // namespace
 
 void Dispatcher::send_folder(const Job& job, const std::string& folder) {
-    if (marked(issues_.comments(job.issue), marker("dispatched", job.signal))) {
+    if (has_begun(job, comments_on(job))) {
         return;
     }
     if (!client_.options().dry_run) {
@@ -36,18 +36,18 @@ void Dispatcher::send_folder(const Job& job, const std::string& folder) {
 }
 
 void Dispatcher::send_config(const Job& job, bool may_begin) {
-    const auto comments = issues_.comments(job.issue);
-    const bool has_begun = has_marker(comments, "dispatched");
-    if (has_marker(comments, "bisection") || has_marker(comments, "abandoned") || (!has_begun && !may_begin)) {
+    const auto comments = comments_on(job);
+    const bool is_begun = has_begun(job, comments);
+    if (has_marker(comments, "bisection") || has_marker(comments, "abandoned") || (!is_begun && !may_begin)) {
         return;
     }
     const auto runs = runs_of(job);
     const auto started = fmt::format("The bisection `{}` has been started", name_of(job));
     // A run shows a moment after its dispatch, so none at all is no reason for another.
-    if (runs.empty() ? !has_begun : !is_under_way(runs)) {
+    if (runs.empty() ? !is_begun : !is_under_way(runs)) {
         start_unless_spent(job, runs,
                            started + (runs.empty() ? "." : " again, since its job ended without an answer."));
-    } else if (!has_begun) {
+    } else if (!is_begun) {
         say(job, started + ".");
     }
 }
@@ -62,6 +62,18 @@ void Dispatcher::carry_on(const Job& job, std::size_t runs) {
     }
 }
 
+bool Dispatcher::has_failed(const Job& job) {
+    return std::ranges::any_of(runs_of(job), [](const WorkflowRun& run) { return run.is_over && !run.succeeded; });
+}
+
+std::vector<Item> Dispatcher::comments_on(const Job& job) {
+    return job.issue.empty() ? std::vector<Item>{} : issues_.comments(job.issue);
+}
+
+bool Dispatcher::has_begun(const Job& job, const std::vector<Item>& comments) const {
+    return has_marker(comments, "dispatched") || !issues_.recall(job.signal, "dispatched").empty();
+}
+
 std::vector<WorkflowRun> Dispatcher::runs_of(const Job& job) {
     auto runs = client_.dispatched_runs(options_.settings.bisection_workflow);
     std::erase_if(runs, [&](const WorkflowRun& run) { return run.title != name_of(job) || run.id == options_.run_id; });
@@ -71,6 +83,9 @@ std::vector<WorkflowRun> Dispatcher::runs_of(const Job& job) {
 void Dispatcher::start_unless_spent(const Job& job, const std::vector<WorkflowRun>& earlier,
                                     const std::string& status) {
     if (std::ranges::count(earlier, false, &WorkflowRun::succeeded) >= most_failures || earlier.size() >= most_jobs) {
+        if (job.issue.empty()) {
+            return;
+        }
         issues_.keep_comment(job.issue, marker("abandoned", job.signal),
                              fmt::format("The bisection has no answer after {}, and is not started again. The logs of "
                                          "the workflow runs named `{}` say why.",
@@ -87,7 +102,12 @@ void Dispatcher::dispatch(const Labels& inputs) {
 }
 
 void Dispatcher::say(const Job& job, const std::string& status) {
-    issues_.keep_comment(job.issue, marker("dispatched", job.signal), status);
+    if (job.issue.empty()) {
+        issues_.remember(job.signal, "dispatched", "yes");
+        issues_.report(status.substr(0, status.size() - 1));
+    } else {
+        issues_.keep_comment(job.issue, marker("dispatched", job.signal), status);
+    }
 }
 
 } // namespace regress::github

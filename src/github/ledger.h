@@ -12,6 +12,7 @@ struct Ledger {
     std::function<void(const std::string& signal, const std::string& name, const std::string& value)> remember;
     std::function<void(const std::string& signal, const std::string& url)> remember_issue;
     std::function<void(const std::string& signal, const std::string& result)> remember_bisection;
+    std::function<std::string(const std::string& signal)> recall_bisection;
     std::function<std::optional<Decision>(const std::string& signal)> decision_on;
     std::function<void(const Fact&)> state;
 };

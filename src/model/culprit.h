@@ -89,6 +89,7 @@ struct BisectionResult {
     std::string start;
     std::string end;
     std::string signal; ///< the id of the signal being chased, if any
+    std::vector<std::string> tests; ///< that the config asks for
     std::vector<Culprit> culprits;
     std::vector<Culprit> suspects;     ///< when inconclusive
     std::vector<Culprit> outside;      ///< between prebuilt commits, but not within the range; they are not shown

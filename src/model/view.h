@@ -74,6 +74,12 @@ struct SignalView : Signal {
     [[nodiscard]] bool is_regression() const {
         return episodes[0].move.worse && !is_of_noise(kind) && cause != Cause::environment;
     }
+    /// Whether it must not wait for a bisection: a failure, or a loss of half or more.
+    [[nodiscard]] bool is_urgent() const {
+        return has_stopped(kind) || std::ranges::any_of(episodes, [](const Episode& episode) {
+                   return episode.is_of_level() && episode.move.worse && std::abs(episode.move.change.value_or(1)) >= 0.5;
+               });
+    }
     /// The current episodes, or all if there are none.
     [[nodiscard]] std::span<const Episode> leading() const {
         return std::span(episodes).first(current > 0 ? current : episodes.size());

@@ -117,6 +117,27 @@ void add_proof(Document& document, const Culprit& culprit) {
           Style::faint}});
 }
 
+/// The commands that compare the two sides of the first culprit, and a fix with the earlier one.
+void add_commands(Document& document, const BisectionResult& result) {
+    const auto& culprit = result.culprits.at(0);
+    if (culprit.subject != Subject::commit || culprit.moves.empty()) {
+        return;
+    }
+    const bool is_own = culprit.repository.empty();
+    const bool fails = culprit.struck && !culprit.struck->usual;
+    std::string flags = fails ? " --measure failure" : "";
+    if (!fails || !result.tests.empty()) {
+        flags += " --test " + text::shell_word(fails ? result.tests[0] : culprit.moves[0].key->benchmark);
+    }
+    // `ab` compares levels, and not how often runs are struck.
+    const auto start = fmt::format("regress {} {:.12} ", culprit.struck ? "bisect" : "ab",
+                                   is_own ? culprit.sides[0].commit : result.start);
+    document.paragraph({"To reproduce it:"});
+    document.command(fmt::format("{}{:.12}{}", start, is_own ? culprit.sides[1].commit : result.end, flags));
+    document.paragraph({"To test a fix in your working tree, which should then show no change:"});
+    document.command(start + "." + flags);
+}
+
 void add_evidence(Document& document, const RangeEvidence& range) {
     document.heading(
         {fmt::format("Evidence in {} ({}), for ", range.title,
@@ -142,18 +163,9 @@ void add_evidence(Document& document, const RangeEvidence& range) {
                    std::move(rows));
 }
 
-} // namespace
-
-std::string bisection_title(const BisectionResult& result) {
-    if (result.is_paused) {
-        return "The bisection is paused";
-    }
-    if (result.outcome != Outcome::found) {
-        return result.outcome == Outcome::not_reproduced ? "The change did not reproduce"
-                                                         : "The bisection is inconclusive";
-    }
+std::string names_of(std::span<const Culprit> culprits) {
     std::vector<std::string> ids;
-    for (const auto& culprit : result.culprits) {
+    for (const auto& culprit : culprits) {
         const auto& all = culprit.candidates;
         const auto word = [&](const std::string& whole) {
             return culprit.subject == Subject::commit ? commit_span(whole).text : text::printable(whole);
@@ -164,7 +176,20 @@ std::string bisection_title(const BisectionResult& result) {
         ids.push_back(all.size() > 1 ? fmt::format("one of {}{}..{}", sort, word(all.front()), word(all.back()))
                                      : sort + word(culprit.name()));
     }
-    return (ids.size() > 1 ? "The culprits are " : "The culprit is ") + text::join(ids, ", ");
+    return text::join(ids, ", ");
+}
+
+} // namespace
+
+std::string bisection_title(const BisectionResult& result) {
+    if (result.is_paused) {
+        return "The bisection is paused";
+    }
+    if (result.outcome != Outcome::found) {
+        return result.outcome == Outcome::not_reproduced ? "The change did not reproduce"
+                                                         : "The bisection is inconclusive";
+    }
+    return (result.culprits.size() > 1 ? "The culprits are " : "The culprit is ") + names_of(result.culprits);
 }
 
 void add_outcome(Document& document, const BisectionResult& result, const std::string& commit_url) {
@@ -188,7 +213,9 @@ void add_outcome(Document& document, const BisectionResult& result, const std::s
     for (const auto& warning : result.warnings) {
         document.paragraph({"Warning: " + warning + "."});
     }
-    if (result.outcome != Outcome::found) {
+    if (result.outcome == Outcome::found) {
+        add_commands(document, result);
+    } else {
         document.paragraph(
             {result.explanation +
              (result.more_runs > 0 ? fmt::format(" About {} would finish it; raise the budget and repeat the command.",
@@ -202,6 +229,34 @@ void add_outcome(Document& document, const BisectionResult& result, const std::s
             add_culprit(document, suspect, commit_url);
         }
     }
+}
+
+std::string culprit_words(const BisectionResult& result) {
+    constexpr std::size_t longest_subject = 60;
+    if (result.outcome != Outcome::found || result.culprits.empty()) {
+        return "";
+    }
+    const auto& first = result.culprits[0];
+    const bool is_one_commit =
+        result.culprits.size() == 1 && first.subject == Subject::commit && first.candidates.size() == 1;
+    return names_of(result.culprits) +
+           (is_one_commit ? fmt::format(" ({})", text::printable(text::shorten(first.commit.subject, longest_subject))) : "");
+}
+
+Document issue_opening(const BisectionResult& result, const std::string& commit_url) {
+    Document document;
+    add_outcome(document, result, commit_url);
+    document.paragraph({"If the change is intended, add the label ", {"regress:accepted", Style::name},
+                        " to this issue, or close it as not planned."});
+    return document;
+}
+
+Document pull_request_note(const Culprit& culprit, const std::string& commit_url) {
+    Document document;
+    document.paragraph({"A bisection traced a regression to this pull request."});
+    add_culprit(document, culprit, commit_url);
+    add_proof(document, culprit);
+    return document;
 }
 
 Document bisection_document(const BisectionResult& result, const std::string& commit_url) {

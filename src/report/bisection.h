@@ -14,4 +14,12 @@ namespace regress::report {
 /// The same without the evidence.
 void add_outcome(Document& document, const BisectionResult& result, const std::string& commit_url);
 
+/// What an issue's title names as the cause; empty if nothing was found.
+[[nodiscard]] std::string culprit_words(const BisectionResult& result);
+
+/// What an issue starts with once its bisection has ended.
+[[nodiscard]] Document issue_opening(const BisectionResult& result, const std::string& commit_url);
+
+[[nodiscard]] Document pull_request_note(const Culprit& culprit, const std::string& commit_url);
+
 } // namespace regress::report

@@ -173,11 +173,24 @@ std::string scores_json(std::span<const analysis::Score> scores) {
            "\n";
 }
 
+// An issue has a bisection's outcome above what the nights showed, and both must fit.
+constexpr std::size_t opening_limit = 16'000;
+
 std::string bisection_json(const BisectionResult& result, const std::string& commit_url) {
     auto value = bisection_value(result);
     value["markdown"] = bisection_document(result, commit_url).markdown(github_body_limit);
     if (result.is_paused) {
         value["config"] = result.config;
+    } else {
+        value["cause"] = or_null(culprit_words(result));
+        value["opening"] = issue_opening(result, commit_url).markdown(opening_limit);
+    }
+    for (std::size_t i = 0; i < result.culprits.size(); ++i) {
+        const auto& culprit = result.culprits[i];
+        if (culprit.commit.pull_request && culprit.repository.empty() && culprit.candidates.size() == 1 &&
+            culprit.moves.at(0).move.worse) {
+            value["culprits"][i]["note"] = pull_request_note(culprit, commit_url).markdown(opening_limit);
+        }
     }
     return document(std::move(value));
 }
@@ -188,7 +201,9 @@ std::string signals_json(std::span<const SignalView> signals, const SignalContex
         auto value = signal_value(signal);
         if (configs_of) {
             value["markdown"] =
-                issue_document({&signal, 1}, {context.listing, context.commit_url}).markdown(github_body_limit);
+                issue_document({&signal, 1}, {context.listing, context.commit_url}).markdown(github_body_limit - opening_limit);
+            value["findings"] = findings_document(signal, context.commit_url).markdown(github_body_limit - opening_limit);
+            value["urgent"] = signal.is_urgent();
             const auto configs = signal.can_be_bisected() ? configs_of(signal) : std::array<std::string, 2>{};
             value["config"] = or_null(configs[0]);
             value["portable_config"] = configs[1];

@@ -171,7 +171,7 @@ void add_next_step(Document& document, const SignalView& signal, const std::stri
     } else if (signal.cause == Cause::environment) {
         document.paragraph({"The environment is the likely cause, so no bisection is started. To rule the commits out, "
                             "run `regress ab` on the two ends, on one machine."});
-    } else if (!is_of_noise(signal.kind)) {
+    } else if (signal.can_be_bisected()) {
         document.paragraph(
             {signal.commit_count == 1 && signal.repositories.empty()
                  ? "To confirm that this commit is the cause, and not the machine, measure it against its parent"
@@ -188,19 +188,12 @@ void add_next_step(Document& document, const SignalView& signal, const std::stri
         document.command("regress bisect " +
                          (config_path.empty() ? flags : "--config " + text::shell_word(config_path)));
     }
-    Line owners{"Owners:"};
-    for (const auto& owner : signal.owners) {
-        owners.emplace_back(" @" + owner, Style::mention);
-    }
-    if (!signal.owners.empty()) {
-        document.paragraph(std::move(owners));
-    }
 }
 
-void add_signal(Document& document, const SignalView& signal, const SignalContext& context, bool has_config) {
+void add_findings(Document& document, const SignalView& signal, const std::string& commit_url) {
     document.heading({signal.title});
     add_evidence(document, signal);
-    add_range(document, signal, context.commit_url);
+    add_range(document, signal, commit_url);
     add_machines(document, signal);
     std::vector<Line> rows;
     for (const auto& episode : std::span(signal.episodes).first(std::min(episodes_shown, signal.episodes.size()))) {
@@ -221,8 +214,16 @@ void add_signal(Document& document, const SignalView& signal, const SignalContex
     if (signal.profile) {
         add_signal_profile(document, *signal.profile);
     }
-    add_causes(document, signal, context.commit_url);
-    add_next_step(document, signal, has_config ? context.config_path : "");
+}
+
+void add_owners_and_id(Document& document, const SignalView& signal) {
+    Line owners{"Owners:"};
+    for (const auto& owner : signal.owners) {
+        owners.emplace_back(" @" + owner, Style::mention);
+    }
+    if (!signal.owners.empty()) {
+        document.paragraph(std::move(owners));
+    }
     document.paragraph({{"Signal ", Style::faint}, {signal.id, Style::name}});
 }
 
@@ -231,8 +232,18 @@ void add_signal(Document& document, const SignalView& signal, const SignalContex
 Document issue_document(std::span<const SignalView> signals, const SignalContext& context) {
     Document document;
     for (const auto& signal : signals) {
-        add_signal(document, signal, context, &signal == signals.data());
+        add_findings(document, signal, context.commit_url);
+        add_causes(document, signal, context.commit_url);
+        add_next_step(document, signal, &signal == signals.data() ? context.config_path : "");
+        add_owners_and_id(document, signal);
     }
+    return document;
+}
+
+Document findings_document(const SignalView& signal, const std::string& commit_url) {
+    Document document;
+    add_findings(document, signal, commit_url);
+    add_owners_and_id(document, signal);
     return document;
 }
 

@@ -28,4 +28,7 @@ void add_signal_table(Document& document, std::span<const SignalView> signals);
 
 void add_withdrawn(Document& document, const Listing& listing);
 
+/// What an issue says of the nights alone, with no guess at the cause.
+[[nodiscard]] Document findings_document(const SignalView& signal, const std::string& commit_url);
+
 } // namespace regress::report

@@ -2,6 +2,7 @@
 
 #include "stats/robust.h"
 
+#include <array>
 #include <cmath>
 
 namespace regress::stats {
@@ -14,6 +15,10 @@ Spread Spread::with(const Spread& more) const {
 Estimate across_builds(std::span<const double> means, const Spread& luck) {
     const auto of_pair = Spread{2 * luck.variance, luck.degrees}.with({variance(means), real(means.size()) - 1});
     return {mean(means), std::sqrt(of_pair.variance / real(means.size())), of_pair.degrees};
+}
+
+double usual_reach_of_luck() {
+    return across_builds(std::array{0.0}, usual_luck).margin();
 }
 
 } // namespace regress::stats

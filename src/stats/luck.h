@@ -22,4 +22,7 @@ constexpr Spread usual_luck{0.015 * 0.015, 3};
 /// The difference between two commits, from its mean on each pair of their builds, with the error that luck leaves.
 [[nodiscard]] Estimate across_builds(std::span<const double> means, const Spread& luck);
 
+/// How far apart two builds of the same code lie 19 times in 20, before any has been seen: about 7%.
+[[nodiscard]] double usual_reach_of_luck();
+
 } // namespace regress::stats

@@ -4,13 +4,21 @@
 #include "stats/robust.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace regress::stats {
 namespace {
 
-// Both parameters of a share's beta prior. Most commits never fail or always do, so it leans to both ends.
-constexpr double share_prior = 0.25;
+/// A share's prior is a mixture of beta distributions.
+struct Component {
+    double weight;
+    double a;
+    double b;
+};
+
+// A commit's runs are next to never struck, or next to always, or now and then.
+constexpr std::array<Component, 3> share_prior{{{0.45, 0.25, 60}, {0.15, 60, 0.25}, {0.4, 1, 2}}};
 
 double log_beta(double a, double b) {
     return log_gamma(a) + log_gamma(b) - log_gamma(a + b);
@@ -24,12 +32,23 @@ StepFit fit_shares(std::span<const RunValue> runs, std::span<const std::size_t> 
         segments[static_cast<std::size_t>(std::ranges::upper_bound(cuts, run.position) - cuts.begin())].add(run.value);
     }
     StepFit fit;
-    for (const auto& [struck, count] : segments) {
-        const double a = share_prior + struck;
-        const double b = share_prior + count - struck;
-        const double share = a / (a + b);
-        const double error = std::sqrt(share * (1 - share) / (a + b + 1));
-        fit.log_evidence += log_beta(a, b) - log_beta(share_prior, share_prior);
+    for (const auto& strikes : segments) {
+        std::array<double, share_prior.size()> logs{};
+        std::ranges::transform(share_prior, logs.begin(), [&](const Component& part) {
+            return std::log(part.weight) + log_beta(part.a + strikes.struck, part.b + strikes.runs - strikes.struck) -
+                   log_beta(part.a, part.b);
+        });
+        const double log_evidence = log_sum_exp(logs);
+        double share = 0;
+        double squared = 0;
+        for (std::size_t i = 0; i < logs.size(); ++i) {
+            const double a = share_prior[i].a + strikes.struck;
+            const double all = share_prior[i].a + share_prior[i].b + strikes.runs;
+            share += std::exp(logs[i] - log_evidence) * a / all;
+            squared += std::exp(logs[i] - log_evidence) * a / all * (a + 1) / (all + 1);
+        }
+        const double error = std::sqrt(squared - square(share));
+        fit.log_evidence += log_evidence;
         if (!fit.levels.empty()) {
             fit.step_errors.push_back(std::hypot(fit.level_errors.back(), error));
         }

@@ -13,18 +13,19 @@ namespace {
 /// How a machine behaves from one run to the next.
 struct Temper {
     double prior;
-    double wander; ///< the variance that its level gains, as a share of the noise's
-    double jump;   ///< the chance that its level jumps
-    double spike;  ///< the chance that one run is disturbed
-    double shift;  ///< the chance that its noise doubles or halves
-    double upset;  ///< the chance that its noise becomes anything at all
+    double wander;   ///< the variance that its level gains, as a share of the noise's
+    double jump;     ///< the chance that its level jumps
+    double spike;    ///< the chance that one run is disturbed
+    double shift;    ///< the chance that its noise doubles or halves
+    double upset;    ///< the chance that its noise becomes anything at all
+    bool has_spells; ///< whether a jump is a neighbour coming or going, after which its level has forgotten the past
 };
 
 // A dedicated machine, one that warms up or fills its disk, and one that is shared, whose spells last tens of runs.
 constexpr std::array<Temper, 3> tempers{{
-    {0.35, 0, 0.001, 0.04, 0.005, 0.001},
-    {0.25, 0.06, 0.01, 0.05, 0.03, 0.005},
-    {0.4, 0.3, 0.06, 0.06, 0.2, 0.04},
+    {0.35, 0, 0.001, 0.04, 0.005, 0.001, false},
+    {0.25, 0.06, 0.01, 0.05, 0.03, 0.005, false},
+    {0.4, 0.3, 0.06, 0.06, 0.2, 0.04, true},
 }};
 
 // The noise is one of these many sizes, each twice the last. Builds of innocent commits differ a little too, so none
@@ -38,6 +39,11 @@ constexpr double noise_spread = 2;
 constexpr double event_spread = 5;
 constexpr double spike_mean = 4;
 
+// A neighbour can only slow a machine, and does so by up to about 40%. More often than not, there is none.
+constexpr double spell_mean = 0.18;
+constexpr double spell_spread = 0.12;
+constexpr double quiet_share = 0.6;
+
 // Stands in for a flat prior, in units of the change. Values are held within ten times it, to keep sums precise.
 constexpr double vague = 1000;
 
@@ -45,10 +51,10 @@ constexpr double vague = 1000;
 constexpr double negligible = 1e-9;
 
 /// What happened lately. A spike and a jump look alike until the next runs, so their branches are merged only later.
-enum Past : std::size_t { spiked, jumped, recovering, ordinary, pasts };
+enum Past : std::size_t { spiked, jumped, quietened, recovering, ordinary, pasts };
 
 constexpr std::size_t states = tempers.size() * noises * pasts;
-constexpr std::size_t most_levels = 6;
+constexpr std::size_t most_unknowns = 7;
 
 constexpr std::size_t state_of(std::size_t temper, std::size_t noise, std::size_t past) {
     return (temper * noises + noise) * pasts + past;
@@ -71,14 +77,21 @@ const std::array<double, noises>& noise_prior() {
     return prior;
 }
 
-/// A weighted normal belief in the level of each of `count` segments, as of now.
+/// What befalls the machine's level before a run.
+struct Motion {
+    double kept = 1; ///< of the level that it had
+    double shift = 0;
+    double variance = 0;
+};
+
+/// A weighted normal belief in the level of each segment, and last in that of the machine.
 struct Belief {
     std::size_t count;
     double weight;
-    std::array<double, most_levels> mean;
-    std::array<std::array<double, most_levels>, most_levels> covariance;
+    std::array<double, most_unknowns> mean;
+    std::array<std::array<double, most_unknowns>, most_unknowns> covariance;
 
-    Belief(const double* moments, std::size_t levels) : count(levels), weight(*moments++) {
+    Belief(const double* moments, std::size_t levels) : count(levels + 1), weight(*moments++) {
         const double inverse = 1 / weight;
         for (std::size_t i = 0; i < count; ++i) {
             mean[i] = *moments++ * inverse;
@@ -90,37 +103,49 @@ struct Belief {
         }
     }
 
-    /// Adds to `moments` the belief after the machine has moved with variance `moved`, and segment `at` has then
-    /// shown `value` under noise of variance `noise`.
-    void observe(std::size_t at, double value, double moved, double noise, double chance, double* moments) const {
+    /// Adds to `moments` the belief after the machine has moved, and segment `at` has then shown `value` under noise of
+    /// variance `noise`.
+    void observe(std::size_t at, double value, const Motion& motion, double noise, double chance,
+                 double* moments) const {
         // The normal's tail is held up far out, so that a wild value cannot take the weight of every state.
         constexpr double far_out = 200;
-        const double inverse = 1 / (std::max(0.0, covariance[at][at]) + moved + noise);
-        const double miss = value - mean[at];
+        const auto machine = count - 1;
+        std::array<double, most_unknowns> level = mean;
+        std::array<double, most_unknowns> with_machine{};
+        std::array<double, most_unknowns> link{};
+        level[machine] = motion.kept * mean[machine] + motion.shift;
+        for (std::size_t i = 0; i < machine; ++i) {
+            with_machine[i] = motion.kept * covariance[i][machine];
+            link[i] = covariance[i][at] + with_machine[i];
+        }
+        with_machine[machine] = square(motion.kept) * covariance[machine][machine] + motion.variance;
+        link[machine] = with_machine[at] + with_machine[machine];
+        const double inverse = 1 / (std::max(0.0, link[at] + link[machine]) + noise);
+        const double miss = value - level[at] - level[machine];
         const double share = weight * chance * std::exp(-std::min(far_out, 0.5 * square(miss) * inverse)) *
                              std::sqrt(inverse / (2 * std::numbers::pi));
-        std::array<double, most_levels> link{};
-        std::array<double, most_levels> level{};
         *moments++ += share;
         for (std::size_t i = 0; i < count; ++i) {
-            link[i] = covariance[i][at] + moved;
-            level[i] = mean[i] + link[i] * inverse * miss;
+            level[i] += link[i] * inverse * miss;
             *moments++ += share * level[i];
         }
         for (std::size_t i = 0; i < count; ++i) {
+            const auto& row = i == machine ? with_machine : covariance[i];
             for (std::size_t j = 0; j <= i; ++j) {
-                *moments++ += share * (covariance[i][j] + moved - link[i] * link[j] * inverse + level[i] * level[j]);
+                *moments++ += share * (row[j] - link[i] * link[j] * inverse + level[i] * level[j]);
             }
         }
     }
 
-    [[nodiscard]] double difference_variance(std::size_t one, std::size_t other) const {
-        return covariance[one][one] + covariance[other][other] - 2 * covariance[one][other];
+    /// Of one unknown plus or minus another.
+    [[nodiscard]] double variance_of(std::size_t one, double sign, std::size_t other) const {
+        return covariance[one][one] + covariance[other][other] + 2 * sign * covariance[one][other];
     }
 };
 
 constexpr std::size_t moment_count(std::size_t levels) {
-    return 1 + levels + levels * (levels + 1) / 2;
+    const auto unknowns = levels + 1;
+    return 1 + unknowns + unknowns * (unknowns + 1) / 2;
 }
 
 /// Lets the size of the noise take its step in the Markov chain.
@@ -167,8 +192,7 @@ StepModel::StepModel(std::vector<std::size_t> cuts, double size, double worse, b
             double* moments = &moments_[state_of(temper, noise, ordinary) * moment_count(levels)];
             moments[0] = is_exact ? (temper + noise == 0 ? 1 : 0) : tempers[temper].prior * noise_prior()[noise];
             for (std::size_t i = 0; i < levels; ++i) {
-                moments[moment_count(levels) - levels * (levels + 1) / 2 + i * (i + 3) / 2] =
-                    moments[0] * square(vague);
+                moments[2 + levels + i * (i + 3) / 2] = moments[0] * square(vague);
             }
         }
     }
@@ -193,13 +217,21 @@ void StepModel::add(const RunValue& run) {
         const auto& temper = tempers[state / pasts / noises];
         const double noise = noise_size(state / pasts % noises);
         const double wander = elsewhere + temper.wander * square(noise) * elapsed;
-        const double jump = std::min(0.5, temper.jump * elapsed);
+        const double jump = is_first && temper.has_spells ? 1 - temper.spike : std::min(0.5, temper.jump * elapsed);
         const double event = square(event_spread * noise);
         const auto to = [&](Past past) { return &moments_[(state - state % pasts + past) * stride]; };
-        belief.observe(at, value, wander, square(noise), 1 - jump - temper.spike,
-                       to(state % pasts < recovering ? recovering : ordinary));
-        belief.observe(at, value - worse_ * spike_mean * noise, wander, event, temper.spike, to(spiked));
-        belief.observe(at, value, wander + event, square(noise), jump, to(jumped));
+        auto* calmly = to(state % pasts < recovering ? recovering : ordinary);
+        belief.observe(at, value, {.variance = wander}, square(noise), std::max(0.0, 1 - jump - temper.spike), calmly);
+        belief.observe(at, value - worse_ * spike_mean * noise, {.variance = wander}, event, temper.spike, to(spiked));
+        if (temper.has_spells) {
+            const Motion spell{0, worse_ * spell_mean / size_,
+                               elsewhere + square(spell_spread / size_) + square(noise)};
+            belief.observe(at, value, spell, square(noise), jump * (1 - quiet_share), to(jumped));
+            belief.observe(at, value, {0, 0, elsewhere + square(noise)}, square(noise), jump * quiet_share,
+                           to(quietened));
+        } else {
+            belief.observe(at, value, {.variance = wander + event}, square(noise), jump, to(jumped));
+        }
     }
     double total = 0;
     for (std::size_t state = 0; state < states; ++state) {
@@ -225,13 +257,13 @@ StepFit StepModel::fit() const {
         const auto& temper = tempers[state / pasts / noises];
         total += belief.weight;
         for (std::size_t i = 0; i < levels; ++i) {
-            fit.levels[i] += belief.weight * belief.mean[i];
-            fit.level_errors[i] += belief.weight * log_spread(belief.covariance[i][i]);
+            fit.levels[i] += belief.weight * (belief.mean[i] + belief.mean[levels]);
+            fit.level_errors[i] += belief.weight * log_spread(belief.variance_of(i, 1, levels));
             if (i > 0) {
-                fit.step_errors[i - 1] += belief.weight * log_spread(belief.difference_variance(i - 1, i));
+                fit.step_errors[i - 1] += belief.weight * log_spread(belief.variance_of(i - 1, -1, i));
             }
         }
-        fit.total_error += belief.weight * log_spread(belief.difference_variance(0, levels - 1));
+        fit.total_error += belief.weight * log_spread(belief.variance_of(0, -1, levels - 1));
         fit.deviation += belief.weight * log_spread(square(noise_size(state / pasts % noises)));
         fit.wander += belief.weight * (temper.wander + temper.jump * event_spread);
     }

@@ -6,8 +6,8 @@
 /// The evidence that a bisection's runs give for one division of its commits into levels.
 ///
 /// Model: a run is its segment's level, plus the machine's level at that moment, plus noise. The machine's level
-/// wanders and now and then jumps, so only runs that are close in time say much about their commits. The size of
-/// the noise is itself a Markov chain, since a machine has calm and rough spells, and single runs may be spikes.
+/// wanders and now and then jumps, so only runs that are close in time say much about their commits. A shared
+/// machine keeps coming back to one quiet level, so there a fast run says more than a slow one. The size of the noise is itself a Markov chain, since a machine has calm and rough spells, and single runs may be spikes.
 /// How restless the machine is, is learnt from the runs.
 ///
 /// Method: a Kalman filter for each discrete state, whose branches are merged by their moments after a short delay
