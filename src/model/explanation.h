@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/mechanism.h"
 #include "model/profile.h"
 
 #include <set>
@@ -81,6 +82,12 @@ struct TraceChange : Costing {
     bool is_partial = false;         ///< the kernel has other callers, which are not counted here
 };
 
+/// What lies behind a trace's changes. The calls are those that show the mechanism, and the cost is all that it
+/// affects.
+struct TraceCause : Costing {
+    Mechanism mechanism = Mechanism::recompilation;
+};
+
 /// How much was recorded of one side.
 struct Coverage {
     std::size_t repeats = 1;
@@ -97,9 +104,10 @@ struct Explanation {
     Recording recording = Recording::stacks;
     std::array<Coverage, 2> coverage;
     Attribution work;
-    Attribution idle; ///< this and the next three are those of traces
+    Attribution idle; ///< this and the next four are those of traces
     Costing step;
     std::vector<StepPart> parts;
+    std::optional<TraceCause> cause;
     std::vector<TraceChange> changes;          ///< largest first
     std::map<std::string, std::string> labels; ///< for people, where a kernel's name is too long
     std::vector<std::string> files;            ///< that the diff changes

@@ -34,9 +34,10 @@ struct Tables {
     Table idle;  ///< what the host did while the device had nothing to do
     Table waits; ///< the host's waits for the device, each with the idle time that it left behind
     Table parts; ///< a step's time by its use. No moment counts twice, and each stack is one name.
+    Table signs; ///< the calls that show each `Mechanism`, and the time that it affects. Each stack is one name.
 
-    [[nodiscard]] std::array<Table*, 4> tables() { return {&work, &idle, &waits, &parts}; }
-    [[nodiscard]] std::array<const Table*, 4> tables() const { return {&work, &idle, &waits, &parts}; }
+    [[nodiscard]] std::array<Table*, 5> tables() { return {&work, &idle, &waits, &parts, &signs}; }
+    [[nodiscard]] std::array<const Table*, 5> tables() const { return {&work, &idle, &waits, &parts, &signs}; }
     bool operator==(const Tables&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include "analysis/profiles/frame_names.h"
 #include "report/figures.h"
+#include "report/trace_cause.h"
 #include "report/trace_changes.h"
 #include "support/text.h"
 
@@ -132,6 +133,9 @@ void add_doubt(Document& document, const Explanation& explanation) {
 void add_findings(Document& document, const Explanation& explanation) {
     for (const auto& caution : explanation_cautions(explanation)) {
         document.paragraph({caution});
+    }
+    if (explanation.cause) {
+        document.paragraph({cause_text(*explanation.cause, explanation)});
     }
     add_parts(document, explanation);
     for (const auto& change :

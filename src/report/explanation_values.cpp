@@ -1,6 +1,7 @@
 #include "model/names.h"
 #include "report/explanation.h"
 #include "report/json_values.h"
+#include "report/trace_cause.h"
 #include "report/trace_changes.h"
 
 namespace regress::report {
@@ -48,6 +49,14 @@ Json trace_change_value(const TraceChange& change, const Explanation& explanatio
                    {"rank", or_null(change.rank)}});
 }
 
+Json trace_cause_value(const Explanation& explanation) {
+    if (!explanation.cause) {
+        return {};
+    }
+    const auto& cause = *explanation.cause;
+    return joined({{"kind", name(cause.mechanism)}, {"text", cause_text(cause, explanation)}}, counted_value(cause));
+}
+
 Json coverage_value(const Coverage& coverage) {
     return {{"repeats", coverage.repeats},
             {"ranks", coverage.ranks},
@@ -64,6 +73,7 @@ Json explanation_value(const Explanation& explanation) {
     return joined(
         joined({{"unit", explanation.unit}}, attribution_value(explanation.work, explanation)),
         {{"step", explanation.parts.empty() ? Json() : step},
+         {"cause", trace_cause_value(explanation)},
          {"changes", list_of(explanation.changes,
                              [&](const TraceChange& change) { return trace_change_value(change, explanation); })},
          {"idle",

@@ -14,12 +14,6 @@ namespace {
 constexpr std::size_t kernels_named = 3;
 constexpr std::size_t longest_kernel = 160; // the names of generated kernels may differ in one word, anywhere
 
-/// A mean of counts, which is mostly whole.
-std::string calls_text(double calls) {
-    return fmt::format("{:.{}f}", calls,
-                       calls >= 100 || std::abs(calls - std::round(calls)) < 0.005 ? 0 : (calls < 1 ? 2 : 1));
-}
-
 class Sentence {
 public:
     Sentence(const TraceChange& change, const Explanation& explanation)
@@ -160,6 +154,11 @@ private:
 };
 
 } // namespace
+
+std::string calls_text(double calls) {
+    return fmt::format("{:.{}f}", calls,
+                       calls >= 100 || std::abs(calls - std::round(calls)) < 0.005 ? 0 : (calls < 1 ? 2 : 1));
+}
 
 Line change_line(const TraceChange& change, const Explanation& explanation) {
     return Sentence(change, explanation).write();

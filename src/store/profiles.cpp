@@ -56,7 +56,9 @@ Profile summary_from(const json& value, const json& names) {
                     .steps = value.at("steps"),
                     .warmup = value.at("warmup"),
                     .device = value.at("device")};
-    for (std::size_t table = 0; table < summary.tables().size(); ++table) {
+    // Older releases stored no signs.
+    const auto stored = std::max(value.at("tables").size(), summary.tables().size() - 1);
+    for (std::size_t table = 0; table < std::min(stored, summary.tables().size()); ++table) {
         for (const auto& row : value.at("tables").at(table)) {
             Stack stack;
             for (const auto& frame : row.at(0)) {

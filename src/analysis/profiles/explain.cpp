@@ -1,6 +1,7 @@
 #include "analysis/profiles/explain.h"
 
 #include "analysis/profiles/frame_names.h"
+#include "analysis/profiles/trace_cause.h"
 #include "analysis/profiles/trace_changes.h"
 
 #include <algorithm>
@@ -117,6 +118,7 @@ Explanation explain(const Profiles& base, const Profiles& next, std::span<const 
     }
     std::ranges::stable_sort(explanation.parts, std::greater{}, &StepPart::base);
     explanation.changes = trace_changes(pair);
+    explanation.cause = trace_cause(base, next, pair, explanation);
     if (explanation.recording != Recording::host_trace) {
         std::set<std::string> kernels;
         std::ranges::for_each(pair.work, [&](const auto& entry) { kernels.insert(entry.first.back()); });

@@ -1,5 +1,6 @@
 #include "ingest/profiles/readers.h"
 
+#include "ingest/profiles/trace_signs.h"
 #include "ingest/profiles/trace_steps.h"
 #include "support/bounds.h"
 
@@ -146,6 +147,7 @@ public:
             profile.work = tree_.costs(device_tallies(steps), events_, steps);
             profile.waits = tree_.costs(waits_, events_, steps);
         }
+        profile.signs = signs_of(profile);
         return profile;
     }
 

@@ -44,6 +44,7 @@ function explanationView(view, data) {
   view.append(element("h2", {}, data.title ?? "Where the difference lies"));
   if (data.label) view.append(remark(`From the runs' own profiles of ${data.label}.`, data.shows_change ? "" : " Nothing in them accounts for the signal by more than the noise."));
   view.append(...(data.cautions ?? []).map((one) => element("p", {}, one)));
+  if (data.cause) view.append(element("p", {}, data.cause.text));
   if (data.step) {
     view.append(table(["Time in", ">Before", ">After", "Note"], data.step.parts.filter((one) => one.base + one.new > 0),
       (one) => [one.name === "idle" ? "idle, waiting for the host" : one.name, human(one.base, "s"), human(one.new, "s"), noiseRemark(one)]));

@@ -72,7 +72,7 @@ interface Attribution extends Costing {
 }
 interface Explanation extends Attribution {
   unit: string; title?: string; basis?: string | null; cautions?: string[]; label?: string; shows_change?: boolean; idle?: Attribution | null;
-  step?: { parts: (Costing & { name: string })[] } | null; changes?: { text: string }[];
+  step?: { parts: (Costing & { name: string })[] } | null; cause?: { text: string } | null; changes?: { text: string }[];
 }
 interface Plot { x: number; y: number; w: number; h: number }
 declare class Dygraph {
