@@ -74,6 +74,7 @@ def test_a_new_synchronisation_and_its_copy():
     assert (wait["operator"], wait["place"], wait["base_calls"], wait["new_calls"]) == ("aten::item", "Attention", 0, 1)
     assert wait["new"] == pytest.approx(408 * US)  # the host's 400, and its way from the wait to the next launch
     assert changes["copy"]["new_names"] == ["Memcpy DtoH (Device -> Pinned)"]
+    assert (result["cause"]["kind"], result["cause"]["new_calls"], result["cause"]["new"]) == ("value_read", 1, wait["new"])
     assert parts(result)["kernels"] == 1500 and parts(result)["copies"] == 2
     assert result["step"]["new"] - result["step"]["base"] == pytest.approx(410 * US)
 
@@ -97,6 +98,29 @@ def test_intels_record_of_a_wait_counts_once(has_call):
     [wait] = [change for change in result["changes"] if change["kind"] == "synchronisation"]
     assert (wait["operator"], wait["place"], wait["base_calls"], wait["new_calls"]) == ("aten::item", "Attention", 0, 1)
     assert wait["new"] == pytest.approx(408 * US)
+
+
+def test_a_cause_on_a_device_has_its_kernels_time_and_must_have_most_of_the_difference():
+    def attending(backend, *kernels, **more):
+        def attention(trace):
+            with trace.operator("aten::scaled_dot_product_attention"):
+                trace.run(backend, *kernels)
+        return model(attention, **more)
+    fused = attending("aten::_scaled_dot_product_flash_attention", ("flash_fwd_kernel", 300))
+    math = "aten::_scaled_dot_product_attention_math", ("bmm", 500), ("softmax", 400)
+    cause = explain(fused, attending(*math))["cause"]
+    assert (cause["kind"], cause["base"], cause["new"]) == ("math_attention", pytest.approx(300 * US), pytest.approx(900 * US))
+    assert explain(fused, attending(*math, gemm=3000))["cause"] is None
+
+
+@pytest.mark.parametrize("compiles, kind", [([1] * 6, "recompilation"), ([0, 0, 0, 3, 3, 0], "compilation")])
+def test_only_compiling_in_each_step_is_called_so(compiles, kind):
+    def step(trace):
+        for _ in range(compiles[trace.number]):
+            with trace.span("user_annotation", "_compile.compile_inner (dynamo_timed)"):
+                trace.now += 9000
+        model()(trace)
+    assert explain(model(), step)["cause"]["kind"] == kind
 
 
 def test_an_operator_fell_back_to_the_cpu():
