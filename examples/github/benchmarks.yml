@@ -70,6 +70,8 @@ jobs:
           submodules: recursive
       # Install here what the benchmarks need.
       - uses: OWNER/regress@main
+      - name: Install the profiler that names the function
+        run: command -v valgrind || { sudo apt-get update -q && sudo apt-get install -qy valgrind; }
       - id: config
         env:
           CONFIG: ${{ inputs.config }}
@@ -82,7 +84,7 @@ jobs:
           key: ${{ steps.config.outputs.key }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: ${{ steps.config.outputs.key }}-
       # Exit code 1 means that no culprit was found, which is an answer too.
-      - run: regress bisect --config bisection.yaml --work-dir .regress/bisection --stop-after 5h || [ $? -eq 1 ]
+      - run: regress bisect --config bisection.yaml --work-dir .regress/bisection --stop-after 5h --explain || [ $? -eq 1 ]
       - if: always()
         uses: actions/cache/save@v5
         with:

@@ -51,8 +51,7 @@ std::string settings_for(const config::Recipe& recipe) {
 
 std::string workflow_for(std::string_view pattern, const config::Recipe& recipe, std::vector<std::string> packages,
                          const InitRequest& request) {
-    const bool counts = recipe.measures.contains(Measure::instructions);
-    if (counts) {
+    if (recipe.measures.contains(Measure::instructions)) {
         packages.emplace_back("valgrind");
     }
     for (const auto word : text::words(recipe.run)) {
@@ -72,10 +71,8 @@ std::string workflow_for(std::string_view pattern, const config::Recipe& recipe,
         steps += fmt::format("      - run: |\n          {}\n",
                              text::replace_all(text::trim(request.install), "\n", "\n          "));
     }
-    auto workflow = text::replace_all(text::trim(pattern), action_placeholder,
-                                      request.action.empty() ? action_placeholder : request.action);
-    // What is short enough to count is short enough to profile.
-    workflow = text::replace_all(workflow, "--stop-after 5h", counts ? "--stop-after 5h --explain" : "--stop-after 5h");
+    const auto workflow = text::replace_all(text::trim(pattern), action_placeholder,
+                                            request.action.empty() ? action_placeholder : request.action);
     return text::replace_all(workflow, place, steps) + "\n";
 }
 

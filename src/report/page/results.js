@@ -52,7 +52,10 @@ function bisectionOutcome(view, data) {
   view.append(element("h2", {}, data.title), remark(`${data.explanation ?? ""} It took ${counted(data.runs, "run")} and ${counted(data.builds, "build")}.`),
     ...data.warnings.map((warning) => element("p", { class: "notice" }, `Warning: ${warning}.`)));
   for (const culprit of data.culprits) {
-    view.append(culpritSentence(culprit), movesTable(culprit.tests), remark(`These figures come from ${counted(culprit.confirming_pairs, "pair")} of fresh runs, before and after it.`,
+    const runs = culprit.affected_runs;
+    view.append(culpritSentence(culprit), movesTable(culprit.tests), runs
+      ? remark(`With it, ${runs.after} of ${counted(runs.of_after, "fresh run")} failed or were outliers. Before it, ${runs.before} of ${runs.of_before} were.`)
+      : remark(`These figures come from ${counted(culprit.confirming_pairs, "pair")} of fresh runs, before and after it.`,
       culprit.confirming_pairs > 1 && culprit.tests.some((test) => test.change !== null && !test.interval) ? " Those without an interval were run only once on each side." : ""));
   }
   if (data.unexplained?.length) {

@@ -55,7 +55,8 @@ interface Comparison { base: string; new: string; comparisons: Compared[]; geome
 interface Culprit {
   commit: string | null; value: string | null; package: string | null; from: string | null; to: string | null;
   subject: string; author: string; probability: number; candidates: string[]; repository: string | null;
-  confirming_pairs: number; tests: Moved[]; profile: Explanation | null;
+  confirming_pairs: number; affected_runs?: { before: number; of_before: number; after: number; of_after: number } | null;
+  tests: Moved[]; profile: Explanation | null;
 }
 interface Measured { commit: string; subject: string; position: number; values: number[]; failure: string | null; probability: number }
 interface Bisection {
