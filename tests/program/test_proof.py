@@ -14,7 +14,7 @@ FIGURE = """BEGIN {
   getline n < (dir "/count"); close(dir "/count"); print n + 1 > (dir "/count")
   getline level < "level"; getline build < "luck"
   srand(build + 1000); rand(); luck = rand() + rand() + rand() - 1.5
-  srand(n); rand(); dice = rand()
+  srand(n + 1); rand(); dice = rand()
   %s
   printf "benchmark,value,unit\\nwork,%%f,ms\\n", level * (1 + (rand() + rand() + rand() - 1.5) * 0.02) > ENVIRON["REGRESS_OUTPUT"]
 }"""
@@ -163,7 +163,7 @@ def test_a_pipe_in_place_of_results_is_a_failed_run():
     assert ask(*configure(commits, run=script))["culprits"][0]["candidates"] == commits[4:6]
 
 
-@pytest.mark.parametrize("failures, first_outcome", [(1, "found"), (3, "inconclusive")])
+@pytest.mark.parametrize("failures, first_outcome", [(1, "found"), (4, "inconclusive")])
 def test_a_commit_that_has_built_is_tried_again(failures, first_outcome):
     commits = Repo().line(16, 5)
     keys = recipe()

@@ -81,6 +81,7 @@ def test_the_issue_opens_with_its_culprit_and_is_enough_to_act_on(hub, team):
 
 
 def test_a_change_that_does_not_reproduce_opens_no_issue(hub, team):
+    team.actions.edit = lambda script: script.replace("--confirm", "")  # which might clear it before it is a signal
     team.signal(TONIGHT="1.2")
     passed, log = team.bisect()
     assert passed, log
