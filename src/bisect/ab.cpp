@@ -38,11 +38,14 @@ Judged beyond_luck(Comparison row, const analysis::Scale& scale, double before, 
                    double margin, const Judging& judging) {
     const BuildPairs builds(scale, pairs);
     const auto change = stats::across_builds(builds.means, stats::usual_luck);
-    margin = std::max(margin, stats::student_quantile(1 - judging.alpha / 2, change.degrees) * change.error);
+    // Each pair of builds brings another look. These shares of the error rate add up to 1.
+    const double looks = stats::real(builds.means.size());
+    const double share = 1 / (looks * (looks + 1));
+    margin = std::max(margin, stats::student_quantile(1 - share * judging.alpha / 2, change.degrees) * change.error);
     const double size = row.move.worse ? change.value : -change.value;
     row.move = scale.move(before, before + change.value, margin);
     row.next = row.move.after;
-    row.p_value = std::max(row.p_value.value_or(0), change.p_value());
+    row.p_value = std::max(row.p_value.value_or(0), std::min(1.0, change.p_value() / share));
     if (size > margin && size >= std::log1p(judging.policy.min_effect)) {
         return {row};
     }

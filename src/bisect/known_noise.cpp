@@ -5,6 +5,7 @@
 #include "stats/shares.h"
 
 #include <algorithm>
+#include <numbers>
 #include <utility>
 
 namespace regress::bisect {
@@ -98,18 +99,21 @@ Luck luck_of(const TestRuns& test) {
     for (const auto& run : test.runs) {
         builds[{run.position, run.build}].push_back(run.value);
     }
-    Spread within;
+    Values repeats; // the differences between a build's runs, over the root of 2
     Values squares;
     Values shares_of_noise;
     std::optional<double> previous;
     for (const auto& [build, values] : builds) {
-        within = within.with(spread_of(values));
+        for (std::size_t i = 1; i < values.size(); ++i) {
+            repeats.push_back((values[i] - values[i - 1]) / std::numbers::sqrt2);
+        }
         shares_of_noise.push_back(1 / real(values.size()));
         const double middle = median(values);
         if (const auto before = std::exchange(previous, middle)) {
             squares.push_back(square(middle - *before));
         }
     }
+    const double within = square(stats::clipped_rms(repeats));
     // The largest difference is taken to be the change.
     std::ranges::sort(squares);
     do {
@@ -119,10 +123,10 @@ Luck luck_of(const TestRuns& test) {
     auto usual = stats::usual_luck;
     usual.variance = std::min(usual.variance, square(test.past_noise.value_or(INFINITY)));
     // Builds tell less of their luck, the more their runs hide it.
-    const double from_runs = within.variance * stats::mean(shares_of_noise);
+    const double from_runs = within * stats::mean(shares_of_noise);
     const double told = stats::usual_luck.variance / (stats::usual_luck.variance + from_runs);
     const auto luck = usual.with({std::max(0.0, stats::mean(squares) / 2 - from_runs), told * real(squares.size())});
-    return {luck, static_cast<std::size_t>(std::min(1e6, 1 + square(finer_than_luck) * within.variance / luck.variance))};
+    return {luck, static_cast<std::size_t>(std::min(1e6, 1 + square(finer_than_luck) * within / luck.variance))};
 }
 
 Evidence within_luck(Evidence evidence) {

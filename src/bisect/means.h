@@ -22,8 +22,8 @@ struct BothPairs {
 };
 
 /// The series of means that show a wanted change between a range's ends where their medians do not, with that change.
-/// It rests on the pairs of the ends that have been run already.
-[[nodiscard]] std::map<Key, double> means_that_moved(const Measurer& measurer, const Range& range,
+/// It rests on the pairs of the ends, of which it runs more while a mean seems to have moved and they are few.
+[[nodiscard]] std::map<Key, double> means_that_moved(Measurer& measurer, const Range& range,
                                                      const SearchOptions& options);
 
 } // namespace regress::bisect

@@ -13,8 +13,9 @@ namespace {
 constexpr double start_deviations = 2.5;
 constexpr double clear_deviations = 4;
 
-// With fewer ordinary runs, it is the level that has changed.
+// With fewer ordinary runs, it is the level that has changed. With fewer odd ones, they are the machine's own spikes.
 constexpr double least_ordinary = 0.25;
+constexpr double least_odd = 0.12;
 
 // The end must have so many times the start's share of outliers.
 constexpr double least_ratio = 3;
@@ -44,12 +45,14 @@ std::map<Key, Band> bands_of_outliers(const RangeState& state) {
                             : clear_deviations * std::max(stats::mad(start, level), deviation_of_nearest(end, level)));
         const auto is_odd = [&](double value) { return std::abs(value - level) > reach; };
         std::vector<double> ordinary;
+        std::vector<double> distances;
         std::size_t streaks = 0;
         for (std::size_t run = 0; run < end.size(); ++run) {
             if (!is_odd(end[run])) {
                 ordinary.push_back(end[run]);
-            } else if (run == 0 || !is_odd(end[run - 1])) {
-                ++streaks;
+            } else {
+                distances.push_back(std::abs(end[run] - level));
+                streaks += run == 0 || !is_odd(end[run - 1]) ? 1U : 0U;
             }
         }
         const double odd_at_start =
@@ -58,9 +61,11 @@ std::map<Key, Band> bands_of_outliers(const RangeState& state) {
         // Runs that are struck by chance seldom come together, and a spell's do.
         const bool is_scattered = evidence.sought == Sought::share || 2 * streaks >= end.size() - ordinary.size();
         if (!test.is_share && is_scattered && end.size() >= runs_to_show_a_share && streaks >= least_streaks &&
-            ordinary_at_end >= least_ordinary && std::abs(median(ordinary) - level) < reach / 2 &&
-            1 - ordinary_at_end > least_ratio * odd_at_start) {
-            bands[state.keys[i]] = {state.scales[i].from(level - reach), state.scales[i].from(level + reach)};
+            ordinary_at_end >= least_ordinary && 1 - ordinary_at_end >= least_odd &&
+            std::abs(median(ordinary) - level) < reach / 2 && 1 - ordinary_at_end > least_ratio * odd_at_start) {
+            // Halfway to the outliers, the fewest of the machine's own pass for them.
+            const double edge = std::max(reach, median(distances) / 2);
+            bands[state.keys[i]] = {state.scales[i].from(level - edge), state.scales[i].from(level + edge)};
         }
     }
     return bands;

@@ -1,5 +1,6 @@
 #include "bisect/pairs.h"
 
+#include "support/quantile.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -120,7 +121,7 @@ BuildPairs::BuildPairs(const analysis::Scale& scale, std::span<const PairValues>
         const auto end =
             std::find_if(first, pairs.end(), [&](const PairValues& pair) { return pair.builds != first->builds; });
         const auto differences = differences_on(scale, {first, end});
-        means.push_back(stats::trimmed_mean(differences, 1).value);
+        means.push_back(median(differences));
         on_latest = differences.size();
         first = end;
     }

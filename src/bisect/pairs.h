@@ -42,14 +42,14 @@ struct Pairs {
 
 /// What pairs of runs on kept builds show, where each pair of builds counts once.
 struct BuildPairs {
-    std::vector<double> means; ///< of the differences on each
+    std::vector<double> means; ///< the middle of the differences on each
     std::size_t on_latest = 0; ///< the pairs of runs
 
     BuildPairs(const analysis::Scale& scale, std::span<const PairValues> pairs);
 
     /// Whether the latest builds have been run enough to be replaced. Later ones get more runs, so that a change which
     /// luck never ceases to explain costs few builds.
-    [[nodiscard]] bool is_spent() const { return on_latest >= std::max<std::size_t>(2, means.size()); }
+    [[nodiscard]] bool is_spent() const { return on_latest >= std::max<std::size_t>(3, means.size()); }
 };
 
 /// How many runs a visit takes with one checkout.

@@ -218,9 +218,9 @@ def test_the_answer_comes_from_fresh_runs_in_turn():
     commits = Repo().line(16, 9)
     [culprit] = ask(*configure(commits))["culprits"]
     visits = [record["tasks"][0][0][""] for record in journal() if record.get("check", {}).get("test")]
-    assert len(visits) == culprit["confirming_pairs"] + 1 >= 10
+    assert len(visits) == culprit["confirming_pairs"] + 1 >= 4
     assert {visits[0], visits[1]} == {commits[8], commits[9]} and visits[2:] == visits[:-2]
-    assert 0.28 < culprit["interval"][0] < culprit["change"] < culprit["interval"][1] < 0.32
+    assert 0.27 < culprit["interval"][0] < culprit["change"] < culprit["interval"][1] < 0.33
 
 
 @pytest.mark.parametrize("install", ["ln -sf $PWD/level {}/shared", "cp level {}/shared"])

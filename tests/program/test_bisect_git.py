@@ -60,7 +60,7 @@ def test_a_merge_is_not_blamed_for_a_branch_that_was_not_searched():
     ids = graph([[], [0], [0], [2], [3], [1, 4]], {3, 4, 5})
     command = configure([ids[0], ids[5]], keep_builds=True, build=f"[ $REGRESS_COMMIT != {ids[4]} ]")
     assert ask(*command)["culprits"][0]["candidates"] == ids[2:]
-    result = ask(*configure([ids[0], ids[5]], keep_builds=True), "--restart", "--max-runs", 22, code=1)
+    result = ask(*configure([ids[0], ids[5]], keep_builds=True), "--restart", "--max-runs", 12, code=1)
     assert result["outcome"] == "inconclusive" and f"the merge {ids[5][:10]}" in result["explanation"]
 
 

@@ -42,7 +42,7 @@ def test_the_whole_story(hub, stormy):
     assert (issue["state"], issue["labels"]) == ("closed", [{"name": "perf"}, {"name": "regress"}])
     assert issue["title"].startswith("work got worse")
     assert [name for name, _ in hub.dispatches] == ["bisect.yml"]
-    assert len(hub.comments) == 3 and commits[10][:10] in hub.comments[1]["body"]
+    assert [comment["issue"] for comment in hub.comments] == [4, 4, 10, 4] and commits[10][:10] in hub.comments[1]["body"]
     assert [token for _, token in hub.messages] == [None] * 3 and set(hub.tokens) == {"Bearer hush"}
     assert not hub.faults["POST"] and not hub.faults["GET"]
 

@@ -65,10 +65,10 @@ def test_a_recipe_can_follow_the_blank_files():
 def test_a_command_that_waits_is_timed_and_a_count_installs_valgrind():
     Repo().commit(level=1)
     init("--run", "sleep 0.1")
-    assert settings()["measure"] == "wall-time" and "valgrind" not in WORKFLOW.read_text()
+    assert settings()["measure"] == "wall-time" and "valgrind" not in GATE.read_text()
     WORKFLOW.unlink(), GATE.unlink(), Path("repo/regress.yaml").unlink()
     init("--run", "./bench", "--measure", "instructions", "--no-trial")
-    assert (WORKFLOW.read_text() + GATE.read_text()).count("install -qy valgrind") == 3
+    assert (WORKFLOW.read_text() + GATE.read_text()).count("install -qy valgrind") == 4
 
 
 def test_nothing_of_the_users_is_overwritten():

@@ -61,7 +61,7 @@ def test_forty_nights(hub, project):
             [slowdown] = [run for run in actions.queued() if "parse" in run["context"]["inputs"]["config"]]
             actions.edit = lambda script: script.replace("--stop-after 5h", "--stop-after 4s")
             passed, log = actions.run(slowdown, STALL_AT=str(int(Path("counter").read_text()) + 9))
-            assert passed and "ran out of time" in "".join(map(hub.said_on, hub.issues)), log
+            assert passed and "ran out of time" in log, log
             actions.edit = lambda script: script
         while actions.queued():
             passed, log = actions.run(actions.queued()[0], MACHINE="1.2")
@@ -74,7 +74,7 @@ def test_forty_nights(hub, project):
     for name in culprits:
         [issue] = [issue for issue in hub.issues[3:] if name in issue["title"]]
         assert issue["state"] == "closed"
-        assert f"The culprit is {culprits[name][:10]}" in hub.said_on(issue)
+        assert f"The culprit is {culprits[name][:10]}" in issue["body"] and culprits[name][:10] in issue["title"]
     first, second = [journal for key, journal in actions.cache.items() if key.startswith(next(iter(actions.cache))[:48])]
     assert second.startswith(first) and len(second) > len(first)
 

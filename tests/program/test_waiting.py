@@ -94,7 +94,7 @@ def test_a_change_that_does_not_reproduce_opens_no_issue(hub, team):
 
 def test_the_issue_of_a_lost_job_opens_and_gets_its_culprit_later(hub, team):
     culprit = team.signal({"parse": 12})
-    team.actions.edit = lambda script: script.replace("regress bisect", "exit 1; :")
+    team.actions.edit = lambda script: script.replace("|| [ $? -eq 1 ]", "; exit 1")
     assert not team.bisect()[0]
     team.actions.edit = lambda script: script
     team.night()
