@@ -21,7 +21,7 @@ struct Project {
     std::size_t commits = 128;
     std::vector<std::size_t> culprits;
     double step = 0.08;      ///< each culprit's, as a logarithm
-    double threshold = 0.04; ///< as in the config
+    double threshold = 0.04; ///< as in the config; 0 for none
     bool keep_builds = true;
     double build_luck = 0; ///< the deviation of what all runs after one build share
     std::size_t nodes = 1; ///< with more than one, it is a cluster

@@ -95,8 +95,12 @@ std::optional<Step> step_at_ends(const Evidence& evidence, const Posterior& post
         runs_at_end = std::max(runs_at_end, test.values_at_ends(evidence.last)[1].size());
     }
     const bool may_deny = agree || show_nothing || is_luck || is_doubted;
+    // Outliers are looked for before a change is denied, and sooner where coming back to the end would take a build.
+    const Gap whole{0, evidence.last};
+    const double switch_cost = terms.switch_cost(whole);
     if (runs_at_end < runs_to_show_a_share &&
-        (evidence.sought == Sought::share || (evidence.sought == Sought::either && may_deny))) {
+        (evidence.sought == Sought::share ||
+         (evidence.sought == Sought::either && (agree || (may_deny && switch_cost > 0))))) {
         return Prolong{runs_to_show_a_share - runs_at_end};
     }
     if (!may_deny) {
@@ -107,11 +111,10 @@ std::optional<Step> step_at_ends(const Evidence& evidence, const Posterior& post
     if (agree && !may_hide) {
         return Outcome::not_reproduced;
     }
-    const Gap whole{0, evidence.last};
     const auto lead = posterior.leading.front();
     const auto& ends = evidence.ends[lead];
     const bool do_builds_differ = ends.is_within_luck() && std::abs(ends.change.value) > ends.change.margin();
-    const auto visit_runs = runs_a_visit(terms.switch_cost(whole));
+    const auto visit_runs = runs_a_visit(switch_cost);
     return Alternate{.gap = whole,
                      .visit_runs = evidence.tests[lead].is_share && visit_runs > 1 ? runs_to_show_a_share : visit_runs,
                      .renews = (agree || is_luck || do_builds_differ) && (!ends.builds || ends.builds->is_spent)};

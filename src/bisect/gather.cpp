@@ -56,7 +56,7 @@ void set_sizes(TestRuns& test, Key key, const analysis::Scale& scale, const Rang
 }
 
 void set_sizes_of_share(TestRuns& test, const Gauge& gauge, const config::Bisection& config) {
-    // Ruling out a share takes runs in proportion to its inverse: 17 of each end for this one.
+    // Ruling out a share takes runs in proportion to its inverse: about 17 of each end for this one.
     constexpr double least_share = 0.15;
     test.is_share = true;
     test.least = test.threshold = least_share;

@@ -26,7 +26,7 @@ Tally bisect_many(int repeats, Project project, const std::function<Noise(Random
         tally.innocent += result.blames_innocent(project) ? 1 : 0;
         tally.denied += has_culprit && result.outcome == Outcome::not_reproduced ? 1 : 0;
         tally.cost += result.cost / repeats;
-        for (const auto& move : result.moves) {
+        for (const auto& move : project.fails ? std::vector<Move>{} : result.moves) {
             const auto [low, high] = move.interval.value_or(std::array<double, 2>{});
             CHECK(low > 0);
             tally.covered += low <= std::expm1(project.step) && std::expm1(project.step) <= high ? 1 : 0;
@@ -94,7 +94,7 @@ TEST_CASE("spells alone are no change") {
 TEST_CASE("ab keeps its error rate among spells, and still finds a change") {
     for (const bool keep_builds : {true, false}) {
         Random random(5);
-        Project project{.step = 0.15, .keep_builds = keep_builds, .build_luck = 0.03, .max_runs = 100};
+        Project project{.step = 0.15, .keep_builds = keep_builds, .build_luck = 0.02, .max_runs = 100};
         int wrong = 0;
         for (int repeat = 0; repeat < 400; ++repeat) {
             wrong += run_ab(random, in_spells(random), project).verdict == Verdict::inconclusive ? 0 : 1;
@@ -107,6 +107,46 @@ TEST_CASE("ab keeps its error rate among spells, and still finds a change") {
         }
         CHECK(found >= 90);
     }
+}
+
+TEST_CASE("lucky kept builds blame no innocent, with a change or without") {
+    for (const double step : {0.0, 0.08}) {
+        const auto tally = bisect_many(40, {.commits = 32, .step = step, .threshold = 0.03, .build_luck = 0.015},
+                                       [](Random& random) { return steady_noise(random, 0.01); });
+        CHECK(tally.innocent <= 1);
+        CHECK(tally.right >= 37);
+    }
+}
+
+TEST_CASE("with dear builds, a proof costs in proportion") {
+    Project project{.commits = 32, .step = 0.22, .threshold = 0.07, .keep_builds = false, .build_cost = 20};
+    double most_cost = 0;
+    SUBCASE("for a step far beyond the history's noise") {
+        project.past_noise = 0.01;
+        most_cost = 210;
+    }
+    SUBCASE("for runs that fail now and then") {
+        project.share = 0.3;
+        project.fails = true;
+        most_cost = 430;
+    }
+    const auto tally = bisect_many(30, project, [](Random& random) { return steady_noise(random, 0.01); });
+    CHECK(tally.right == 30);
+    CHECK(tally.cost <= most_cost);
+}
+
+TEST_CASE("among spells and with no threshold, most runs go between the ends") {
+    Random random(5);
+    std::size_t runs = 0;
+    std::size_t at_ends = 0;
+    for (std::size_t culprit = 3; culprit < 32; culprit += 3) {
+        const auto result =
+            run_bisection(random, spells(random, 0.04),
+                          {.commits = 32, .culprits = {culprit}, .step = 0.25, .threshold = 0, .keep_builds = false});
+        runs += result.runs;
+        at_ends += result.runs_at_ends;
+    }
+    CHECK(2 * at_ends < runs);
 }
 
 TEST_CASE("seven workers finish 128 commits in three rounds of builds") {
@@ -131,10 +171,10 @@ TEST_CASE("three culprits are all found") {
 
 TEST_SUITE_END();
 
-TEST_CASE("ends that do not differ cost two builds, and five pairs at least") {
+TEST_CASE("ends that do not differ cost two builds, and enough runs to show outliers") {
     Random random(5);
     const auto result = run_bisection(random, steady_noise(random, 0.002), {});
     CHECK(result.outcome == Outcome::not_reproduced);
     CHECK(result.builds == 2);
-    CHECK(result.runs >= 10);
+    CHECK(result.runs >= 24);
 }

@@ -1,10 +1,14 @@
 #include "stats/paired.h"
 
+#include "stats/luck.h"
+#include "stats/shares.h"
 #include "stats/step_model.h"
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cmath>
+#include <random>
 
 using namespace regress::stats;
 using doctest::Approx;
@@ -45,4 +49,43 @@ TEST_CASE("runs in turn say more about a step than the same runs in two blocks")
     // One switch is no more than one jump of the machine explains.
     CHECK(gain(12) < 8);
     CHECK(gain(1) > 20);
+}
+
+TEST_CASE("a bet on the size is fair under its noise, and bounded") {
+    const Bet bet{0.2, 0.02, 30};
+    // The density of Student's t with four degrees, summed over a grid. One difference in 30 looks like the change.
+    const auto density = [&](double miss) { return 0.375 / bet.noise * std::pow(1 + miss * miss / 0.0016, -2.5); };
+    double returned = 0;
+    for (int step = -5000; step < 5000; ++step) {
+        const double difference = 0.001 * step;
+        returned +=
+            0.001 * (29 * density(difference) + density(difference - 0.2)) / 30 * std::exp(log_return(bet, difference));
+    }
+    CHECK(returned == Approx(1).epsilon(0.001));
+    CHECK(std::exp(log_return(bet, 0.2)) == Approx(28.6).epsilon(0.01));
+}
+
+TEST_CASE("luck leaves an error that only more builds shrink") {
+    // scipy.stats.t.ppf(0.975, 3) and t.ppf(0.975, 5)
+    CHECK(usual_reach_of_luck() == Approx(3.18245 * 0.015 * std::sqrt(2)));
+    const auto change = across_builds(std::array{0.04, 0.05, 0.06}, usual_luck);
+    CHECK(change.value == Approx(0.05));
+    CHECK(change.margin() == Approx(2.57058 * std::sqrt((3 * 0.00045 + 2 * 0.0001) / 5 / 3)));
+}
+
+TEST_CASE("the interval of a difference in shares holds the truth") {
+    std::mt19937 random(1);
+    for (const double before : {0.0, 0.1}) {
+        int covered = 0;
+        for (int repeat = 0; repeat < 1000; ++repeat) {
+            std::array<Strikes, 2> sides;
+            for (int run = 0; run < 30; ++run) {
+                sides[0].add(std::bernoulli_distribution(before)(random) ? 1 : 0);
+                sides[1].add(std::bernoulli_distribution(0.3)(random) ? 1 : 0);
+            }
+            const auto change = difference_of(sides[0], sides[1]);
+            covered += std::abs(change.value - (0.3 - before)) < change.margin() ? 1 : 0;
+        }
+        CHECK(covered > 920);
+    }
 }
