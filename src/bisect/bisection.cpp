@@ -54,7 +54,9 @@ public:
             auto known = result.culprits;
             known.insert(known.end(), result.outside.begin(), result.outside.end());
             result.unexplained = remainder_of(measurer_, whole_, options_, known);
-            if (searches == most_changes || !turn_to(result.unexplained)) {
+            // Among many tests, a culprit that moves only a few is easily passed over. A lone test has had its search.
+            const bool is_lone = result.overall.size() == 1 && focus_.tests.empty();
+            if (searches == most_changes || is_lone || !turn_to(result.unexplained)) {
                 return result;
             }
             auto more = search();
@@ -65,11 +67,7 @@ public:
     }
 
 private:
-    BisectionResult search() {
-        auto searched = search_lines(measurer_, repositories_, causes_, focus_, options_, observer_);
-        leading_.merge(searched.leading);
-        return std::move(searched.result);
-    }
+    BisectionResult search() { return search_lines(measurer_, repositories_, causes_, focus_, options_, observer_); }
 
     /// Only medians that show nothing give way to outliers and to means, so that the noise of those cannot lead another
     /// search astray.
@@ -127,7 +125,7 @@ private:
         return result.outcome == Outcome::not_reproduced ? std::nullopt : std::optional(result);
     }
 
-    /// Aims the next search at the tests with a remainder that have steered none yet. False if there are none.
+    /// Aims the next search at the tests with a remainder that have had none of their own. False if there are none.
     bool turn_to(std::span<const TestMove> remainder) {
         if (!focus_.tests.empty()) {
             focus_.tests = remainder.empty() ? Selection{} : suite_.next_few(remainder);
@@ -135,7 +133,7 @@ private:
         }
         focus_.chased.clear();
         for (const auto& [key, move] : remainder) {
-            if (!leading_.contains(key) && move.before > 0 && move.after > 0) {
+            if (move.before > 0 && move.after > 0 && chased_.insert(key).second) {
                 focus_.chased[key] = distance(move.before, move.after);
             }
         }
@@ -150,7 +148,7 @@ private:
     Range whole_;
     Suite suite_;
     Focus focus_;
-    std::set<Key> leading_;
+    std::set<Key> chased_;
 };
 
 } // namespace

@@ -56,6 +56,9 @@ struct Contrast {
 
     /// The change, with the error of the runs or that of the builds, whichever is larger.
     [[nodiscard]] stats::Estimate widest() const;
+    /// Takes another estimate of the runs' change, if its interval is the narrower.
+    void narrow(const stats::Estimate& other) { change = other.margin() < change.margin() ? other : change; }
+
     [[nodiscard]] bool is_within_luck() const;
 };
 

@@ -182,10 +182,9 @@ void settle_bets(Confirmation& attempt, const Pairs& pairs, const RangeState& st
         worth += weight;
     }
     // A few pairs cannot show their own spread, so they have the interval of the known noise.
-    auto& change = attempt.contrasts[attempt.test].change;
     if (bet.most > 0 && !gauge.is_share() && worth > 0) {
-        const stats::Estimate by_known{change.value, bet.noise / std::sqrt(worth), stats::Bet::degrees};
-        change = by_known.margin() < change.margin() ? by_known : change;
+        auto& contrast = attempt.contrasts[attempt.test];
+        contrast.narrow({contrast.change.value, bet.noise / std::sqrt(worth), stats::Bet::degrees});
     }
 }
 

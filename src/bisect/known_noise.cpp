@@ -13,6 +13,7 @@ namespace {
 
 using stats::real;
 using stats::Spread;
+using stats::spread_of;
 using stats::square;
 using Values = std::vector<double>;
 
@@ -33,10 +34,6 @@ std::vector<std::vector<Values>> visits_in(const TestRuns& test, const Cuts& cut
         previous = &run;
     }
     return segments;
-}
-
-Spread spread_of(std::span<const double> values) {
-    return {stats::variance(values), std::max(0.0, real(values.size()) - 1)};
 }
 
 /// Failures may come in spells too, and then like visits differ by more than chance would have them (Pearson's

@@ -26,7 +26,7 @@ public:
         : measurer_(measurer), repositories_(repositories), config_(measurer.config()), focus_(focus),
           options_(options), observer_(observer) {}
 
-    Searched run(const Causes& causes) {
+    BisectionResult run(const Causes& causes) {
         auto finding =
             causes.lines.size() == 1 ? search(causes.lines[0], true, focus_.chased) : search_causes(causes, true);
         if (causes.lines[0].is_prebuilt()) {
@@ -38,7 +38,7 @@ public:
         if (finding == Finding::not_reproduced && !config_.packages.empty()) {
             explain("Packages changed too, and were tried only if `build` or `run` installs $REGRESS_PACKAGES.");
         }
-        return {std::move(result_), std::move(leading_)};
+        return std::move(result_);
     }
 
 private:
@@ -114,7 +114,6 @@ private:
 
     void describe_whole(const RangeState& state) {
         const auto& gaps = state.posterior->hypotheses[0].gaps;
-        std::ranges::for_each(state.posterior->leading, [&](std::size_t test) { leading_.insert(state.keys[test]); });
         result_.logged_test = state.gauges[state.posterior->leading[0]].key;
         result_.overall =
             modelled_moves(state, gaps.empty() ? std::vector{state.posterior->gaps.size() - 1} : gaps, std::nullopt);
@@ -322,7 +321,6 @@ private:
     const SearchOptions& options_;
     const Observer& observer_;
     BisectionResult result_;
-    std::set<Key> leading_;
 };
 
 } // namespace
@@ -336,8 +334,8 @@ Range whole_range(const Causes& causes, const Repositories& repositories, const 
     return range;
 }
 
-Searched search_lines(Measurer& measurer, const Repositories& repositories, const Causes& causes, const Focus& focus,
-                      const SearchOptions& options, const Observer& observer) {
+BisectionResult search_lines(Measurer& measurer, const Repositories& repositories, const Causes& causes,
+                             const Focus& focus, const SearchOptions& options, const Observer& observer) {
     return LineSearch(measurer, repositories, focus, options, observer).run(causes);
 }
 

@@ -14,13 +14,8 @@ struct Focus {
     std::map<Key, double> chased; ///< if any, those that are followed, and how far they moved
 };
 
-struct Searched {
-    BisectionResult result;
-    std::set<Key> leading; ///< the tests that steered it
-};
-
 /// Searches for what moved some of the tests, from the whole range down to the innermost line.
-[[nodiscard]] Searched search_lines(Measurer& measurer, const Repositories& repositories, const Causes& causes,
-                                    const Focus& focus, const SearchOptions& options, const Observer& observer);
+[[nodiscard]] BisectionResult search_lines(Measurer& measurer, const Repositories& repositories, const Causes& causes,
+                                           const Focus& focus, const SearchOptions& options, const Observer& observer);
 
 } // namespace regress::bisect

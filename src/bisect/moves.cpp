@@ -1,5 +1,7 @@
 #include "bisect/moves.h"
 
+#include "bisect/known_noise.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -26,6 +28,18 @@ std::vector<TestMove> clearest_first(std::vector<Ranked> all, double least_clari
         }
     }
     return moves;
+}
+
+/// A proof may be too short for a test's pairs to show their own spread.
+Contrast with_known_noise(Contrast contrast, const RangeState& state, std::size_t test) {
+    const auto& runs = state.evidence.tests[test];
+    const auto& posterior = state.posterior.value();
+    const auto known = noise_between_visits(runs, posterior.cuts_at(posterior.hypotheses.front().gaps)).spread;
+    if (!runs.is_share && contrast.pairs > 0 && known.degrees > 0) {
+        contrast.narrow(
+            {contrast.change.value, std::sqrt(2 * known.variance / std::max(1.0, contrast.pairs)), known.degrees});
+    }
+    return contrast;
 }
 
 } // namespace
@@ -57,10 +71,13 @@ std::vector<TestMove> confirmed_moves(const RangeState& state, const Confirmatio
                                       std::span<const TestMove> proposed) {
     std::vector<Ranked> all;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {
-        const auto change = proof.contrasts[test].widest();
-        const bool is_proposed = std::ranges::find(proposed, state.keys[test], &TestMove::key) != proposed.end();
-        if (test == proof.test || (is_proposed && std::abs(change.value) > change.margin())) {
+        if (test == proof.test) {
             all.push_back(ranked(state, test, proof.contrasts[test]));
+        } else if (std::ranges::find(proposed, state.keys[test], &TestMove::key) != proposed.end()) {
+            const auto contrast = with_known_noise(proof.contrasts[test], state, test);
+            if (const auto change = contrast.widest(); std::abs(change.value) > change.margin()) {
+                all.push_back(ranked(state, test, contrast));
+            }
         }
     }
     return clearest_first(std::move(all), 0);

@@ -141,6 +141,7 @@ public:
         fitter.begin_step(evidence);
         posterior_.leading = choose_leading(evidence);
         tempering_ = independence(evidence, posterior_.leading);
+        best_logs_.assign(posterior_.leading.size(), std::vector(most_changes + 1, ruled_out));
         std::set<std::size_t> measured;
         for (const auto test : posterior_.leading) {
             for (const auto& run : evidence.tests[test].runs) {
@@ -164,7 +165,7 @@ public:
             std::ranges::sort(scored, std::greater{});
             all.insert(all.end(), scored.begin(), scored.end());
             const auto changes = scored[0].second.size();
-            // Two changes are always tried, since they may cancel; more only while the last one added helped.
+            // Beyond two, changes are added only while the last one helped.
             const bool go_on = changes + 1 < count_prior.size() && (changes < 2 || scored[0].first > best - 3);
             best = std::max(best, scored[0].first);
             scored.resize(go_on ? std::min(beam, scored.size()) : 0);
@@ -214,16 +215,23 @@ private:
         return wider;
     }
 
-    /// Whether all but one of these cuts fit a test well enough to add the last.
+    /// Whether all but one of these cuts fit a test well enough to add the last: better than any fewer do, and nearly
+    /// as well as any others.
     bool is_worth_fitting(const Gaps& gaps, std::size_t test) {
+        if (gaps.size() < 2) {
+            return true;
+        }
+        const auto& bests = best_logs_[test];
+        const double least = std::max(bests[gaps.size() - 1] - tempering_ * worth_extending,
+                                      std::ranges::max(std::span(bests).first(gaps.size() - 1)));
         const unsigned all = (1U << gaps.size()) - 1;
         for (unsigned dropped = 0; dropped < gaps.size(); ++dropped) {
             const auto fewer = fits_.find(subset(gaps, all ^ (1U << dropped)));
-            if (fewer != fits_.end() && fewer->second.logs[test] > best_logs_[test] - worth_extending) {
+            if (fewer != fits_.end() && fewer->second.logs[test] > least) {
                 return true;
             }
         }
-        return gaps.size() < 2;
+        return false;
     }
 
     void fit_each(const std::set<Gaps>& sets) {
@@ -240,14 +248,14 @@ private:
             }
         }
         auto fits = fitter_.fit(requests);
-        best_logs_.resize(tests, ruled_out);
         for (std::size_t i = 0; i < fits.size(); ++i) {
             const auto [fitted, test] = places[i];
             if (auto& fit = fits[i]) {
                 fitted->logs[test] =
                     tempering_ * (fit->log_evidence + std::log(size_prior(evidence_.tests[requests[i].test], *fit)));
                 fitted->fits[test] = *std::move(fit);
-                best_logs_[test] = std::max(best_logs_[test], fitted->logs[test]);
+                auto& best = best_logs_[test][requests[i].cuts.size()];
+                best = std::max(best, fitted->logs[test]);
             }
         }
     }
@@ -346,7 +354,7 @@ private:
     Posterior posterior_;
     double tempering_ = 1;
     std::map<Gaps, Fitted> fits_;
-    std::vector<double> best_logs_; ///< for each leading test, of any cuts
+    std::vector<std::vector<double>> best_logs_; ///< for each leading test and number of cuts
 };
 
 } // namespace

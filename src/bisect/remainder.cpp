@@ -3,6 +3,7 @@
 #include "bisect/gather.h"
 #include "bisect/moves.h"
 #include "bisect/pairs.h"
+#include "stats/luck.h"
 #include "stats/robust.h"
 
 #include <algorithm>
@@ -28,6 +29,19 @@ std::vector<double> differences_in(const Pairs& pairs, const RangeState& state, 
     return differences_on(state.scales[test], pairs.of(state.gauges[test]));
 }
 
+/// How far one commit's runs lie apart, over the whole search. Infinite while few have been repeated.
+double noise_of_repeats(const TestRuns& test) {
+    constexpr double least_degrees = 4;
+    std::map<std::size_t, std::vector<double>> by_position;
+    std::ranges::for_each(test.runs,
+                          [&](const stats::RunValue& run) { by_position[run.position].push_back(run.value); });
+    stats::Spread spread;
+    for (const auto& [position, values] : by_position) {
+        spread = spread.with(stats::spread_of(values));
+    }
+    return spread.degrees < least_degrees ? INFINITY : std::sqrt(spread.variance);
+}
+
 std::vector<Leftover> leftovers(const Measurer& measurer, const RangeState& state, std::span<const Culprit> culprits) {
     const auto& rounds = measurer.records().rounds;
     std::vector<Pairs> across;
@@ -37,30 +51,38 @@ std::vector<Leftover> leftovers(const Measurer& measurer, const RangeState& stat
     }
     std::vector<Leftover> found;
     for (std::size_t test = 0; test < state.keys.size(); ++test) {
-        const auto fit = fit_ends(state.evidence.tests[test], state.evidence.last);
+        const auto& runs = state.evidence.tests[test];
+        const auto fit = fit_ends(runs, state.evidence.last);
         // Three pairs of runs say nothing of a share.
-        if (!fit || state.evidence.tests[test].is_share) {
+        if (!fit || runs.is_share) {
             continue;
         }
         const auto& scale = state.scales[test];
-        Leftover left{test, fit->levels[0]};
-        double variance = stats::square(fit->total_error);
+        const auto ends = runs.values_at_ends(state.evidence.last);
+        // The model sees only the ends, and so allows for spells that the whole search has not met.
+        const double noise = std::min(fit->deviation, noise_of_repeats(runs));
+        Leftover left{test, median(ends[0])};
+        double variance = std::min(stats::square(fit->total_error),
+                                   stats::square(noise_of_repeats(runs)) *
+                                       (1 / stats::real(ends[0].size()) + 1 / stats::real(ends[1].size())));
         for (std::size_t i = 0; i < culprits.size(); ++i) {
             const auto differences = differences_in(across[i], state, test);
+            const double own = 2 * stats::square(noise) / (across[i].weight * stats::real(differences.size()));
             const auto shown = std::ranges::find(culprits[i].moves, state.keys[test], &TestMove::key);
-            left.explained += shown == culprits[i].moves.end()
-                                  ? median(differences)
-                                  : scale.to(shown->move.after) - scale.to(shown->move.before);
-            variance += 2 * stats::square(fit->deviation) / (across[i].weight * stats::real(differences.size()));
+            const double change = shown == culprits[i].moves.end()
+                                      ? median(differences)
+                                      : scale.to(shown->move.after) - scale.to(shown->move.before);
+            // A culprit leaves most tests alone.
+            if (shown != culprits[i].moves.end() || differences.empty() ||
+                std::abs(change) > stats::normal_margin * std::sqrt(own)) {
+                left.explained += change;
+                variance += own;
+            }
         }
-        const double total = fit->levels[1] - fit->levels[0];
+        const double total = median(ends[1]) - left.before;
         left.size = total - left.explained;
         // A model of device may have come only once at an end, which shows no noise and so rules nothing out.
-        const auto& runs = state.evidence.tests[test];
-        const bool is_thin =
-            std::isfinite(variance) &&
-            std::min(std::ranges::count(runs.runs, 0, &stats::RunValue::position),
-                     std::ranges::count(runs.runs, state.evidence.last, &stats::RunValue::position)) < 2;
+        const bool is_thin = std::isfinite(variance) && std::min(ends[0].size(), ends[1].size()) < 2;
         const double least = is_thin ? runs.least : std::max(moved_z * std::sqrt(variance), runs.least / 2);
         // Culprits that add up to more than the whole leave nothing to look for.
         if (std::abs(left.size) > least && std::abs(total) > least && left.size * total > 0 &&

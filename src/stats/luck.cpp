@@ -12,8 +12,12 @@ Spread Spread::with(const Spread& more) const {
     return {all > 0 ? (variance * degrees + more.variance * more.degrees) / all : 0, all};
 }
 
+Spread spread_of(std::span<const double> values) {
+    return {variance(values), values.empty() ? 0 : real(values.size() - 1)};
+}
+
 Estimate across_builds(std::span<const double> means, const Spread& luck) {
-    const auto of_pair = Spread{2 * luck.variance, luck.degrees}.with({variance(means), real(means.size()) - 1});
+    const auto of_pair = Spread{2 * luck.variance, luck.degrees}.with(spread_of(means));
     return {mean(means), std::sqrt(of_pair.variance / real(means.size())), of_pair.degrees};
 }
 

@@ -15,6 +15,8 @@ struct Spread {
     [[nodiscard]] Spread with(const Spread& more) const;
 };
 
+[[nodiscard]] Spread spread_of(std::span<const double> values);
+
 /// Of one build, as a logarithm, before any has been seen. Eight copies of one C benchmark lay within 2.5% below and 4%
 /// above their middle, and most programs are far steadier; so few degrees leave room for both.
 constexpr Spread usual_luck{0.015 * 0.015, 3};
