@@ -41,13 +41,23 @@ void search(workspace::Workbench& bench, const bisect::Causes& causes, const Bis
         bisect::add_cost(result, records);
         throw;
     }
+    const auto is_lost = [&](const bisect::RunRecord& run) {
+        return !run.failure.empty() && records.good_runs(run.revision) > 0;
+    };
+    // Any machine loses the odd run.
+    if (const auto lost = std::ranges::count_if(records.runs, is_lost); lost > 2) {
+        bench.warn_once(fmt::format("{} runs failed at commits that otherwise work, and are left out; to find where "
+                                    "that began, use `measure: failure`",
+                                    lost));
+    }
     result.warnings = bench.warnings();
     if (bench.only_replays()) {
         console::note(replayed_sentence);
     }
     for (auto& culprit : result.culprits) {
         // A profile is of one run, which a failure or an outlier may or may not strike.
-        culprit.explanation = request.explain == Explain::yes && !culprit.struck ? try_to_explain(bench, culprit.sides) : std::nullopt;
+        culprit.explanation =
+            request.explain == Explain::yes && !culprit.struck ? try_to_explain(bench, culprit.sides) : std::nullopt;
     }
 }
 
@@ -95,7 +105,7 @@ struct Cost {
 
 Cost cost_of(std::size_t steps, const BisectRequest& request) {
     // With one checkout, the culprit and its parent are built in turn about this often for a clear change.
-    constexpr double confirming_visits = 4;
+    const double confirming_visits = request.config.noise.empty() ? 4 : 2;
     constexpr double runs_at_ends = 4;
     const auto clear = bisect::outlook(steps, 4, request.search.confidence);
     const auto jobs = static_cast<double>(request.search.jobs);

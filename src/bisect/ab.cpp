@@ -2,6 +2,7 @@
 
 #include "analysis/verdicts/compare.h"
 #include "bisect/means.h"
+#include "bisect/outliers.h"
 #include "bisect/pairs.h"
 #include "model/conditions.h"
 #include "model/runs.h"
@@ -191,6 +192,34 @@ std::set<std::string> machines_of(const Records& records, const Revision& revisi
     return machines;
 }
 
+/// A visit's best run and a mean of differences both pass over a change that strikes only some runs.
+void heed_outliers(Comparison& row, const Records& records, const Sides& sides, const config::Policy& policy,
+                   std::size_t tests) {
+    SideValues values;
+    for (const auto* run : records.in_order()) {
+        const auto side = std::ranges::find(sides, run->revision);
+        if (const auto figure = run->figure(row.key); figure && *figure > 0 && side != sides.end()) {
+            values[side == sides.begin() ? 0 : 1].push_back(std::log(*figure));
+        }
+    }
+    const auto band = band_of_outliers(values, std::max(analysis::small_move, std::log1p(policy.min_effect)), tests);
+    if (!band || (row.verdict != Verdict::unchanged && row.verdict != Verdict::inconclusive)) {
+        return;
+    }
+    const auto worse = [&](const std::vector<double>& side) {
+        return std::ranges::count_if(side, [&](double value) {
+            return policy.better == Better::lower ? value > band->high : value < band->low;
+        });
+    };
+    if (worse(values[1]) > 1) {
+        row.verdict = Verdict::inconclusive;
+        row.runs_needed = {};
+        row.note =
+            fmt::format("{} of {} new runs are far worse than the rest, and {} of {} before; `bisect` tests that",
+                        worse(values[1]), values[1].size(), worse(values[0]), values[0].size());
+    }
+}
+
 struct Rows {
     std::vector<Comparison> rows;
     bool need_builds = false;
@@ -239,6 +268,7 @@ Rows judge_all(const Measurer& measurer, const Sides& sides, const config::Setti
             judged = judge_both(key, own, count, judging);
         }
         need_builds |= judged.needs_builds;
+        heed_outliers(row, records, sides, policy, paired.size());
         // One pair is too few to say that a budget is crossed.
         if (!own.medians.empty() && (row.verdict != Verdict::inconclusive || !policy.budget)) {
             analysis::apply_policy(row, policy);

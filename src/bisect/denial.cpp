@@ -98,9 +98,8 @@ std::optional<Step> step_at_ends(const Evidence& evidence, const Posterior& post
     // Outliers are looked for before a change is denied, and sooner where coming back to the end would take a build.
     const Gap whole{0, evidence.last};
     const double switch_cost = terms.switch_cost(whole);
-    if (runs_at_end < runs_to_show_a_share &&
-        (evidence.sought == Sought::share ||
-         (evidence.sought == Sought::either && (agree || (may_deny && switch_cost > 0))))) {
+    if (evidence.sought == Sought::either && runs_at_end < runs_to_show_a_share &&
+        (agree || (may_deny && switch_cost > 0))) {
         return Prolong{runs_to_show_a_share - runs_at_end};
     }
     if (!may_deny) {

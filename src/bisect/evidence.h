@@ -73,8 +73,9 @@ struct Confirmation {
     bool is_running = false; ///< whether the latest round was part of it
 };
 
-/// What a change may be of: the level of all runs, or the share of them that are outliers.
-enum class Sought { level, share, either };
+/// What a change may be of: the level of all runs, or the share of them that are outliers. Where it is likely the
+/// level, outliers are followed if they show, and not looked for.
+enum class Sought { level, likely_level, either, share };
 
 struct Evidence {
     std::size_t last = 1;

@@ -1,6 +1,9 @@
 #include "bisect/findings.h"
 
 #include "bisect/moves.h"
+#include "model/wording.h"
+
+#include <fmt/format.h>
 
 namespace regress::bisect {
 
@@ -27,6 +30,25 @@ Culprit culprit_in(const Line& line, const Repositories& repositories, const con
         culprit.candidates.push_back(is_value ? line.at(position + 1) : config.packages[position].name);
     }
     return culprit;
+}
+
+std::string what_strikes(const Records& records, const Gauge& gauge, const Sides& sides) {
+    std::vector<double> figures;
+    std::string log;
+    for (const auto& run : records.runs) {
+        const auto figure = run.figure(gauge.key);
+        if (figure && gauge.read(*figure) > 0 && std::ranges::count(sides, run.revision) > 0) {
+            figures.push_back(*figure);
+            log = run.log;
+        }
+    }
+    if (!gauge.usual) {
+        return log.empty() ? "" : fmt::format("The work folder's {} is of a run that failed.", log);
+    }
+    std::ranges::sort(figures);
+    return figures.empty() ? ""
+                           : fmt::format("The outliers gave from {} to {}.", human(figures.front(), gauge.key),
+                                         human(figures.back(), gauge.key));
 }
 
 RangeEvidence evidence_of(const Line& line, const Repositories& repositories, const Measurer& measurer,

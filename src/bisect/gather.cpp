@@ -66,7 +66,7 @@ void set_sizes_of_share(TestRuns& test, const Gauge& gauge, const config::Bisect
 }
 
 /// Only a search of everything that the config asks for looks for outliers, and a config that says how far its tests
-/// moved is of their levels. Runs on different nodes and cores differ by too much to have a usual band.
+/// moved is likely of their levels. Runs on different nodes and cores differ by too much to have a usual band.
 Sought sought_in(const Range& range, const config::Bisection& config, const SearchOptions& options) {
     const auto& recipe = config.recipe;
     const bool is_first = range.is_whole && range.chased.empty() && range.tests.empty() && options.means.empty() &&
@@ -77,7 +77,10 @@ Sought sought_in(const Range& range, const config::Bisection& config, const Sear
     if (config.is_of_noise) {
         return Sought::share;
     }
-    return config.details.empty() && !recipe.runs_in_pairs() ? Sought::either : Sought::level;
+    if (recipe.runs_in_pairs()) {
+        return Sought::level;
+    }
+    return config.details.empty() ? Sought::either : Sought::likely_level;
 }
 
 using RunsByKey = std::map<Key, std::vector<stats::RunValue>, decltype(&key_less)>;

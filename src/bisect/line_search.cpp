@@ -264,6 +264,7 @@ private:
                               .struck = {count(before.struck), count(after.struck)},
                               .test = gauge.key,
                               .usual = gauge.usual};
+            explain(what_strikes(measurer_.records(), gauge, culprit.sides));
         }
         Chased moved;
         for (const auto& move : culprit.moves) {

@@ -55,7 +55,8 @@ std::string ProgressLine::after(const Progress& progress, const Records& records
     auto doing = fmt::format("{} left, about {}", text::count(ahead.range.size(), name(progress.range.subject)),
                              format_duration(left));
     if (const auto& check = progress.next.check) {
-        doing = check->test.empty() ? "comparing the two ends" : "testing a suspect against the one before";
+        doing = check->test.empty() ? "comparing the two ends"
+                                    : fmt::format("testing the likeliest, about {} left", format_duration(left));
     }
     return console::errors_go_to_terminal()
                ? fmt::format("|{}| {}", belief_bar(progress.posterior, progress.range.last), doing)

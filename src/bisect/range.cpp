@@ -20,10 +20,13 @@ constexpr std::size_t first_runs = 2;
 std::optional<Revision> measure_ends(Measurer& measurer, const Range& range, const SearchOptions& options) {
     const auto& records = measurer.records();
     const Sides ends{range.at(0), range.at(range.last)};
+    const auto wanted = measurer.config().is_of_noise && range.is_whole
+                            ? std::min(runs_to_show_a_share, options.max_runs / 2)
+                            : first_runs;
     const auto needs_runs = [&](const Revision& end) {
         return std::ranges::count_if(runs_in(records, range), [&](const RunRecord* run) {
                    return run->revision == end && (!measurer.config().recipe.duet || !run->node.empty());
-               }) < static_cast<std::ptrdiff_t>(first_runs);
+               }) < static_cast<std::ptrdiff_t>(wanted);
     };
     // An end that failed before gets another try, since its cause may have been mended since.
     for (bool tried = false; std::ranges::any_of(ends, needs_runs); tried = true) {
@@ -42,7 +45,7 @@ std::optional<Revision> measure_ends(Measurer& measurer, const Range& range, con
         }
         for (const auto& end : measurer.is_built(ends[1]) ? Sides{ends[1], ends[0]} : ends) {
             if (needs_runs(end)) {
-                const auto runs = std::max(first_runs, runs_a_visit(build_cost_in(records, range, options)));
+                const auto runs = std::max(wanted, runs_a_visit(build_cost_in(records, range, options)));
                 measurer.measure(
                     {.tasks = {std::vector(runs, end)}, .check = Check{ends[0], ends[1]}, .tests = range.tests});
             }
@@ -151,7 +154,8 @@ Round round_for(const Step& step, Measurer& measurer, const Range& range, const 
     const auto spent = may_renew(recipe) ? spent_builds(state) : std::set<std::size_t>{};
     // With one checkout, leaving a commit too soon may cost a wrong turn, a failed test and the way back.
     const double builds_at_stake = recipe.keep_builds ? 1 : 4;
-    const Costs costs{builds_at_stake * build_cost_in(measurer.records(), range, options),
+    const Costs costs{
+        builds_at_stake * build_cost_in(measurer.records(), range, options),
         [&](std::size_t position) { return !spent.contains(position) && measurer.is_ready(range.at(position)); },
         recipe.runs_in_pairs()};
     const auto count = std::min(options.jobs, runs_left / (recipe.runs_in_pairs() ? 2 : 1));

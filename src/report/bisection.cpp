@@ -132,10 +132,13 @@ void add_commands(Document& document, const BisectionResult& result) {
     // `ab` compares levels, and not how often runs are struck.
     const auto start = fmt::format("regress {} {:.12} ", culprit.struck ? "bisect" : "ab",
                                    is_own ? culprit.sides[0].commit : result.start);
-    document.paragraph({"To reproduce it:"});
+    document.paragraph({"To reproduce it, with the recipe in ", {"regress.yaml", Style::name}, ":"});
     document.command(fmt::format("{}{:.12}{}", start, is_own ? culprit.sides[1].commit : result.end, flags));
-    document.paragraph({"To test a fix in your working tree, which should then show no change:"});
-    document.command(start + "." + flags);
+    document.paragraph({"To test a fix in your working tree, which should then ",
+                        culprit.struck ? "not reproduce it:" : "be unchanged:"});
+    // It takes far more runs to rule out a small change than to tell whether most of a large one is gone.
+    const double negligible = std::max(1.0, 100 * size_of(culprit.moves[0].move) / 4);
+    document.command(start + "." + flags + (culprit.struck ? "" : fmt::format(" --min-effect {:.0f}", negligible)));
 }
 
 void add_evidence(Document& document, const RangeEvidence& range) {
@@ -240,13 +243,15 @@ std::string culprit_words(const BisectionResult& result) {
     const bool is_one_commit =
         result.culprits.size() == 1 && first.subject == Subject::commit && first.candidates.size() == 1;
     return names_of(result.culprits) +
-           (is_one_commit ? fmt::format(" ({})", text::printable(text::shorten(first.commit.subject, longest_subject))) : "");
+           (is_one_commit ? fmt::format(" ({})", text::printable(text::shorten(first.commit.subject, longest_subject)))
+                          : "");
 }
 
 Document issue_opening(const BisectionResult& result, const std::string& commit_url) {
     Document document;
     add_outcome(document, result, commit_url);
-    document.paragraph({"If the change is intended, add the label ", {"regress:accepted", Style::name},
+    document.paragraph({"If the change is intended, add the label ",
+                        {"regress:accepted", Style::name},
                         " to this issue, or close it as not planned."});
     return document;
 }
@@ -265,7 +270,7 @@ Document bisection_document(const BisectionResult& result, const std::string& co
     for (const auto& range : result.evidence) {
         add_evidence(document, range);
     }
-    if (!result.evidence.empty()) {
+    if (!result.evidence.empty() && result.outcome != Outcome::not_reproduced) {
         document.paragraph({{"A row's chance is that of a change since the row above. A range may hold several changes "
                              "or none, so the chances need not add up to 100%.",
                              Style::faint}});

@@ -5,7 +5,6 @@
 #include "model/packages.h"
 #include "support/text.h"
 #include "workspace/file_times.h"
-#include "workspace/leftovers.h"
 #include "workspace/pins.h"
 #include "workspace/work_folder.h"
 
@@ -177,9 +176,9 @@ bool Checkouts::has_build_for(const Revision& revision) const {
     return last_built_ && is_built(*last_built_) && share_build({*last_built_, revision});
 }
 
-void Checkouts::tidy(const Revision& revision, const fs::path& output, const ingest::Options& reading) const {
+void Checkouts::tidy(const Revision& revision, const fs::path& output, const ingest::Options& reading) {
     if (is_built(revision)) {
-        remove_leftover_results(
+        leftovers_.take_back(
             {source_of(revision), fs::last_write_time(slot_of(revision) / ".built"), repository_, revision.commit},
             output, reading);
     }

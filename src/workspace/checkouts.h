@@ -1,7 +1,7 @@
 #pragma once
 
 #include "git/checkout.h"
-#include "ingest/reader.h"
+#include "workspace/leftovers.h"
 #include "workspace/terms.h"
 
 #include <set>
@@ -24,7 +24,7 @@ public:
     [[nodiscard]] bool has_build_for(const Revision& revision) const;
 
     /// Takes out of a built checkout what its runs left of their results. `output` is that of the latest.
-    void tidy(const Revision& revision, const fs::path& output, const ingest::Options& reading) const;
+    void tidy(const Revision& revision, const fs::path& output, const ingest::Options& reading);
 
     /// Checks a revision out. What the last build left stays, for an incremental one, only if the recipe and the
     /// variant are the same: no build tool knows of those.
@@ -53,6 +53,7 @@ private:
     fs::path folder_;
     git::Repository repository_;
     std::map<fs::path, double> sizes_;
+    Leftovers leftovers_;
     std::optional<Revision> last_built_; ///< by this process
 };
 

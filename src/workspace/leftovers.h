@@ -3,8 +3,8 @@
 #include "git/repository.h"
 #include "ingest/reader.h"
 
-/// Many harnesses append to a results file of their own, or leave the last one in place when they fail, and the recipe
-/// copies that file. The next run in the same checkout must not find it.
+#include <set>
+
 namespace regress::workspace {
 
 /// A checkout as its build left it.
@@ -15,8 +15,16 @@ struct BuiltTree {
     std::string commit;
 };
 
-/// Takes back the files that were written since the build and hold results: those that a reader knows, and copies of
-/// `output`. All else stays, such as caches and data that was downloaded.
-void remove_leftover_results(const BuiltTree& tree, const fs::path& output, const ingest::Options& reading);
+/// Many harnesses append to a results file of their own, or leave the last one in place when they fail, and the recipe
+/// copies or converts that file. The next run in the same checkout must not find it.
+class Leftovers {
+public:
+    /// Takes back the files that were written since the build and hold the results in `output`, or that have held
+    /// results before. All else stays, such as caches and a benchmark's own data.
+    void take_back(const BuiltTree& tree, const fs::path& output, const ingest::Options& reading);
+
+private:
+    std::set<fs::path> known_; ///< within a checkout
+};
 
 } // namespace regress::workspace

@@ -120,8 +120,10 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
         (fs::is_regular_file(output) || fs::is_directory(output)) && finished.ending != runner::Ending::timeout;
     std::vector<std::string> failed;
     std::vector<std::string> others;
+    bool has_benchmarks = readable;
     try {
         const auto bare = readable ? bare_number(output) : std::nullopt;
+        has_benchmarks &= !bare;
         auto run = readable && !bare ? ingest::merge_files(ingest::load_files(output, reading).runs) : Run{};
         if (config.recipe.runner == config::Runner::remote) {
             name_device(run);
@@ -156,14 +158,16 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
         if (finished.ending != runner::Ending::ok && config.recipe.measures.contains(Measure::results)) {
             add_cut_off(record, run, measurer.records());
         }
-        if (config.recipe.measures.contains(Measure::failure)) {
-            const bool well = readable && !bare ? failed.empty() && record.results.size() >= config.tests.size()
-                                                : record.failure.empty();
-            record.results.resize(config.recipe.measures.contains(Measure::results) ? record.results.size() : 0);
-            record.results.emplace_back(bisect::failures_key(), well ? 0 : 1);
-        }
     } catch (const Error& error) {
         record.failure = record.failure.empty() ? error.what() : record.failure;
+    }
+    if (config.recipe.measures.contains(Measure::failure)) {
+        // Where tests are listed, the results say whether those worked, whatever became of the others.
+        const bool is_well =
+            failed.empty() && (has_benchmarks && !config.tests.empty() ? record.results.size() >= config.tests.size()
+                                                                       : finished.ending == runner::Ending::ok);
+        record.results.resize(config.recipe.measures.contains(Measure::results) ? record.results.size() : 0);
+        record.results.emplace_back(bisect::failures_key(), is_well ? 0 : 1);
     }
     if (!record.results.empty()) {
         record.failure.clear();

@@ -148,7 +148,7 @@ void Workbench::build(const std::set<Revision>& revisions, std::size_t round) {
     }
 }
 
-void Workbench::tidy(const Revision& revision, const fs::path& log) const {
+void Workbench::tidy(const Revision& revision, const fs::path& log) {
     builder_.checkouts().tidy(revision, output_beside(log), options_.reading);
 }
 

@@ -48,7 +48,7 @@ public:
 private:
     void build(const std::set<Revision>& revisions, std::size_t round);
     void run(std::size_t round, std::span<const std::size_t> tasks);
-    void tidy(const Revision& revision, const fs::path& log) const;
+    void tidy(const Revision& revision, const fs::path& log);
     [[nodiscard]] std::size_t steps_done(std::size_t round, std::size_t task) const;
     [[nodiscard]] fs::path tests_file(const Selection& tests) const;
     [[nodiscard]] bool runs_overlap() const {

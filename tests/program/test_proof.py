@@ -93,6 +93,7 @@ def test_only_a_change_to_the_build_paths_takes_a_build():
 @pytest.mark.parametrize("keys, twist, words", [
     ({"measure": "failure"}, "if (level > 100 && dice < 0.3) exit 1", "fresh runs failed. Before it, 0 of"),
     ({}, "level = level > 100 && dice < 0.3 ? 200 : 100", "lay outside the usual"),
+    ({"details": {"work": 0.3}, "threshold": 0.1}, "level = level > 100 && dice < 0.3 ? 200 : 100", "The outliers gave from 19"),
     ({"kind": "variance", "threshold": 2.5}, "level = 100 + (level > 100) * 20 * (dice - 0.5)", "lay outside the usual")])
 def test_a_change_in_only_some_runs_is_found(keys, twist, words):
     commits = Repo().line(17, 6)
@@ -100,6 +101,23 @@ def test_a_change_in_only_some_runs_is_found(keys, twist, words):
     runs = culprit["affected_runs"]
     assert culprit["commit"] == commits[6] and runs["after"] / runs["of_after"] > 0.15 > runs["before"] / runs["of_before"]
     assert words in Path("work/summary.md").read_text()
+
+
+def test_a_failed_run_that_leaves_an_empty_output_counts():
+    commits = Repo().line(8, 5)
+    script = '{ [ "$(cat level)" = 100 ] && echo "1 ms"; } >"$REGRESS_OUTPUT"'
+    assert culprits(configure(commits, run=script, measure="failure")) == [commits[5]]
+
+
+def test_failed_runs_that_a_search_leaves_out_are_told():
+    result = search(Repo().line(17, 6), **recipe("if (n % 4 == 3) exit 1"))
+    assert any("runs failed at commits that otherwise work" in warning for warning in result["warnings"])
+
+
+def test_ab_does_not_call_a_benchmark_unchanged_whose_runs_are_now_and_then_slow():
+    configure(Repo().line(2, 1), **recipe("level = level > 100 && n % 3 == 0 ? 200 : 100"))
+    [row] = ask("ab", "--config", "b.yaml", "--min-effect", 3, "--work-dir", "work")["comparisons"]
+    assert row["verdict"] != "unchanged" and "far worse than the rest" in row["note"]
 
 
 def test_runs_that_fail_at_both_ends_alike_blame_nobody():
@@ -142,7 +160,8 @@ def test_run_builds_afresh_where_neighbours_differ_by_what_luck_could_make():
     assert built().count(1) >= 2 and built().count(2) == 1
 
 
-APPENDS = '[ -f out.csv ] || echo "benchmark,time (ms)" >out.csv; echo "parse,$(cat level).$(($$ % 7))" >>out.csv; '
+KEEPS_DATA = '[ -f made ] || { printf "id,price\\na,12.5\\n" >data.csv; touch made; }; cat data.csv &&'
+APPENDS = '[ -f out.csv ] || echo "benchmark,time (ms)" >out.csv; echo "parse,$(cat level).$(($$ % 7 + 1))" >>out.csv; '
 
 
 @pytest.mark.parametrize("committed", [{}, {"out.csv": "benchmark,time (ms)\n"}])
@@ -151,7 +170,7 @@ def test_a_run_never_reads_the_results_that_an_earlier_one_left(committed, hand_
     repo = Repo()
     repo.commit(**committed)
     commits = repo.line(12, 7)
-    script = APPENDS + f'echo >>cache.bin; [ "$(wc -l <out.csv)" = 2 ] && {hand_over} "$REGRESS_OUTPUT"'
+    script = APPENDS + f'echo >>cache.bin; {KEEPS_DATA} [ "$(wc -l <out.csv)" = 2 ] && {hand_over} "$REGRESS_OUTPUT"'
     result = ask(*configure(commits, run=script, warmup=1))
     assert [culprit["commit"] for culprit in result["culprits"]] == [commits[7]] and not any(one["failure"] for one in result["log"])
     assert len(Path("work/checkouts/current/src/cache.bin").read_text()) > result["runs"]

@@ -11,6 +11,8 @@ tests:
   - "work"
 details:
   "work": 0.201499
+suspects:
+  "19658b00c9b2e9c8cf2540fff60e0320dcbc52b4": 2.6
 signal: "f6351cebad"
 repo: "HERE/repo"
 run: "printf \"benchmark,value\\nwork,$(cat level)\\n\" > \"$REGRESS_OUTPUT\""
