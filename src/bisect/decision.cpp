@@ -154,13 +154,14 @@ std::optional<Gap> ranked_suspect(const Evidence& evidence, const Posterior& pos
 
 const Confirmation* proof_of(const Evidence& evidence, const Gap& gap, double confidence) {
     const auto found = std::ranges::find_if(evidence.confirmations, [&](const Confirmation& attempt) {
-        const auto change = attempt.contrasts[attempt.test].widest();
+        const auto& contrast = attempt.contrasts[attempt.test];
+        const auto change = contrast.widest();
         // An exact count needs no statistics: one fresh pair must only show the change again.
         if (const auto& test = evidence.tests[attempt.test]; test.is_exact) {
             return attempt.gap == gap && attempt.direction * change.value > test.threshold / 4;
         }
         return attempt.gap == gap && attempt.log_winnings >= -std::log(test_level(confidence)) &&
-               attempt.direction * change.value > change.margin();
+               attempt.direction * change.value > change.margin() && !contrast.is_within_luck();
     });
     return found == evidence.confirmations.end() ? nullptr : &*found;
 }

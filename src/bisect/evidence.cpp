@@ -23,7 +23,7 @@ stats::Estimate Contrast::widest() const {
 }
 
 bool Contrast::is_within_luck() const {
-    return builds && std::abs(builds->change.value) <= builds->change.margin();
+    return builds && std::abs(builds->change.value) <= builds->reach;
 }
 
 } // namespace regress::bisect

@@ -50,6 +50,7 @@ struct Contrast {
     /// Runs of kept builds share their luck.
     struct Builds {
         stats::Estimate change; ///< with the error that luck leaves
+        double reach = 0;       ///< beyond which luck is ruled out
         bool is_spent = false;  ///< the latest have been run enough to be replaced
     };
     std::optional<Builds> builds;

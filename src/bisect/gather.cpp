@@ -2,6 +2,7 @@
 
 #include "bisect/known_noise.h"
 #include "bisect/pairs.h"
+#include "stats/distributions.h"
 #include "stats/robust.h"
 
 #include <algorithm>
@@ -142,6 +143,15 @@ Contrast contrast_of_shares(const TestRuns& test, const Gap& gap, const Records&
     return contrast;
 }
 
+/// A step that the nights have shown on builds of their own needs only the usual interval. A search may try many
+/// others, each chosen because its builds differed, so those are held to a tenth of its risk.
+Contrast::Builds contrast_of_builds(const TestRuns& test, const BuildPairs& builds) {
+    const auto change = stats::across_builds(builds.means, luck_of(test).spread);
+    const bool is_expected = test.expected && change.value / *test.expected > 0.5;
+    return {change, stats::student_quantile(is_expected ? 0.975 : 0.9975, change.degrees) * change.error,
+            builds.is_spent()};
+}
+
 /// For each test, what the pairs of a gap's two sides show.
 std::vector<Contrast> contrasts_of(const Pairs& pairs, const Gap& gap, const Counts& counts, const RangeState& state,
                                    const Measurer& measurer) {
@@ -159,8 +169,7 @@ std::vector<Contrast> contrasts_of(const Pairs& pairs, const Gap& gap, const Cou
         contrasts.push_back({median(befores), stats::trimmed_mean(differences_on(scale, own), pairs.weight),
                              pairs.weight * stats::real(own.size())});
         if (test.has_luck && measurer.config().recipe.keep_builds && !own.empty()) {
-            const BuildPairs builds(scale, own);
-            contrasts.back().builds = {stats::across_builds(builds.means, luck_of(test).spread), builds.is_spent()};
+            contrasts.back().builds = contrast_of_builds(test, BuildPairs(scale, own));
         }
     }
     return contrasts;

@@ -3,10 +3,10 @@
 #include "github/actions.h"
 #include "github/dispatch.h"
 #include "github/triage.h"
+#include "github/waits.h"
 #include "support/bounds.h"
 #include "support/console.h"
 #include "support/text.h"
-#include "support/time.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -40,36 +40,11 @@ std::string folder_for(const json& signal, const json& document, const std::stri
                : name + "-" + text::join(text::tokens(signal.at("id").get<std::string>()), "");
 }
 
-json parse_note(const std::string& note) {
-    return note.empty() ? json() : json::parse(note);
-}
-
-/// A recipe need not install the packages that changed, so a bisection does not clear those.
-bool is_cleared(const json& signal, const json& result) {
-    return result.at("outcome") == "not_reproduced" && signal.at("packages").empty();
-}
-
-/// An issue's title and text. A bisection's result, if there is one, comes first and takes the place of any guess.
-std::array<std::string, 2> words_of(const json& signal, const json& result) {
-    // This leaves room in a title for the culprit.
-    constexpr std::size_t longest_change = 110;
-    const auto title = signal.at("title").get<std::string>();
-    if (!result.contains("opening") || !signal.contains("findings")) {
-        return {title, signal.at("markdown")};
-    }
-    const auto opening = result.at("opening").get<std::string>() + "\n";
-    if (result.at("cause").is_null()) {
-        return {title, opening + signal.at("markdown").get<std::string>()};
-    }
-    return {fmt::format("{}, caused by {}", text::shorten(title, longest_change), result.at("cause").get<std::string>()),
-            opening + signal.at("findings").get<std::string>()};
-}
-
 class Publisher {
 public:
     Publisher(Client& client, const PublishOptions& options, const Ledger* ledger)
         : client_(client), options_(options), ledger_(ledger), issues_(client, ledger),
-          dispatcher_(client, issues_, options) {}
+          dispatcher_(client, issues_, options), waits_(issues_, ledger, options.settings.wait_for_bisection) {}
 
     void signals(const json& document) {
         const auto& all = document.at("signals");
@@ -123,7 +98,7 @@ public:
         if (number.empty() && !signal.empty()) {
             number = issues_.find({signal}).value_or(Item{client_.options().dry_run ? "NEW" : ""}).id;
         }
-        if (number.empty() && (signal.empty() || !may_wait())) {
+        if (number.empty() && (signal.empty() || !waits_.are_possible())) {
             throw input_error("no issue belongs to this bisection", "Publish its signal first, or pass --issue.");
         }
         if (is_paused) {
@@ -157,47 +132,23 @@ private:
     [[nodiscard]] bool is_due(const json& signal) const {
         const auto& decision = signal.at("decision");
         return signal.at("state") != "suspected" && signal.at("state") != "recovered" &&
-               (decision.is_null() || (!waiting(signal.at("id")).is_null() && !is_taken(signal.at("id")))) &&
+               (decision.is_null() || !waits_.signal_of(signal.at("id")).is_null()) &&
                (!options_.settings.only_regressions || signal.value("regression", true)) &&
                (signal.at("age") < runs_of_grace || !issues_.recall(signal.at("id"), "due").empty());
-    }
-
-    /// Only a history remembers what waits.
-    [[nodiscard]] bool may_wait() const { return options_.settings.wait_for_bisection > 0 && ledger_ != nullptr; }
-
-    /// Whether people have decided on a signal, or have an issue of their own for it.
-    [[nodiscard]] bool is_taken(const std::string& id) const {
-        const auto decision = ledger_->decision_on(id);
-        return decision && (decision->verdict != "linked" || !decision->issue.empty());
-    }
-
-    /// What the bisection's job needs to open a signal's issue, and since when it waits. Null if it does not.
-    [[nodiscard]] json waiting(const std::string& id) const { return parse_note(issues_.recall(id, "waiting")); }
-
-    /// The result of a signal's bisection; null if none has ended.
-    [[nodiscard]] json result_of(const std::string& id) const {
-        return parse_note(ledger_ == nullptr ? "" : ledger_->recall_bisection(id));
-    }
-
-    void stop_waiting(const std::string& id) {
-        if (!waiting(id).is_null()) {
-            issues_.remember(id, "waiting", "");
-        }
     }
 
     /// Whether a signal that is due gets no issue tonight. Starts its bisection if need be.
     bool waits(const json& signal, const json& document, const json& result) {
         const auto id = signal.at("id").get<std::string>();
-        if (!may_wait() || signal.value("urgent", true) || signal.at("config").is_null() ||
+        if (!waits_.are_possible() || signal.value("urgent", true) || signal.at("config").is_null() ||
             options_.settings.bisection_workflow.empty()) {
             return false;
         }
         if (!result.is_null()) {
             return is_cleared(signal, result);
         }
-        if (const auto note = waiting(id); !note.is_null()) {
-            return now() - note.at("since").get<double>() < options_.settings.wait_for_bisection &&
-                   !dispatcher_.has_failed({"", id});
+        if (const auto note = waits_.signal_of(id); !note.is_null()) {
+            return !waits_.is_overdue(note) && !dispatcher_.has_failed({"", id});
         }
         try {
             dispatch("", signal, document);
@@ -205,18 +156,14 @@ private:
             console::warn(fmt::format("signal {} cannot wait for its bisection: {}", id, error.what()));
             return false;
         }
-        json note{{"since", now()}};
-        for (const char* part : {"id", "title", "markdown", "findings", "packages"}) {
-            note[part] = signal.at(part);
-        }
-        issues_.remember(id, "waiting", dump(note));
+        waits_.begin(signal);
         return true;
     }
 
     /// If this clone has not heard of the wait, the next night opens the issue.
     void end_wait(const std::string& id, const json& result) {
-        const auto signal = waiting(id);
-        if (signal.is_null() || is_taken(id) || is_cleared(signal, result)) {
+        const auto signal = waits_.signal_of(id);
+        if (signal.is_null() || is_cleared(signal, result)) {
             issues_.report(fmt::format("The history has the bisection of signal {}. No issue was opened", id));
         } else {
             open(signal, result);
@@ -226,7 +173,7 @@ private:
     Item open(const json& signal, const json& result) {
         const auto [title, body] = words_of(signal, result);
         auto issue = issues_.open(signal.at("id"), title, body, options_.settings.labels);
-        stop_waiting(signal.at("id"));
+        waits_.end(signal.at("id"));
         set_outputs({{"issue", issue.id}});
         notify(title, issue.url);
         tell_pull_requests(result, issue.id);
@@ -252,15 +199,15 @@ private:
     void dispatch(const std::string& issue, const json& signal, const json& document) {
         const auto id = signal.at("id").get<std::string>();
         if (options_.settings.send_config) {
-            dispatcher_.send_config({issue, id, signal.value("portable_config", signal.at("config").get<std::string>())},
-                                    is_due(signal));
+            dispatcher_.send_config(
+                {issue, id, signal.value("portable_config", signal.at("config").get<std::string>())}, is_due(signal));
         } else if (is_due(signal)) {
             dispatcher_.send_folder({issue, id, signal.at("config")}, folder_for(signal, document, options_.run_id));
         }
     }
 
     void withdraw(const std::string& id) {
-        stop_waiting(id);
+        waits_.end(id);
         if (const auto issue = issues_.find({id}); issue && issue->open && issues_.recall(id, "withdrawn").empty()) {
             issues_.keep_comment(
                 issue->id, marker("withdrawn", id),
@@ -289,10 +236,10 @@ private:
             issue->open = true;
         }
         if (issue ? !issue->open : !is_due(signal)) {
-            stop_waiting(id);
+            waits_.end(id);
             return;
         }
-        const auto result = result_of(id);
+        const auto result = waits_.result_of(id);
         if (!issue) {
             if (waits(signal, document, result)) {
                 return;
@@ -331,6 +278,7 @@ private:
     const Ledger* ledger_;
     Issues issues_;
     Dispatcher dispatcher_;
+    Waits waits_;
 };
 
 } // namespace

@@ -60,7 +60,7 @@ def test_forty_nights(hub, project):
             # The slowdown's bisection is cut off, and goes on with a machine that is slower by as much.
             [slowdown] = [run for run in actions.queued() if "parse" in run["context"]["inputs"]["config"]]
             actions.edit = lambda script: script.replace("--stop-after 5h", "--stop-after 4s")
-            passed, log = actions.run(slowdown, STALL_AT=str(int(Path("counter").read_text()) + 9))
+            passed, log = actions.run(slowdown, STALL_AT=str(int(Path("counter").read_text()) + 5))
             assert passed and "ran out of time" in log, log
             actions.edit = lambda script: script
         while actions.queued():
