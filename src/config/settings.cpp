@@ -186,7 +186,8 @@ Settings read_settings(const Yaml& document) {
     }
     settings.matrix = read_matrix(document["matrix"]);
     const auto& github = document["github"];
-    github.allow({"repository", "commit_url", "labels", "bisection_workflow", "ref", "issues", "send_config", "wait_for_bisection"});
+    github.allow({"repository", "commit_url", "labels", "bisection_workflow", "ref", "issues", "send_config",
+                  "wait_for_bisection"});
     settings.github = {github["repository"].text(),
                        github["commit_url"].text(),
                        github["labels"].texts(),
@@ -194,7 +195,7 @@ Settings read_settings(const Yaml& document) {
                        github["ref"].text(),
                        github["issues"] && github["issues"].choice({"all", "regressions"}) == 1,
                        github["send_config"] && github["send_config"].truth(),
- github["wait_for_bisection"] ? seconds_in(github["wait_for_bisection"], 3600) : 0};
+                       github["wait_for_bisection"] ? seconds_in(github["wait_for_bisection"], 3600) : 0};
     if (const auto& url = settings.github.commit_url;
         !url.empty() && (!url.starts_with("http") || url.find_first_of(" ()<>\"\n") != std::string::npos)) {
         throw github["commit_url"].error("must be a web address");

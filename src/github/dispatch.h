@@ -5,8 +5,8 @@
 
 namespace regress::github {
 
-/// Starts the workflow that bisects a signal, and sees that it comes to an end. One comment on the issue, if there is one
-/// yet, says how it stands.
+/// Starts the workflow that bisects a signal, and sees that it comes to an end. One comment on the issue, if there is
+/// one yet, says how it stands.
 class Dispatcher {
 public:
     Dispatcher(Client& client, Issues& issues, const PublishOptions& options)

@@ -88,7 +88,7 @@ struct BisectionResult {
     std::string config;     ///< the text of its config, if it is paused
     std::string start;
     std::string end;
-    std::string signal; ///< the id of the signal being chased, if any
+    std::string signal;             ///< the id of the signal being chased, if any
     std::vector<std::string> tests; ///< that the config asks for
     std::vector<Culprit> culprits;
     std::vector<Culprit> suspects;     ///< when inconclusive

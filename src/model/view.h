@@ -77,7 +77,8 @@ struct SignalView : Signal {
     /// Whether it must not wait for a bisection: a failure, or a loss of half or more.
     [[nodiscard]] bool is_urgent() const {
         return has_stopped(kind) || std::ranges::any_of(episodes, [](const Episode& episode) {
-                   return episode.is_of_level() && episode.move.worse && std::abs(episode.move.change.value_or(1)) >= 0.5;
+                   return episode.is_of_level() && episode.move.worse &&
+                          std::abs(episode.move.change.value_or(1)) >= 0.5;
                });
     }
     /// The current episodes, or all if there are none.

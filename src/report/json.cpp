@@ -200,9 +200,10 @@ std::string signals_json(std::span<const SignalView> signals, const SignalContex
     const auto value_of = [&](const SignalView& signal) {
         auto value = signal_value(signal);
         if (configs_of) {
-            value["markdown"] =
-                issue_document({&signal, 1}, {context.listing, context.commit_url}).markdown(github_body_limit - opening_limit);
-            value["findings"] = findings_document(signal, context.commit_url).markdown(github_body_limit - opening_limit);
+            value["markdown"] = issue_document({&signal, 1}, {context.listing, context.commit_url})
+                                    .markdown(github_body_limit - opening_limit);
+            value["findings"] =
+                findings_document(signal, context.commit_url).markdown(github_body_limit - opening_limit);
             value["urgent"] = signal.is_urgent();
             const auto configs = signal.can_be_bisected() ? configs_of(signal) : std::array<std::string, 2>{};
             value["config"] = or_null(configs[0]);

@@ -52,7 +52,11 @@ Json culprit_value(const Culprit& culprit) {
                    {"repository", or_null(culprit.repository)},
                    {"via", culprit.via},
                    {"confirming_pairs", culprit.pairs},
-                   {"affected_runs", culprit.struck ? Json{{"before", culprit.struck->struck[0]}, {"of_before", culprit.struck->runs[0]}, {"after", culprit.struck->struck[1]}, {"of_after", culprit.struck->runs[1]}} : Json()},
+                   {"affected_runs", culprit.struck ? Json{{"before", culprit.struck->struck[0]},
+                                                           {"of_before", culprit.struck->runs[0]},
+                                                           {"after", culprit.struck->struck[1]},
+                                                           {"of_after", culprit.struck->runs[1]}}
+                                                    : Json()},
                    {"profile", culprit.explanation ? flame_value(*culprit.explanation) : Json()},
                    {"tests", list_of(culprit.moves, test_value)}});
 }

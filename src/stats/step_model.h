@@ -7,8 +7,9 @@
 ///
 /// Model: a run is its segment's level, plus the machine's level at that moment, plus noise. The machine's level
 /// wanders and now and then jumps, so only runs that are close in time say much about their commits. A shared
-/// machine keeps coming back to one quiet level, so there a fast run says more than a slow one. The size of the noise is itself a Markov chain, since a machine has calm and rough spells, and single runs may be spikes.
-/// How restless the machine is, is learnt from the runs.
+/// machine keeps coming back to one quiet level, so there a fast run says more than a slow one. The size of the noise
+/// is itself a Markov chain, since a machine has calm and rough spells, and single runs may be spikes. How restless the
+/// machine is, is learnt from the runs.
 ///
 /// Method: a Kalman filter for each discrete state, whose branches are merged by their moments after a short delay
 /// (generalised pseudo-Bayes; Bar-Shalom, Li and Kirubarajan 2001). Levels have flat priors, which the caller

@@ -137,7 +137,8 @@ def test_a_variance_signal_has_a_config():
     assert 'kind: "variance"' in config and "details" not in config and 0.8 < float(config.split("threshold:")[1].split()[0]) < 2.5
 
 
-@pytest.mark.parametrize("luck, level, verdict, builds", [(0.08, 100, "unchanged", None), (0, 105, "regressed", 4), (0, 130, "regressed", 2)])
+@pytest.mark.parametrize("luck, level, verdict, builds", [
+    (0.08, 100, "unchanged", None), (0, 105, "regressed", 4), (0, 130, "regressed", 2)])
 def test_ab_confirms_on_fresh_builds_what_luck_could_make(luck, level, verdict, builds):
     repo = Repo()
     commits = [repo.commit(id=0, level=100), repo.commit(id=1, level=level)]
@@ -195,7 +196,8 @@ def test_a_commit_that_has_built_is_tried_again(failures, first_outcome):
 def test_every_culprit_of_a_large_suite_is_found():
     commits = Repo().line(16, 99)
     write("suite.awk", """BEGIN { getline id < "id"; srand(seed); print "benchmark,value,unit"
-      for (b = 0; b < 300; b++) print "b" b "," (b < 90 && id >= 8 || b == 90 && id >= 3 || b == 91 && id >= 13 ? 120 : 100) + rand() ",ms" }""")
+      for (b = 0; b < 300; b++)
+        print "b" b "," (b < 90 && id >= 8 || b == 90 && id >= 3 || b == 91 && id >= 13 ? 120 : 100) + rand() ",ms" }""")
     script = f'echo >>{Path.cwd()}/n; awk -v seed=$(wc -l <{Path.cwd()}/n) -f {Path.cwd()}/suite.awk >"$REGRESS_OUTPUT"'
     result = ask(*configure(commits, run=script, threshold=5))
     assert {culprit["commit"] for culprit in result["culprits"]} == {commits[3], commits[8], commits[13]} and not result["unexplained"]
