@@ -72,6 +72,15 @@ bool may_be_luck(const Evidence& evidence, const Posterior& posterior, double co
     });
 }
 
+/// In a farm, each test has only the runs on its own model.
+std::size_t most_runs_at_end(const Evidence& evidence) {
+    std::size_t most = 0;
+    for (const auto& test : evidence.tests) {
+        most = std::max(most, test.values_at_ends(evidence.last)[1].size());
+    }
+    return most;
+}
+
 } // namespace
 
 double test_level(double confidence) {
@@ -90,11 +99,9 @@ std::optional<Step> step_at_ends(const Evidence& evidence, const Posterior& post
     const bool is_luck = may_be_luck(evidence, posterior, terms.confidence);
     const bool is_doubted = best.gaps.empty() ? best.probability >= worth_denying : is_unwanted(evidence, posterior);
 
-    std::size_t runs_at_end = 0;
-    for (const auto& test : evidence.tests) {
-        runs_at_end = std::max(runs_at_end, test.values_at_ends(evidence.last)[1].size());
-    }
     const bool may_deny = agree || show_nothing || is_luck || is_doubted;
+
+    const auto runs_at_end = most_runs_at_end(evidence);
     // Outliers are looked for before a change is denied, and sooner where coming back to the end would take a build.
     const Gap whole{0, evidence.last};
     const double switch_cost = terms.switch_cost(whole);

@@ -59,6 +59,17 @@ KnownNoise noise_of_shares(const std::vector<std::vector<Values>>& segments) {
     return {{std::max(1.0, dispersion.variance) / 4, dispersion.degrees}, count};
 }
 
+/// For each run, how many more of its build were then worth making; below 0 if it was not itself.
+std::vector<double> runs_left_of_build(const TestRuns& test) {
+    const double most = test.has_luck ? luck_of(test).runs_worth_making : INFINITY;
+    std::map<std::size_t, double> made;
+    std::vector<double> left;
+    for (const auto& run : test.runs) {
+        left.push_back(most - ++made[run.build]);
+    }
+    return left;
+}
+
 } // namespace
 
 KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts) {
@@ -123,24 +134,36 @@ Luck luck_of(const TestRuns& test) {
     const double from_runs = within * stats::mean(shares_of_noise);
     const double told = stats::usual_luck.variance / (stats::usual_luck.variance + from_runs);
     const auto luck = usual.with({std::max(0.0, stats::mean(squares) / 2 - from_runs), told * real(squares.size())});
-    return {luck, static_cast<std::size_t>(std::min(1e6, 1 + square(finer_than_luck) * within / luck.variance))};
+    return {luck, std::floor(1 + square(finer_than_luck) * within / std::max(luck.variance, 1e-12))};
 }
 
 Evidence within_luck(Evidence evidence) {
     for (auto& test : evidence.tests) {
-        const auto most = test.has_luck ? luck_of(test).runs_worth_making : SIZE_MAX;
-        std::map<std::size_t, std::size_t> runs_of_build;
+        const auto left = runs_left_of_build(test);
         std::vector<stats::RunValue> kept;
         double pause = 0;
-        for (const auto& run : test.runs) {
-            pause += run.pause;
-            if (++runs_of_build[run.build] <= most) {
-                kept.emplace_back(run).pause = std::exchange(pause, 0);
+        for (std::size_t i = 0; i < left.size(); ++i) {
+            pause += test.runs[i].pause;
+            if (left[i] >= 0) {
+                kept.emplace_back(test.runs[i]).pause = std::exchange(pause, 0);
             }
         }
         test.runs = std::move(kept);
     }
     return evidence;
+}
+
+std::set<std::size_t> spent_builds(const TestRuns& test) {
+    const auto left = runs_left_of_build(test);
+    std::set<std::size_t> spent;
+    for (std::size_t i = 0; i < left.size(); ++i) {
+        if (left[i] > 0) {
+            spent.erase(test.runs[i].position);
+        } else {
+            spent.insert(test.runs[i].position);
+        }
+    }
+    return spent;
 }
 
 } // namespace regress::bisect

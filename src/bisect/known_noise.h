@@ -19,13 +19,16 @@ struct KnownNoise {
 [[nodiscard]] KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts);
 
 struct Luck {
-    stats::Spread spread;              ///< of one build
-    std::size_t runs_worth_making = 0; ///< of one build, after which only another tells more
+    stats::Spread spread;         ///< of one build
+    double runs_worth_making = 0; ///< of one build, after which only another tells more
 };
 [[nodiscard]] Luck luck_of(const TestRuns& test);
 
 /// The step model takes runs for independent, so it would see a change wherever a lucky build has been run often. This
 /// leaves out the runs of a kept build that were not worth making.
 [[nodiscard]] Evidence within_luck(Evidence evidence);
+
+/// The commits whose latest builds have told all that they can.
+[[nodiscard]] std::set<std::size_t> spent_builds(const TestRuns& test);
 
 } // namespace regress::bisect

@@ -114,22 +114,6 @@ bool may_renew(const config::Recipe& recipe) {
     return recipe.keep_builds && !recipe.runs_in_pairs();
 }
 
-/// The commits whose kept builds have told all that they can.
-std::set<std::size_t> spent_builds(const RangeState& state) {
-    const auto& test = state.evidence.tests[state.posterior->leading[0]];
-    const auto most = test.has_luck ? luck_of(test).runs_worth_making : SIZE_MAX;
-    std::map<std::size_t, std::size_t> runs_of_build;
-    std::set<std::size_t> spent;
-    for (const auto& run : test.runs) {
-        if (++runs_of_build[run.build] >= most) {
-            spent.insert(run.position);
-        } else {
-            spent.erase(run.position);
-        }
-    }
-    return spent;
-}
-
 /// What carries out a step that is no outcome, in at most `runs_left` runs.
 Round round_for(const Step& step, Measurer& measurer, const Range& range, const RangeState& state,
                 const SearchOptions& options, std::size_t runs_left) {
@@ -151,7 +135,9 @@ Round round_for(const Step& step, Measurer& measurer, const Range& range, const 
         return {.tasks = {std::vector(std::min(more->runs, runs_left), range.at(range.last))},
                 .check = Check{range.at(0), range.at(range.last)}};
     }
-    const auto spent = may_renew(recipe) ? spent_builds(state) : std::set<std::size_t>{};
+    const auto& posterior = state.posterior.value();
+    const auto spent =
+        may_renew(recipe) ? spent_builds(state.evidence.tests[posterior.leading[0]]) : std::set<std::size_t>{};
     // With one checkout, leaving a commit too soon may cost a wrong turn, a failed test and the way back.
     const double builds_at_stake = recipe.keep_builds ? 1 : 4;
     const Costs costs{
@@ -159,7 +145,7 @@ Round round_for(const Step& step, Measurer& measurer, const Range& range, const 
         [&](std::size_t position) { return !spent.contains(position) && measurer.is_ready(range.at(position)); },
         recipe.runs_in_pairs()};
     const auto count = std::min(options.jobs, runs_left / (recipe.runs_in_pairs() ? 2 : 1));
-    const auto positions = choose_next(state.evidence, state.posterior.value(), costs, count);
+    const auto positions = choose_next(state.evidence, posterior, costs, count);
     for (const auto position : positions) {
         if (spent.contains(position)) {
             measurer.discard_build(range.at(position));
