@@ -132,7 +132,7 @@ void measure_ab(Random& random, bool keep_builds) {
 
 void measure_bisect(Random& random, const std::string& what, Project project) {
     Shares right, innocent, covered;
-    for (int repeat = 0; repeat < 300; ++repeat) {
+    for (int repeat = 0; repeat < 100; ++repeat) {
         project.culprits = {1 + random() % project.commits};
         const auto result = run_bisection(random, spells(random, 0.02), project);
         note(right, result.is_right(project));
@@ -157,6 +157,7 @@ int main() {
     for (const std::size_t trials : {1U, 3U}) {
         measure_compare(random, trials);
     }
+    random.seed(1); // so that a change to the detector leaves the searches their cases
     measure_ab(random, true);
     measure_ab(random, false);
     measure_bisect(random, "kept builds", {});
