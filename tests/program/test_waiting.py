@@ -14,8 +14,6 @@ awk -v seed=$count -v tonight="${TONIGHT:-1}" 'BEGIN { srand(seed); print "bench
   parse print sort search >"$REGRESS_OUTPUT"
 """
 
-pytestmark = many_nights
-
 
 class Team:
     def __init__(self, hub):
@@ -80,6 +78,7 @@ def test_the_issue_opens_with_its_culprit_and_is_enough_to_act_on(hub, team):
     assert [row["verdict"] for row in ask(*test_fix, cwd="repo")["comparisons"]] == ["unchanged"]
 
 
+@many_nights
 def test_a_change_that_does_not_reproduce_opens_no_issue(hub, team):
     team.actions.edit = lambda script: script.replace("--confirm", "")  # which might clear it before it is a signal
     team.signal(TONIGHT="1.2")
@@ -92,6 +91,7 @@ def test_a_change_that_does_not_reproduce_opens_no_issue(hub, team):
     assert "did not reproduce" in run("triage", "--db", "kept.db").stdout
 
 
+@many_nights
 def test_the_issue_of_a_lost_job_opens_and_gets_its_culprit_later(hub, team):
     culprit = team.signal({"parse": 12})
     team.actions.edit = lambda script: script.replace("|| [ $? -eq 1 ]", "; exit 1")
@@ -106,6 +106,7 @@ def test_the_issue_of_a_lost_job_opens_and_gets_its_culprit_later(hub, team):
     assert hub.said_on({"number": 2}).count("regress-culprit") == 1
 
 
+@many_nights
 def test_an_inconclusive_bisection_opens_the_issue(team):
     team.signal({"parse": 12})
     team.actions.edit = lambda script: script.replace("regress bisect", "regress bisect --max-runs 4")
@@ -114,6 +115,7 @@ def test_an_inconclusive_bisection_opens_the_issue(team):
     assert "inconclusive" in issue["body"] and "The commits in the range" in issue["body"]
 
 
+@many_nights
 def test_an_issue_waits_no_longer_than_is_set(hub, team):
     team.signal({"parse": 12})
     settings = Path("repo/regress.yaml").read_text()
@@ -121,11 +123,13 @@ def test_an_issue_waits_no_longer_than_is_set(hub, team):
     assert len(team.issues) == 1 and len(hub.dispatches) == 1
 
 
+@many_nights
 def test_a_loss_of_half_opens_at_once(team):
     team.signal({"parse": 16})
     assert len(team.issues) == 1
 
 
+@many_nights
 def test_a_signal_that_recovers_while_it_waits_gets_no_issue(team):
     team.signal({"parse": 12})
     team.night({"parse": 10})
@@ -134,6 +138,7 @@ def test_a_signal_that_recovers_while_it_waits_gets_no_issue(team):
     assert team.bisect()[0] and team.issues == []
 
 
+@many_nights
 def test_the_issue_opens_if_the_bisection_cannot_be_started(hub, team):
     hub.on_dispatch = lambda inputs: "Workflow does not have 'workflow_dispatch' trigger"
     with pytest.raises(AssertionError, match="cannot wait for its bisection"):
