@@ -103,15 +103,15 @@ struct Cost {
     double runs_if_faint = 0;
 };
 
-Cost cost_of(std::size_t steps, const BisectRequest& request) {
+Cost cost_of(std::size_t steps, const config::Bisection& config, const bisect::SearchOptions& search) {
     // With one checkout, the culprit and its parent are built in turn about this often for a clear change.
-    const double confirming_visits = request.config.noise.empty() ? 4 : 2;
+    const double confirming_visits = config.noise.empty() ? 4 : 2;
     constexpr double runs_at_ends = 4;
-    const auto clear = bisect::outlook(steps, 4, request.search.confidence);
-    const auto jobs = static_cast<double>(request.search.jobs);
+    const auto clear = bisect::outlook(steps, 4, search.confidence);
+    const auto jobs = static_cast<double>(search.jobs);
     return {2 + jobs * std::ceil(clear.builds / std::log2(jobs + 1)) +
-                (request.config.recipe.keep_builds ? 0 : confirming_visits),
-            clear.runs + runs_at_ends, bisect::outlook(steps, 2, request.search.confidence).runs + runs_at_ends};
+                (config.recipe.keep_builds ? 0 : confirming_visits),
+            clear.runs + runs_at_ends, bisect::outlook(steps, 2, search.confidence).runs + runs_at_ends};
 }
 
 } // namespace
@@ -187,7 +187,7 @@ void check(const BisectRequest& request) {
 }
 
 Labels plan(const BisectRequest& request) {
-    const auto& config = request.config;
+    const auto config = with_past_noise(request);
     const auto& recipe = config.recipe;
     const auto causes = workspace::causes_of(config);
     const auto& line = causes.lines[0];
@@ -195,8 +195,9 @@ Labels plan(const BisectRequest& request) {
     const auto commits = line.is_prebuilt() ? workspace::Clones(config).commits_in(line, {0, steps}).size() : steps;
     const bool installs = line.points[0].prebuilt.has_value();
     // The cause is taken to be the first. Between two prebuilt commits lie as many others as on average.
-    const auto outer = cost_of(steps * causes.lines.size(), request);
-    const auto inner = line.is_prebuilt() && recipe.can_build() ? cost_of(commits / steps, request) : Cost{};
+    const auto outer = cost_of(steps * causes.lines.size(), config, request.search);
+    const auto inner =
+        line.is_prebuilt() && recipe.can_build() ? cost_of(commits / steps, config, request.search) : Cost{};
     const auto number = [](double value) { return fmt::format("{:.0f}", value); };
     const bool has_values = line.axis.subject() == Subject::value;
     return {{"start", has_values ? line.at(0) : config.start},

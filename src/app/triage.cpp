@@ -45,6 +45,17 @@ std::string resolve(store::Database& database, const HistorySource& source, cons
     return id;
 }
 
+/// What the newest result of a series shows of its episode.
+std::string what_remains(const Episode& episode, double newest) {
+    if (has_stopped(episode.kind)) {
+        return "has no result";
+    }
+    if (episode.kind == Kind::variance) {
+        return "is still noisier";
+    }
+    return fmt::format("is {}, against {} before", human(newest, episode.key), human(episode.move.before, episode.key));
+}
+
 } // namespace
 
 Triage list_triage(const HistorySource& source, const config::Settings& settings) {
@@ -97,16 +108,11 @@ void warn_unless_fixed(const HistorySource& source, const config::Settings& sett
                                   : episode.now.value_or(episode.move.after);
         const bool remains = share_kept(episode.move, newest) > good_part &&
                              std::abs(distance(episode.move.before, newest)) > stray * episode.noise;
-        const bool has_stopped = signal->kind == Kind::failure || signal->kind == Kind::missing;
         if (episode.stands() && (remains || !episode.is_of_level())) {
             console::warn(fmt::format("the newest results, of {}, still show this signal: {} {}. `regress ab --signal "
                                       "{} REVISION` tests a fix that they lack",
                                       report::run_name(listing.runs.back()), text::printable(label(*episode.key)),
-                                      has_stopped || signal->kind == Kind::variance
-                                          ? (has_stopped ? "has no result" : "is still noisier")
-                                          : fmt::format("is {}, against {} before", human(newest, episode.key),
-                                                        human(episode.move.before, episode.key)),
-                                      signal->id));
+                                      what_remains(episode, newest), signal->id));
             return;
         }
     }

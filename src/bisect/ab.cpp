@@ -266,9 +266,9 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
         if (need_builds) {
             measurer.discard_builds(sides);
         }
-        auto round =
-            next_pair(measurer, {sides[0], sides[1]}, runs_a_visit(measurer.share_build(sides) ? 0 : build_cost),
-                      options.jobs, options.max_runs - runs);
+        auto round = next_pair(
+            measurer, {sides[0], sides[1]},
+            {runs_a_visit(measurer.share_build(sides) ? 0 : build_cost), options.jobs, options.max_runs - runs});
         round.tests = has_both ? unsettled(measurer, sides, rows) : Selection{};
         measurer.measure(std::move(round));
         // A harness that says which benchmarks failed has given a verdict, and no error.

@@ -97,7 +97,7 @@ bool needs_fresh_builds(const TestRuns& test, const Confirmation* attempt, doubl
     const auto luck = luck_of(test).spread;
     return test.has_luck && std::abs(expected) < std::max(stats::usual_reach_of_luck(),
                                                           stats::student_quantile(1 - hardly, luck.degrees) *
-                                                              std::sqrt(2 * luck.variance));
+                                                              luck.over_pairs(0, 1).error);
 }
 
 /// Bets on the test that the gap's change moves most clearly. An attempt keeps its test and its direction, unless its

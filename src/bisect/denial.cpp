@@ -38,8 +38,7 @@ bool do_runs_agree(const Evidence& evidence, std::size_t index, double confidenc
     // The known noise holds only once a second visit to an end has agreed with it. Without a history it takes both.
     const auto known = noise_between_visits(test.at_ends(evidence.last), {evidence.last}).spread;
     return ends.pairs >= 1 && known.degrees >= (test.past_noise ? degrees_of_history + 1 : 2) &&
-           upper_bound(test, {ends.change.value, std::sqrt(2 * known.variance / ends.pairs), known.degrees},
-                       confidence) < test.least;
+           upper_bound(test, known.over_pairs(ends.change.value, ends.pairs), confidence) < test.least;
 }
 
 /// Whether the luck of kept builds could hide the whole of a change. A threshold is set at half of one.

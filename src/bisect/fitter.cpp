@@ -11,7 +11,7 @@ namespace {
 std::optional<stats::StepFit> fit_with(stats::StepModel& model, const TestRuns& test, const Cuts& cuts) {
     std::vector<bool> seen(cuts.size() + 1);
     for (const auto& run : test.runs) {
-        seen[static_cast<std::size_t>(std::ranges::upper_bound(cuts, run.position) - cuts.begin())] = true;
+        seen[stats::segment_of(run.position, cuts)] = true;
     }
     if (std::find(seen.begin(), seen.end(), false) != seen.end()) {
         return std::nullopt;

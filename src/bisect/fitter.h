@@ -6,8 +6,7 @@
 
 namespace regress::bisect {
 
-/// The first positions of the levels after the first.
-using Cuts = std::vector<std::size_t>;
+using stats::Cuts;
 
 /// One test's levels. Nothing if it has no run in some segment.
 [[nodiscard]] std::optional<stats::StepFit> fit_test(const TestRuns& test, const Cuts& cuts);

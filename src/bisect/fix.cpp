@@ -34,7 +34,7 @@ Mending mending_of(const Episode& episode, const Comparison& left, const Compari
 
 const Episode* episode_for(const Signal& signal, Key measured) {
     // Benchmarks that stopped are measured together, as the failures of the run.
-    if (signal.kind == Kind::failure || signal.kind == Kind::missing) {
+    if (has_stopped(signal.kind)) {
         return signal.episodes.data();
     }
     const auto found = std::ranges::find_if(

@@ -193,7 +193,8 @@ void settle_bets(Confirmation& attempt, const Pairs& pairs, const RangeState& st
         attempt.log_winnings += weight * stats::log_return(bet, difference);
         worth += weight;
     }
-    // A few pairs cannot show their own spread, so they have the interval of the known noise.
+    // A few pairs cannot show their own spread. Their interval follows from the distribution that the bet stated before
+    // they were run, so that it agrees with the test.
     if (bet.most > 0 && !gauge.is_share() && worth > 0) {
         auto& contrast = attempt.contrasts[attempt.test];
         contrast.narrow({contrast.change.value, bet.noise / std::sqrt(worth), stats::Bet::degrees});

@@ -17,16 +17,12 @@ using stats::spread_of;
 using stats::square;
 using Values = std::vector<double>;
 
-std::size_t segment_of(const stats::RunValue& run, const Cuts& cuts) {
-    return static_cast<std::size_t>(std::ranges::upper_bound(cuts, run.position) - cuts.begin());
-}
-
 /// For each segment, its visits: unbroken stretches of one build's runs.
 std::vector<std::vector<Values>> visits_in(const TestRuns& test, const Cuts& cuts) {
     std::vector<std::vector<Values>> segments(cuts.size() + 1);
     const stats::RunValue* previous = nullptr;
     for (const auto& run : test.runs) {
-        auto& visits = segments[segment_of(run, cuts)];
+        auto& visits = segments[stats::segment_of(run.position, cuts)];
         if (previous == nullptr || previous->position != run.position || previous->build != run.build) {
             visits.emplace_back();
         }
@@ -59,6 +55,19 @@ KnownNoise noise_of_shares(const std::vector<std::vector<Values>>& segments) {
     return {{std::max(1.0, dispersion.variance) / 4, dispersion.degrees}, count};
 }
 
+/// The runs of each build, in the order of their commits.
+std::vector<Values> builds_in(const TestRuns& test) {
+    std::map<std::pair<std::size_t, std::size_t>, Values> by_build;
+    for (const auto& run : test.runs) {
+        by_build[{run.position, run.build}].push_back(run.value);
+    }
+    std::vector<Values> builds;
+    for (auto& [build, values] : by_build) {
+        builds.push_back(std::move(values));
+    }
+    return builds;
+}
+
 /// For each run, how many more of its build were then worth making; below 0 if it was not itself.
 std::vector<double> runs_left_of_build(const TestRuns& test) {
     const double most = test.has_luck ? luck_of(test).runs_worth_making : INFINITY;
@@ -72,20 +81,28 @@ std::vector<double> runs_left_of_build(const TestRuns& test) {
 
 } // namespace
 
+Spread noise_of_runs(const TestRuns& test) {
+    Values repeats;
+    for (const auto& values : builds_in(test)) {
+        // The first run after a build is often slow, so it is left out where two others can stand in.
+        for (std::size_t i = values.size() > 2 ? 2 : 1; i < values.size(); ++i) {
+            repeats.push_back((values[i] - values[i - 1]) / std::numbers::sqrt2);
+        }
+    }
+    return {square(stats::clipped_rms(repeats)), real(repeats.size())};
+}
+
 KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts) {
     const auto segments = visits_in(test, cuts);
     if (test.is_share) {
         return noise_of_shares(segments);
     }
     Spread between;
-    Spread within;
     double count = 0;
     for (const auto& visits : segments) {
         Values bests;
         for (const auto& visit : visits) {
             bests.push_back(test.worse > 0 ? std::ranges::min(visit) : std::ranges::max(visit));
-            // The first run after a build is often slow, and a visit's best leaves it out.
-            within = within.with(spread_of(std::span(visit).subspan(1)));
         }
         between = between.with(spread_of(bests));
         count += real(visits.size());
@@ -94,7 +111,8 @@ KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts) {
     auto known = past.with(between);
     // A history has seen the luck of many builds. Without one, a few that happened to agree do not rule it out.
     const double luck = test.has_luck && !test.past_noise ? stats::usual_luck.variance : 0;
-    known.variance = std::max({known.variance, between.variance, within.variance, luck, square(test.least / 16)});
+    known.variance =
+        std::max({known.variance, between.variance, noise_of_runs(test).variance, luck, square(test.least / 16)});
     return {known, count + (test.past_noise ? real(config::Bisection::results_behind_noise) : 0)};
 }
 
@@ -103,25 +121,17 @@ Luck luck_of(const TestRuns& test) {
     constexpr double farthest = 6;
     // A build's runs are worth making until they give its level this many times more exactly than its luck does.
     constexpr double finer_than_luck = 2;
-    std::map<std::pair<std::size_t, std::size_t>, Values> builds;
-    for (const auto& run : test.runs) {
-        builds[{run.position, run.build}].push_back(run.value);
-    }
-    Values repeats; // the differences between a build's runs, over the root of 2
     Values squares;
     Values shares_of_noise;
     std::optional<double> previous;
-    for (const auto& [build, values] : builds) {
-        for (std::size_t i = 1; i < values.size(); ++i) {
-            repeats.push_back((values[i] - values[i - 1]) / std::numbers::sqrt2);
-        }
+    for (const auto& values : builds_in(test)) {
         shares_of_noise.push_back(1 / real(values.size()));
         const double middle = median(values);
         if (const auto before = std::exchange(previous, middle)) {
             squares.push_back(square(middle - *before));
         }
     }
-    const double within = square(stats::clipped_rms(repeats));
+    const double within = noise_of_runs(test).variance;
     // The largest difference is taken to be the change.
     std::ranges::sort(squares);
     do {

@@ -15,6 +15,9 @@ struct KnownNoise {
     double visits = 0;    ///< and nights, that it rests on
 };
 
+/// From one run of a build to its next.
+[[nodiscard]] stats::Spread noise_of_runs(const TestRuns& test);
+
 /// All that differs from one visit to another: the machine's spells, the luck of builds, and the noise of runs.
 [[nodiscard]] KnownNoise noise_between_visits(const TestRuns& test, const Cuts& cuts);
 

@@ -63,8 +63,9 @@ std::map<Key, double> means_that_moved(Measurer& measurer, const Range& range, c
             std::ranges::any_of(ends, [&](const Revision& end) { return records.failure_of(end).has_value(); })) {
             return moved;
         }
-        measurer.measure(next_pair(measurer, {ends[0], ends[1]}, runs_a_visit(build_cost_in(records, range, options)),
-                                   options.jobs, options.max_runs - records.runs.size()));
+        measurer.measure(next_pair(measurer, {ends[0], ends[1]},
+                                   {runs_a_visit(build_cost_in(records, range, options)), options.jobs,
+                                    options.max_runs - records.runs.size()}));
     }
 }
 

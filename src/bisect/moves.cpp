@@ -36,8 +36,7 @@ Contrast with_known_noise(Contrast contrast, const RangeState& state, std::size_
     const auto& posterior = state.posterior.value();
     const auto known = noise_between_visits(runs, posterior.cuts_at(posterior.hypotheses.front().gaps)).spread;
     if (!runs.is_share && contrast.pairs > 0 && known.degrees > 0) {
-        contrast.narrow(
-            {contrast.change.value, std::sqrt(2 * known.variance / std::max(1.0, contrast.pairs)), known.degrees});
+        contrast.narrow(known.over_pairs(contrast.change.value, std::max(1.0, contrast.pairs)));
     }
     return contrast;
 }

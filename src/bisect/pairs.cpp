@@ -134,8 +134,8 @@ std::size_t runs_a_visit(double build_cost) {
     return static_cast<std::size_t>(std::min(most, std::floor(std::sqrt(build_cost) + 1)));
 }
 
-Round next_pair(const Measurer& measurer, Check check, std::size_t visit_runs, std::size_t jobs,
-                std::size_t most_runs) {
+Round next_pair(const Measurer& measurer, Check check, const PairPlan& plan) {
+    const auto& [visit_runs, jobs, most_runs, stays] = plan;
     const auto& recipe = measurer.config().recipe;
     Round round;
     if (recipe.keep_builds && recipe.runner == config::Runner::remote && jobs > 1) {
@@ -150,7 +150,7 @@ Round next_pair(const Measurer& measurer, Check check, std::size_t visit_runs, s
         }
     } else {
         round.tasks.emplace_back(std::min(most_runs, visit_runs),
-                                 measurer.is_built(check.before) ? check.after : check.before);
+                                 measurer.is_built(check.before) == stays ? check.before : check.after);
     }
     round.check = std::move(check);
     return round;

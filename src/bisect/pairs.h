@@ -55,9 +55,14 @@ struct BuildPairs {
 /// How many runs a visit takes with one checkout.
 [[nodiscard]] std::size_t runs_a_visit(double build_cost);
 
-/// The round that adds a pair, or enough for `jobs` workers of a cluster or a farm, in at most `most_runs` runs (two or
-/// more).
-[[nodiscard]] Round next_pair(const Measurer& measurer, Check check, std::size_t visit_runs, std::size_t jobs,
-                              std::size_t most_runs);
+struct PairPlan {
+    std::size_t visit_runs = 1; ///< with one checkout
+    std::size_t jobs = 1;       ///< the workers of a cluster or a farm
+    std::size_t most_runs = 2;
+    bool stays = false; ///< with one checkout, the visit is to the side that is built
+};
+
+/// The round that adds a pair, or enough for all workers.
+[[nodiscard]] Round next_pair(const Measurer& measurer, Check check, const PairPlan& plan);
 
 } // namespace regress::bisect

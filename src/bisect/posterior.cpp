@@ -338,7 +338,7 @@ private:
         std::map<std::string_view, std::size_t> segments;
         const auto cuts = posterior_.cuts_at(gaps);
         for (const auto& [position, digest] : evidence_.artifacts) {
-            const auto segment = static_cast<std::size_t>(std::ranges::upper_bound(cuts, position) - cuts.begin());
+            const auto segment = stats::segment_of(position, cuts);
             const bool is_measured =
                 position == 0 || std::ranges::binary_search(posterior_.gaps, position, {}, &Gap::last);
             if (is_measured &&

@@ -37,8 +37,8 @@ std::optional<Revision> measure_ends(Measurer& measurer, const Range& range, con
         }
         if (measurer.config().recipe.keep_builds) {
             const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
-            auto round =
-                next_pair(measurer, {ends[0], ends[1]}, 1, is_remote ? options.jobs : first_runs, 2 * first_runs);
+            auto round = next_pair(measurer, {ends[0], ends[1]},
+                                   {.jobs = is_remote ? options.jobs : first_runs, .most_runs = 2 * first_runs});
             round.tests = range.tests;
             measurer.measure(std::move(round));
             continue;
@@ -123,13 +123,9 @@ Round round_for(const Step& step, Measurer& measurer, const Range& range, const 
         if (turn->renews && recipe.keep_builds) {
             measurer.discard_builds(sides);
         }
-        auto round =
-            next_pair(measurer, {sides[0], sides[1], turn->test ? identity(*state.keys[*turn->test]) : "", turn->bet},
-                      turn->visit_runs, options.jobs, runs_left);
-        if (turn->stays && !recipe.keep_builds) {
-            std::ranges::fill(round.tasks[0], sides[measurer.is_built(sides[0]) ? 0 : 1]);
-        }
-        return round;
+        return next_pair(measurer,
+                         {sides[0], sides[1], turn->test ? identity(*state.keys[*turn->test]) : "", turn->bet},
+                         {turn->visit_runs, options.jobs, runs_left, turn->stays});
     }
     if (const auto* more = std::get_if<Prolong>(&step)) {
         return {.tasks = {std::vector(std::min(more->runs, runs_left), range.at(range.last))},
@@ -205,7 +201,7 @@ RangeState search_range(Measurer& measurer, const Range& range, const SearchOpti
                                 "A test may have been renamed within the range.");
         }
         const auto& posterior = state.posterior.emplace(
-            infer(may_renew(config.recipe) ? within_luck(state.evidence) : state.evidence, fitter));
+            may_renew(config.recipe) ? infer(within_luck(state.evidence), fitter) : infer(state.evidence, fitter));
         mark_useless(state, posterior, measurer, range);
         if (!bands_of_outliers(state).empty()) {
             return stop("Only some runs of the end differ.");

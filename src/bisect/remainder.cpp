@@ -1,9 +1,9 @@
 #include "bisect/remainder.h"
 
 #include "bisect/gather.h"
+#include "bisect/known_noise.h"
 #include "bisect/moves.h"
 #include "bisect/pairs.h"
-#include "stats/luck.h"
 #include "stats/robust.h"
 
 #include <algorithm>
@@ -18,6 +18,9 @@ constexpr std::size_t fresh_pairs = 3;
 // In a farm, it takes several rounds for a pair on the right model.
 constexpr std::size_t most_rounds = 10 * fresh_pairs;
 
+// Fewer repeated runs may agree by chance.
+constexpr double least_repeats = 4;
+
 struct Leftover {
     std::size_t test = 0;
     double before = 0;
@@ -27,19 +30,6 @@ struct Leftover {
 
 std::vector<double> differences_in(const Pairs& pairs, const RangeState& state, std::size_t test) {
     return differences_on(state.scales[test], pairs.of(state.gauges[test]));
-}
-
-/// How far one commit's runs lie apart, over the whole search. Infinite while few have been repeated.
-double noise_of_repeats(const TestRuns& test) {
-    constexpr double least_degrees = 4;
-    std::map<std::size_t, std::vector<double>> by_position;
-    std::ranges::for_each(test.runs,
-                          [&](const stats::RunValue& run) { by_position[run.position].push_back(run.value); });
-    stats::Spread spread;
-    for (const auto& [position, values] : by_position) {
-        spread = spread.with(stats::spread_of(values));
-    }
-    return spread.degrees < least_degrees ? INFINITY : std::sqrt(spread.variance);
 }
 
 std::vector<Leftover> leftovers(const Measurer& measurer, const RangeState& state, std::span<const Culprit> culprits) {
@@ -60,11 +50,12 @@ std::vector<Leftover> leftovers(const Measurer& measurer, const RangeState& stat
         const auto& scale = state.scales[test];
         const auto ends = runs.values_at_ends(state.evidence.last);
         // The model sees only the ends, and so allows for spells that the whole search has not met.
-        const double noise = std::min(fit->deviation, noise_of_repeats(runs));
+        const auto repeats = noise_of_runs(runs);
+        const double of_a_run = repeats.degrees < least_repeats ? INFINITY : repeats.variance;
+        const double noise = std::min(fit->deviation, std::sqrt(of_a_run));
         Leftover left{test, median(ends[0])};
         double variance = std::min(stats::square(fit->total_error),
-                                   stats::square(noise_of_repeats(runs)) *
-                                       (1 / stats::real(ends[0].size()) + 1 / stats::real(ends[1].size())));
+                                   of_a_run * (1 / stats::real(ends[0].size()) + 1 / stats::real(ends[1].size())));
         for (std::size_t i = 0; i < culprits.size(); ++i) {
             const auto differences = differences_in(across[i], state, test);
             const double own = 2 * stats::square(noise) / (across[i].weight * stats::real(differences.size()));
@@ -121,8 +112,8 @@ std::vector<TestMove> remainder_of(Measurer& measurer, const Range& whole, const
             });
             return moves;
         }
-        measurer.measure(next_pair(measurer, {.before = ends[0], .after = ends[1], .is_of_remainder = true}, 1,
-                                   options.jobs, options.max_runs - records.runs.size()));
+        measurer.measure(next_pair(measurer, {.before = ends[0], .after = ends[1], .is_of_remainder = true},
+                                   {.jobs = options.jobs, .most_runs = options.max_runs - records.runs.size()}));
     }
 }
 

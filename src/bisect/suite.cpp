@@ -157,7 +157,7 @@ void Suite::check_rest(Culprit& culprit) const {
     };
     while (pairs().pairs.empty() && records.runs.size() + 2 <= options_.max_runs &&
            static_cast<std::size_t>(std::ranges::count_if(records.rounds, is_check)) < most_rounds) {
-        measurer_.measure(next_pair(measurer_, check, 1, 1, 2));
+        measurer_.measure(next_pair(measurer_, check, {}));
     }
     const auto checked = pairs();
     const auto state = gather(measurer_, whole_, options_);

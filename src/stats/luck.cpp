@@ -2,7 +2,6 @@
 
 #include "stats/robust.h"
 
-#include <array>
 #include <cmath>
 
 namespace regress::stats {
@@ -12,17 +11,21 @@ Spread Spread::with(const Spread& more) const {
     return {all > 0 ? (variance * degrees + more.variance * more.degrees) / all : 0, all};
 }
 
+Estimate Spread::over_pairs(double difference, double pairs) const {
+    return {difference, std::sqrt(2 * variance / pairs), degrees};
+}
+
 Spread spread_of(std::span<const double> values) {
     return {variance(values), values.empty() ? 0 : real(values.size() - 1)};
 }
 
 Estimate across_builds(std::span<const double> means, const Spread& luck) {
-    const auto of_pair = Spread{2 * luck.variance, luck.degrees}.with(spread_of(means));
-    return {mean(means), std::sqrt(of_pair.variance / real(means.size())), of_pair.degrees};
+    const auto of_pairs = spread_of(means);
+    return luck.with({of_pairs.variance / 2, of_pairs.degrees}).over_pairs(mean(means), real(means.size()));
 }
 
 double usual_reach_of_luck() {
-    return across_builds(std::array{0.0}, usual_luck).margin();
+    return usual_luck.over_pairs(0, 1).margin();
 }
 
 } // namespace regress::stats

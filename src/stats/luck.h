@@ -13,6 +13,9 @@ struct Spread {
 
     /// After more observations.
     [[nodiscard]] Spread with(const Spread& more) const;
+
+    /// The mean difference in so many pairs of observations, with the error that this spread leaves.
+    [[nodiscard]] Estimate over_pairs(double difference, double pairs) const;
 };
 
 [[nodiscard]] Spread spread_of(std::span<const double> values);

@@ -26,10 +26,10 @@ double log_beta(double a, double b) {
 
 } // namespace
 
-StepFit fit_shares(std::span<const RunValue> runs, std::span<const std::size_t> cuts) {
+StepFit fit_shares(std::span<const RunValue> runs, const Cuts& cuts) {
     std::vector<Strikes> segments(cuts.size() + 1);
     for (const auto& run : runs) {
-        segments[static_cast<std::size_t>(std::ranges::upper_bound(cuts, run.position) - cuts.begin())].add(run.value);
+        segments[segment_of(run.position, cuts)].add(run.value);
     }
     StepFit fit;
     for (const auto& strikes : segments) {

@@ -19,7 +19,7 @@ struct Strikes {
 
 /// What `StepModel` gives for levels, where each segment has a share of its own and runs are independent. Every segment
 /// must have had a run.
-[[nodiscard]] StepFit fit_shares(std::span<const RunValue> runs, std::span<const std::size_t> cuts);
+[[nodiscard]] StepFit fit_shares(std::span<const RunValue> runs, const Cuts& cuts);
 
 /// The later share less the earlier. Its error holds at shares of 0 and 1 too (Agresti and Caffo 2000).
 [[nodiscard]] Estimate difference_of(const Strikes& before, const Strikes& after);

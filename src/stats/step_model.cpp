@@ -183,7 +183,7 @@ double wander_over(double pause) {
     return std::sqrt(std::min(pause, longest_memory));
 }
 
-StepModel::StepModel(std::vector<std::size_t> cuts, double size, double worse, bool is_exact)
+StepModel::StepModel(Cuts cuts, double size, double worse, bool is_exact)
     : cuts_(std::move(cuts)), size_(size), worse_(worse), is_exact_(is_exact),
       moments_(states * moment_count(cuts_.size() + 1)) {
     const std::size_t levels = cuts_.size() + 1;
@@ -202,7 +202,7 @@ void StepModel::add(const RunValue& run) {
     const bool is_first = runs_++ == 0;
     origin_ = is_first ? run.value : origin_;
     const double value = std::clamp((run.value - origin_) / size_, -10 * vague, 10 * vague);
-    const auto at = static_cast<std::size_t>(std::ranges::upper_bound(cuts_, run.position) - cuts_.begin());
+    const auto at = segment_of(run.position, cuts_);
     const double elapsed = wander_over(is_first ? 1 : run.pause);
     const double elsewhere = !is_first && std::isinf(run.pause) ? square(vague) : 0;
     const std::size_t stride = moment_count(cuts_.size() + 1);

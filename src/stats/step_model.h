@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -25,6 +26,13 @@ struct RunValue {
     bool operator==(const RunValue&) const = default;
 };
 
+/// The first positions of the segments after the first.
+using Cuts = std::vector<std::size_t>;
+
+[[nodiscard]] inline std::size_t segment_of(std::size_t position, const Cuts& cuts) {
+    return static_cast<std::size_t>(std::ranges::upper_bound(cuts, position) - cuts.begin());
+}
+
 struct StepFit {
     double log_evidence = 0;
     std::vector<double> levels; ///< as of the latest run
@@ -40,10 +48,9 @@ struct StepFit {
 
 class StepModel {
 public:
-    /// `cuts` are the first positions of the segments after the first. `size` is the scale of the change being
-    /// chased, which sets the vague priors. `worse` is 1 or -1: the side to which a disturbance moves a value.
-    /// An exact measure has the least noise, and no machine in it.
-    StepModel(std::vector<std::size_t> cuts, double size, double worse, bool is_exact = false);
+    /// `size` is the scale of the change being chased, which sets the vague priors. `worse` is 1 or -1: the side to
+    /// which a disturbance moves a value. An exact measure has the least noise, and no machine in it.
+    StepModel(Cuts cuts, double size, double worse, bool is_exact = false);
 
     void add(const RunValue& run);
     [[nodiscard]] std::size_t runs() const { return runs_; }
@@ -52,7 +59,7 @@ public:
     [[nodiscard]] StepFit fit() const;
 
 private:
-    std::vector<std::size_t> cuts_;
+    Cuts cuts_;
     double size_;
     double worse_;
     bool is_exact_;

@@ -52,6 +52,7 @@ def test_the_history_tells_the_noise_of_a_config_that_lacks_it():
     run("history", "add", "past.csv", "--db", "h.db")
     command = [*configure(commits, **recipe()), "--build-cost", 20]
     assert (ask(*command)["builds"], ask(*command, "--restart", "--db", "h.db")["builds"]) == (11, 9)
+    assert [ask(*command, "--dry-run", *more)["plan"][0]["builds"] for more in ([], ["--db", "h.db"])] == [11, 9]
 
 
 def test_a_signal_s_config_has_its_noise():
