@@ -1,7 +1,6 @@
 #include "bisect/gather.h"
 
 #include "bisect/known_noise.h"
-#include "bisect/pairs.h"
 #include "stats/distributions.h"
 #include "stats/robust.h"
 
@@ -126,8 +125,6 @@ bool repeats_exactly(const TestRuns& test) {
     });
 }
 
-using Counts = std::function<bool(std::size_t round)>;
-
 /// Every run of the two sides counts, whether or not it is in a pair.
 Contrast contrast_of_shares(const TestRuns& test, const Gap& gap, const Records& records, const Counts& counts) {
     Contrast contrast;
@@ -237,6 +234,12 @@ void add_confirmations(RangeState& state, const Measurer& measurer, const Range&
 
 } // namespace
 
+Counts checks_in(const Records& records, const Range& range) {
+    return [&records, is_selected = records.rounds_of(range.tests)](std::size_t round) {
+        return records.rounds[round].check && is_selected(round);
+    };
+}
+
 RangeState gather(const Measurer& measurer, const Range& range, const SearchOptions& options) {
     const auto& records = measurer.records();
     RangeState state{{.last = range.last,
@@ -286,8 +289,7 @@ RangeState gather(const Measurer& measurer, const Range& range, const SearchOpti
         state.gauges.push_back(gauge);
         state.scales.push_back(scale);
     }
-    const auto is_selected = records.rounds_of(range.tests);
-    const Counts is_check = [&](std::size_t round) { return records.rounds[round].check && is_selected(round); };
+    const auto is_check = checks_in(records, range);
     state.evidence.ends = contrasts_of(pairs_in(measurer, {range.at(0), range.at(range.last)}, is_check),
                                        {0, range.last}, is_check, state, measurer);
     add_confirmations(state, measurer, range);

@@ -35,10 +35,8 @@ std::map<Key, double> means_that_moved(Measurer& measurer, const Range& range, c
     constexpr double enough_pairs = 5;
     const auto& records = measurer.records();
     const Sides ends{range.at(0), range.at(range.last)};
-    const auto is_selected = records.rounds_of(range.tests);
     for (;;) {
-        const auto pairs = pairs_in(
-            measurer, ends, [&](std::size_t round) { return records.rounds[round].check && is_selected(round); });
+        const auto pairs = pairs_in(measurer, ends, checks_in(records, range));
         const auto state = gather(measurer, range, options);
         const double level = 1 - false_starts / 2 / stats::real(state.keys.size());
         std::map<Key, double> moved;

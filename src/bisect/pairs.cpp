@@ -21,8 +21,6 @@ bool toss(const Check& check, std::size_t round, std::size_t task) {
     return std::mt19937(seed)() % 2 == 0;
 }
 
-using Counts = std::function<bool(std::size_t round)>;
-
 /// A pair takes the bet of its first run's round, which was placed before either figure was known.
 Pairs pairs_by_machine(const Records& records, const Sides& sides, const Counts& counts) {
     Pairs found;

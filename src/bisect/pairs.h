@@ -34,9 +34,10 @@ struct Pairs {
     [[nodiscard]] std::vector<PairValues> of(const Gauge& gauge) const;
 };
 
+using Counts = std::function<bool(std::size_t round)>;
+
 /// The pairs in the rounds that `counts` picks. They point into the records.
-[[nodiscard]] Pairs pairs_in(const Measurer& measurer, const Sides& sides,
-                             const std::function<bool(std::size_t round)>& counts);
+[[nodiscard]] Pairs pairs_in(const Measurer& measurer, const Sides& sides, const Counts& counts);
 
 [[nodiscard]] std::vector<double> differences_on(const analysis::Scale& scale, std::span<const PairValues> pairs);
 

@@ -339,9 +339,7 @@ private:
         const auto cuts = posterior_.cuts_at(gaps);
         for (const auto& [position, digest] : evidence_.artifacts) {
             const auto segment = stats::segment_of(position, cuts);
-            const bool is_measured =
-                position == 0 || std::ranges::binary_search(posterior_.gaps, position, {}, &Gap::last);
-            if (is_measured &&
+            if (posterior_.has_measured(position) &&
                 std::exchange(segments.try_emplace(digest, segment).first->second, segment) + 1 == segment) {
                 return -std::numeric_limits<double>::infinity();
             }
@@ -363,6 +361,10 @@ Cuts Posterior::cuts_at(const std::vector<std::size_t>& chosen) const {
     Cuts cuts(chosen.size());
     std::ranges::transform(chosen, cuts.begin(), [&](std::size_t gap) { return gaps[gap].last; });
     return cuts;
+}
+
+bool Posterior::has_measured(std::size_t position) const {
+    return position == 0 || std::ranges::binary_search(gaps, position, {}, &Gap::last);
 }
 
 std::size_t Posterior::gap_at(std::size_t position) const {

@@ -22,6 +22,8 @@ struct Posterior {
     std::vector<Hypothesis> hypotheses; ///< likeliest first
     std::vector<std::size_t> leading;   ///< the tests that steer the search, clearest first
 
+    [[nodiscard]] bool has_measured(std::size_t position) const;
+
     /// The gap that holds a commit after the first.
     [[nodiscard]] std::size_t gap_at(std::size_t position) const;
     [[nodiscard]] double probability_of(std::size_t gap) const;

@@ -81,8 +81,8 @@ void mark_useless(RangeState& state, const Posterior& posterior, const Measurer&
     std::map<std::size_t, std::size_t> runs_at;
     for (const auto* run : runs_in(measurer.records(), range)) {
         const auto position = range.position_of(run->revision).value_or(0);
-        if (position > 0 && !std::ranges::binary_search(posterior.gaps, position, {}, &Gap::last) &&
-            (!is_remote || machines.contains(run->machine())) && ++runs_at[position] >= first_runs) {
+        if (!posterior.has_measured(position) && (!is_remote || machines.contains(run->machine())) &&
+            ++runs_at[position] >= first_runs) {
             state.evidence.broken.insert(position);
         }
     }

@@ -181,7 +181,6 @@ std::set<std::size_t> candidates(const Evidence& evidence, const Posterior& post
 
 double worth(const Evidence& evidence, const Posterior& posterior, const Costs& costs, std::size_t position) {
     const bool built = costs.is_built(position);
-    const bool known = position == 0 || std::ranges::binary_search(posterior.gaps, position, {}, &Gap::last);
     double best = 0;
     for (std::size_t test = 0; test < posterior.leading.size(); ++test) {
         const auto& fit = posterior.hypotheses.front().fits[test];
@@ -203,7 +202,7 @@ double worth(const Evidence& evidence, const Posterior& posterior, const Costs& 
             }
         }
     }
-    return best * (known ? 1 : chance_to_build(evidence, position));
+    return best * (posterior.has_measured(position) ? 1 : chance_to_build(evidence, position));
 }
 
 double runs_for(double nats, double clarity) {
