@@ -37,6 +37,9 @@ outputs:
   regressed:
     description: From compare, ab and validate, the number of regressions.
     value: ${{ steps.run.outputs.regressed }}
+  gate:
+    description: From a gate, passed, failed or cannot_judge.
+    value: ${{ steps.run.outputs.gate }}
   outcome:
     description: From bisect, found, not_reproduced or inconclusive.
     value: ${{ steps.run.outputs.outcome }}

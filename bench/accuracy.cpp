@@ -111,7 +111,7 @@ void measure_compare(Random& random, std::size_t trials) {
     for (int repeat = 0; repeat < 25; ++repeat) {
         for (const auto& row : analysis::compare(side(random, same, trials), side(random, same, trials), {}).rows) {
             note(covered, covers(row.move, 1));
-            note(false_alarms, row.verdict == Verdict::regressed || row.verdict == Verdict::improved);
+            note(false_alarms, row.verdict() == Verdict::regressed || row.verdict() == Verdict::improved);
         }
     }
     print(fmt::format("`compare`, {} a side: the 95% interval holds the truth", trials), covered);
@@ -123,7 +123,7 @@ void measure_ab(Random& random, bool keep_builds) {
     for (int repeat = 0; repeat < 2000; ++repeat) {
         const auto row =
             run_ab(random, spells(random, 0.02), {.keep_builds = keep_builds, .build_luck = 0.02, .max_runs = 100});
-        note(false_alarms, row.verdict != Verdict::inconclusive);
+        note(false_alarms, row.verdict() != Verdict::inconclusive);
     }
     print(fmt::format("`ab`, {}: false alarms in 100 runs among spells (5% allowed)",
                       keep_builds ? "kept builds" : "one checkout"),

@@ -18,7 +18,7 @@ public:
         config_ = {.start = at(0).commit,
                    .end = at(project.commits).commit,
                    .threshold = project.threshold > 0 ? std::optional(std::expm1(project.threshold)) : std::nullopt,
-                   .recipe = {.build = "make",
+                   .recipe = {.build = project.build_cost > 0 ? "make" : "",
                               .keep_builds = project.keep_builds,
                               .runner = project.nodes > 1 ? config::Runner::slurm : config::Runner::local}};
         if (project.fails) {
@@ -210,6 +210,35 @@ Comparison run_ab(Random& random, const Noise& noise, const Project& project) {
     return bisect::compare_revisions(machine, bisect::ends_of(machine.config()), {.min_effect = 0},
                                      {.max_runs = project.max_runs}, [](std::size_t) {})
         .rows.at(0);
+}
+
+Gated run_gate(Random& random, const Noise& noise, const Project& project, std::size_t nights,
+               std::optional<double> precision) {
+    constexpr int ticks_a_day = 200;
+    const config::Settings settings{.min_effect = 0.03};
+    std::vector<Run> runs;
+    for (std::size_t night = 0; night < nights; ++night) {
+        for (int tick = 0; tick < ticks_a_day; ++tick) {
+            noise();
+        }
+        runs.push_back(
+            {{.commit = std::to_string(night)}, {{key(0), std::exp(noise() + project.build_luck * normal(random))}}});
+    }
+    bisect::AbOptions options{
+        .max_runs = project.max_runs, .gate = precision ? Gate{} : Gate{{Verdict::regressed}}, .precision = precision};
+    if (nights > 0) {
+        options.past = analysis::baseline_for(analysis::build_history(std::move(runs)), {}, settings);
+        options.is_past_alike = options.past->is_telling();
+    }
+    for (int tick = 0; tick < ticks_a_day; ++tick) {
+        noise();
+    }
+    Machine machine(random, noise, project);
+    const auto ends = bisect::ends_of(machine.config());
+    const auto report = bisect::is_cleared_by_history(machine, ends, settings, options)
+                            ? bisect::comparison_so_far(machine, ends, settings, options)
+                            : bisect::compare_revisions(machine, ends, settings, options, [](std::size_t) {});
+    return {options.gate.answer(report), report.rows.at(0), machine.records().builds.size()};
 }
 
 } // namespace regress::simulation

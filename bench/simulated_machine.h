@@ -56,4 +56,14 @@ struct Bisected {
 /// `ab` of the project's ends, with any difference worth a verdict.
 [[nodiscard]] Comparison run_ab(Random& random, const Noise& noise, const Project& project);
 
+struct Gated {
+    Answer answer = Answer::passed;
+    Comparison row;
+    std::size_t builds = 0;
+};
+
+/// The same as a gate with a smallest effect of 3%, after some nights on that machine. With a precision it is no gate.
+[[nodiscard]] Gated run_gate(Random& random, const Noise& noise, const Project& project, std::size_t nights,
+                             std::optional<double> precision = {});
+
 } // namespace regress::simulation

@@ -45,7 +45,7 @@ regress_layer(runner USES config)
 regress_layer(analysis USES stats signals config)
 regress_layer(bisect USES stats analysis config)
 regress_layer(workspace USES bisect runner git ingest config LIBRARIES nlohmann_json::nlohmann_json)
-regress_layer(report USES analysis LIBRARIES nlohmann_json::nlohmann_json Boost::headers)
+regress_layer(report USES analysis config LIBRARIES nlohmann_json::nlohmann_json Boost::headers)
 regress_layer(github USES config LIBRARIES CURL::libcurl nlohmann_json::nlohmann_json)
 regress_layer(app USES stats signals ingest config git store runner analysis bisect workspace report github)
 
@@ -59,7 +59,8 @@ target_include_directories(regress_app SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DI
 
 regress_embed("${CMAKE_CURRENT_BINARY_DIR}/workflow.h"
   "nightly_template=${PROJECT_SOURCE_DIR}/examples/github/benchmarks.yml"
-  "gate_template=${PROJECT_SOURCE_DIR}/examples/github/benchmarks-pull-request.yml")
+  "gate_template=${PROJECT_SOURCE_DIR}/examples/github/benchmarks-pull-request.yml"
+  "comment_template=${PROJECT_SOURCE_DIR}/examples/github/benchmarks-comment.yml")
 
 set(page "${CMAKE_CURRENT_SOURCE_DIR}/report/page")
 set(page_scripts elements address runs series charts plots flame results signals overview search signal benchmark overlay grid fleet heat main)

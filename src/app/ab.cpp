@@ -1,12 +1,20 @@
 #include "app/ab.h"
 
+#include "analysis/verdicts/runners.h"
 #include "app/explain.h"
 #include "app/findings.h"
+#include "app/fork.h"
+#include "app/gating.h"
 #include "app/triage.h"
+#include "bisect/ab_rows.h"
 #include "bisect/fix.h"
+#include "model/environment.h"
+#include "model/wording.h"
+#include "runner/this_machine.h"
 #include "support/console.h"
 #include "support/interrupt.h"
 #include "workspace/causes.h"
+#include "workspace/commands.h"
 
 #include <fmt/format.h>
 
@@ -30,13 +38,17 @@ std::vector<Sides> tests_of(const AbRequest& request) {
     return bad_end == ends[1] ? std::vector{ends} : std::vector<Sides>{ends, {bad_end, ends[1]}};
 }
 
+bisect::AbObserver progress_of(const bisect::Measurer& measurer) {
+    return [&measurer](std::size_t undecided) {
+        console::activity(fmt::format("run {}: {} undecided", measurer.records().runs.size() + 1,
+                                      undecided == 0 ? "all" : text::count(undecided, "benchmark")));
+    };
+}
+
 ComparisonReport compare_in_time(workspace::Workbench& bench, const Sides& sides, const AbRequest& request) {
     ComparisonReport report;
     const bool is_paused = runs_out_of_time([&] {
-        report = bisect::compare_revisions(bench, sides, request.settings, request.options, [&](std::size_t undecided) {
-            console::activity(fmt::format("run {}: {} undecided", bench.records().runs.size() + 1,
-                                          undecided == 0 ? "all" : text::count(undecided, "benchmark")));
-        });
+        report = bisect::compare_revisions(bench, sides, request.settings, request.options, progress_of(bench));
     });
     if (is_paused) {
         report = bisect::comparison_so_far(bench, sides, request.settings, request.options);
@@ -45,9 +57,69 @@ ComparisonReport compare_in_time(workspace::Workbench& bench, const Sides& sides
     return report;
 }
 
+/// Whether a history's newest results are all as this machine would give them.
+bool is_of_this_machine(const History& history, const AbRequest& request) {
+    const auto here = cpu_of({.environment = runner::this_machine()});
+    const auto newest = std::span(history.runs).last(std::min(history.runs.size(), analysis::recent_results));
+    return request.config.recipe.runner == config::Runner::local &&
+           std::ranges::all_of(newest,
+                               [&](const RunInfo& run) { return cpu_of(run).empty() || cpu_of(run) == here; }) &&
+           !analysis::has_unlike_runners(history, request.settings);
+}
+
+/// The history only saves runs, so a gate goes on without one that it cannot use.
+std::string take_history(AbRequest& request) {
+    History history;
+    try {
+        auto database = open_history(request.history.db, store::Access::read, request.settings);
+        database.read([&] {
+            history = store::history(database, fork_of(request.history.branch(database), {.commit = request.config.end},
+                                                       request.config.recipe.repo)
+                                                   .runs);
+        });
+    } catch (const Error& error) {
+        return fmt::format("Both sides were measured, since the history is of no use yet: {}.", error.what());
+    }
+    std::set<std::string> reached;
+    bool spares_some = false;
+    for (const auto& series : history.series) {
+        const bool is_ignored = request.settings.policy(*series.key).ignore;
+        spares_some |= is_ignored;
+        if (!is_ignored && series.key->benchmark != bisect::whole_command &&
+            series.points.back().run == history.newest()) {
+            reached.insert(series.key->benchmark);
+        }
+    }
+    if (request.settings.changed_files && spares_some && request.config.tests.empty()) {
+        request.config.tests = {reached.begin(), reached.end()};
+    }
+    auto& options = request.options;
+    options.past = analysis::baseline_for(history, {}, request.settings);
+    options.is_past_alike = bisect::aim_of(options) == bisect::Aim::losses && !options.past->has_kinds &&
+                            is_of_this_machine(history, request) && options.past->is_telling();
+    return options.is_past_alike ? ""
+                                 : "Both sides were measured, since the history is short, noisy or of other machines.";
+}
+
+/// Of the new side's latest build or run that went wrong, if it has a new failure.
+std::string log_of_crash(const ComparisonReport& report, const bisect::Records& records, const Revision& side,
+                         const fs::path& folder) {
+    if (std::ranges::none_of(report.rows, [](const Comparison& row) {
+            return row.verdict() == Verdict::failed && row.ruling.is_judged;
+        })) {
+        return "";
+    }
+    auto log = records.last_failure(side).log;
+    for (const auto& run : records.runs) {
+        log = run.revision == side && !run.failed.empty() ? run.log : log;
+    }
+    return log.empty() ? "" : runner::without_secrets(read_tail(folder / log, workspace::log_lines_shown));
+}
+
 void measure(workspace::Workbench& bench, std::span<const Sides> tests, const AbRequest& request,
              ComparisonReport& report) {
     report = compare_in_time(bench, tests[0], request);
+    report.log = log_of_crash(report, bench.records(), tests[0][1], request.work.folder);
     if (const auto& signal = request.signal) {
         const auto mended = tests.size() > 1 ? compare_in_time(bench, tests[1], request) : ComparisonReport{};
         report.is_paused |= mended.is_paused;
@@ -57,6 +129,13 @@ void measure(workspace::Workbench& bench, std::span<const Sides> tests, const Ab
         }
         report.fix = bisect::judge_fix(*signal, report.rows, mended.rows);
     }
+    const auto differs = [](const Comparison& row) { return row.verdict() != Verdict::unchanged && row.has_both(); };
+    if (request.explain == Explain::yes && !report.is_paused && std::ranges::any_of(report.rows, differs)) {
+        report.explanation = try_to_explain(bench, tests[0]);
+    }
+}
+
+void add_warnings(const workspace::Workbench& bench, const AbRequest& request, ComparisonReport& report) {
     std::vector<Key> keys;
     for (const auto& run : bench.records().runs) {
         std::ranges::transform(run.results, std::back_inserter(keys), &std::pair<Key, double>::first);
@@ -67,10 +146,6 @@ void measure(workspace::Workbench& bench, std::span<const Sides> tests, const Ab
     }
     for (const auto& warning : bench.warnings()) {
         report.notes.push_back("Warning: " + warning + ".");
-    }
-    const auto differs = [](const Comparison& row) { return row.verdict != Verdict::unchanged; };
-    if (request.explain == Explain::yes && !report.is_paused && std::ranges::any_of(report.rows, differs)) {
-        report.explanation = try_to_explain(bench, tests[0]);
     }
 }
 
@@ -135,16 +210,74 @@ ComparisonReport ab(const AbRequest& request) {
     }
     const auto tests = tests_of(own);
     ComparisonReport report{bisect::short_name(tests[0][0]), bisect::short_name(tests[0][1])};
+    if (own.options.gate.exists() || !own.history.db.empty()) {
+        report.is_untouched = !own.signal && !narrow_to_change(own.config, own.settings);
+    }
+    if (report.is_untouched) {
+        return report;
+    }
+    const auto of_history = own.history.db.empty() ? "" : take_history(own);
+    const auto screen = [&](workspace::Workbench& bench) {
+        const bool is_cleared = bisect::is_cleared_by_history(bench, tests[0], own.settings, own.options);
+        if (is_cleared) {
+            report = bisect::comparison_so_far(bench, tests[0], own.settings, own.options);
+            add_warnings(bench, own, report);
+        }
+        return is_cleared;
+    };
+    const auto work = [&](workspace::Workbench& bench) {
+        measure(bench, tests, own, report);
+        add_warnings(bench, own, report);
+    };
     interruptible([&] {
         const Deadline deadline(own.stop_after);
-        const bool is_late = runs_out_of_time([&] {
-            workspace::work_in(own.work, own.config, tests[0],
-                               [&](workspace::Workbench& bench) { measure(bench, tests, own, report); });
-        });
+        const bool is_late =
+            runs_out_of_time([&] { workspace::work_in(own.work, own.config, tests[0], work, screen); });
         report.is_paused |= is_late;
     });
     if (report.is_paused) {
         report.notes.insert(report.notes.begin(), paused_sentence);
+    }
+    if (own.settings.changed_files) {
+        report.notes.emplace_back("Benchmarks whose `paths` the change does not touch are left out.");
+    }
+    if (!of_history.empty()) {
+        report.notes.push_back(of_history);
+    }
+    return report;
+}
+
+bool are_commands(const std::string& first, const std::string& second) {
+    const auto repository = repository_here("");
+    return std::ranges::none_of(std::array{first, second}, [&](const std::string& word) {
+        return word.empty() || word == "." || (repository && repository->find(word));
+    });
+}
+
+ComparisonReport ab_commands(AbRequest request) {
+    // With no wish for a precision: as long as hyperfine takes, unless the answer is good to half a percent before
+    // that.
+    constexpr double usual_seconds = 6;
+    constexpr double usual_precision = 0.005;
+    auto& config = request.config;
+    auto& recipe = config.recipe;
+    if (recipe.duet || request.explain == Explain::yes) {
+        throw input_error("--duet and --explain need revisions, and these are two commands");
+    }
+    recipe.keep_builds = true;
+    if (recipe.measures == std::set{config::Measure::results} &&
+        !text::contains(text::join(config.values, " "), "REGRESS_OUTPUT")) {
+        recipe.measures = {config::Measure::wall_time};
+    }
+    config.timeout = request.stop_after.value_or(request.options.precision ? 0 : usual_seconds);
+    request.options.precision = request.options.precision.value_or(usual_precision);
+    const InterruptGuard guard;
+    workspace::Commands commands(config, request.work.reading);
+    auto report = bisect::compare_revisions(commands, bisect::ends_of(config), request.settings, request.options,
+                                            progress_of(commands));
+    if (recipe.measures == std::set{config::Measure::wall_time}) {
+        report.notes.push_back(
+            fmt::format("The {} that it takes to start a shell are left out.", human(commands.start_up(), "s")));
     }
     return report;
 }

@@ -15,6 +15,7 @@ struct AbRequest {
     Explain explain = Explain::no;
     std::optional<double> stop_after; ///< seconds
     std::optional<SignalView> signal; ///< that the config's end is to fix
+    HistorySource history;            ///< of the base's branch, if it has a database
 };
 
 /// The stored signal that goes by an id, if it is of a kind that a revision can fix.
@@ -28,5 +29,11 @@ void check(const AbRequest& request);
 [[nodiscard]] Labels plan(const AbRequest& request);
 
 [[nodiscard]] ComparisonReport ab(const AbRequest& request);
+
+/// Whether two words are to be run, since they are no revisions of the working folder's repository.
+[[nodiscard]] bool are_commands(const std::string& first, const std::string& second);
+
+/// Compares the two commands that are the config's values, in the working folder.
+[[nodiscard]] ComparisonReport ab_commands(AbRequest request);
 
 } // namespace regress::app

@@ -1,8 +1,10 @@
 #include "app/actions.h"
 
 #include "github/actions.h"
+#include "model/names.h"
+#include "report/caveats.h"
+#include "report/comparison.h"
 #include "report/figures.h"
-#include "report/results.h"
 
 namespace regress::app {
 namespace {
@@ -12,20 +14,24 @@ constexpr std::size_t most_shown = 10;
 
 } // namespace
 
-void tell_actions(const ComparisonReport& findings, const report::Document& document, bool fails) {
+void tell_actions(const ComparisonReport& findings, const Gate& gate, const report::Document& document) {
+    const auto answer = gate.answer(findings);
+    const bool fails = answer == Answer::failed;
     std::size_t regressed = 0;
     std::size_t failed = 0;
     for (const auto& row : findings.rows) {
-        if (row.verdict == Verdict::regressed && row.is_judged && ++regressed <= most_shown) {
+        if (row.verdict() == Verdict::regressed && row.ruling.is_judged && ++regressed <= most_shown) {
             github::annotate(fails ? github::Severity::error : github::Severity::warning, "Regression",
                              label(*row.key) + ": " + report::change_span(row.move, row.key->unit).text);
-        } else if (row.verdict == Verdict::failed && !row.failed_before && regressed + ++failed <= most_shown) {
+        } else if (row.verdict() == Verdict::failed && row.ruling.is_judged && regressed + ++failed <= most_shown) {
             github::annotate(fails ? github::Severity::error : github::Severity::warning, "New failure",
-                             label(*row.key) + (row.note.empty() ? "" : ": " + row.note));
+                             label(*row.key) + (report::note_of(row).empty() ? "" : ": " + report::note_of(row)));
         }
     }
     github::add_summary(document.markdown(github::summary_limit));
-    github::set_outputs({{"regressed", std::to_string(regressed)}, {"summary", report::verdict_counts(findings)}});
+    github::set_outputs({{"regressed", std::to_string(regressed)},
+                         {"gate", gate.exists() ? std::string(name(answer)) : ""},
+                         {"summary", report::verdict_counts(findings)}});
 }
 
 } // namespace regress::app

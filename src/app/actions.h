@@ -1,11 +1,11 @@
 #pragma once
 
-#include "model/comparison.h"
+#include "model/gate.h"
 #include "report/document.h"
 
 namespace regress::app {
 
-/// In GitHub Actions, gives a comparison its annotations, summary and outputs. `fails` is whether its gate does.
-void tell_actions(const ComparisonReport& findings, const report::Document& document, bool fails);
+/// In GitHub Actions, gives a comparison its annotations, summary and outputs.
+void tell_actions(const ComparisonReport& findings, const Gate& gate, const report::Document& document);
 
 } // namespace regress::app

@@ -3,12 +3,15 @@
 #include "analysis/history/history.h"
 #include "analysis/verdicts/baseline.h"
 #include "analysis/verdicts/compare.h"
+#include "analysis/verdicts/runners.h"
 #include "analysis/verdicts/stale_base.h"
+#include "app/fork.h"
 #include "app/sides.h"
-#include "git/repository.h"
 #include "ingest/runs.h"
 #include "report/figures.h"
 #include "support/console.h"
+
+#include <fmt/format.h>
 
 namespace regress::app {
 namespace {
@@ -51,29 +54,19 @@ analysis::PastNoises past_noises_of(const Run& run, const History& history, cons
     return noises;
 }
 
-/// Takes back the verdicts on pairs that may not be of the same work.
-void weigh_pairing(ComparisonReport& report, const Mismatches& mismatches, const Side& next,
-                   const config::Settings& settings) {
+/// Some pairs may not be of the same work.
+void add_pairing(ComparisonReport& report, const Mismatches& mismatches, const Side& next,
+                 const config::Settings& settings) {
     for (auto& row : report.rows) {
-        if (next.mixes_commits && row.obstacle != Obstacle::pooled) {
-            row.obstacle = Obstacle::commits;
+        if (next.mixes_commits && row.has_both()) {
+            row.add(Concern::several_commits);
         }
-        const auto own = mismatches.find(row.key);
-        if (own == mismatches.end()) {
-            continue;
-        }
-        const auto& [note, obstacle, excuses_a_regression] = own->second;
-        const bool is_settled =
-            obstacle == Obstacle::none || (obstacle == Obstacle::arguments && settings.policy(*row.key).repeats);
-        // If the result has regressed all the same, the doubt hid nothing.
-        const bool is_in_doubt = !is_settled && (excuses_a_regression || row.verdict != Verdict::regressed);
-        if (is_in_doubt && row.base && row.next && row.verdict != Verdict::failed) {
-            analysis::leave_unjudged(row, note, obstacle);
-        } else {
-            row.note = note + (row.note.empty() ? "" : "; ") + row.note;
+        if (const auto own = mismatches.find(row.key); own != mismatches.end()) {
+            const auto& [concern, detail, figures] = own->second;
+            const bool is_settled = concern != Concern::namesake && settings.policy(*row.key).repeats;
+            row.add(is_settled ? Concern::other_setting : concern, detail);
         }
     }
-    analysis::conclude(report);
 }
 
 std::vector<Key> keys_of(std::span<const Run> runs) {
@@ -82,67 +75,6 @@ std::vector<Key> keys_of(std::span<const Run> runs) {
         std::ranges::transform(run.measurements, std::back_inserter(keys), &Measurement::key);
     }
     return keys;
-}
-
-/// Main's runs, as they lie around the branch's merge base.
-struct Fork {
-    std::vector<store::StoredRun> runs;    ///< the last is the base to judge against
-    std::size_t unmeasured = 0;            ///< the commits from there to the merge base
-    std::optional<std::size_t> since_base; ///< and to the branch's tip
-    std::optional<store::StoredRun> later; ///< the first run that has them
-};
-
-/// The newest commit of main that the branch has. In a clone without main's ref, its newest run stands for main.
-std::string merge_base_of(const git::Repository& repository, const std::string& tip, const std::string& base,
-                          const Branch& main) {
-    auto newest = base;
-    const auto names = main.name.empty() ? std::vector<std::string>{"main", "master"} : std::vector{main.name};
-    std::vector<std::string> heads{main.runs.back().info.commit};
-    for (const auto& name : names) {
-        heads.insert(heads.end(), {name, "origin/" + name});
-    }
-    for (const auto& head : heads) {
-        const auto id = head.empty() ? std::nullopt : repository.find(head);
-        auto fork = id ? repository.merge_base(repository.main_commit(*id), tip) : std::nullopt;
-        // Results of main's own tip are of no branch, and all since the base is theirs.
-        if (fork && fork != tip && repository.merge_base(*fork, newest) == newest) {
-            newest = *fork;
-        }
-    }
-    return newest;
-}
-
-/// Without `--repo`, the working folder's repository serves if it has the runs' commits.
-Fork fork_of(Branch main, const RunInfo& branch, const std::string& repo) {
-    std::erase_if(main.runs, [&](const store::StoredRun& run) {
-        return !branch.commit.empty() && run.info.commit == branch.commit;
-    });
-    if (main.runs.empty()) {
-        throw input_error("the history has no run of another commit", "Add main's results with `regress history add`.");
-    }
-    const auto repository = repository_here(repo);
-    const auto own = branch.commit.empty() ? "HEAD" : branch.commit;
-    const auto tip = !repo.empty() ? repository->resolve(own) : (repository ? repository->find(own) : std::nullopt);
-    const auto commit_of = [&](const store::StoredRun& run) {
-        const auto id = tip && !run.info.commit.empty() ? repository->find(run.info.commit) : std::nullopt;
-        return id ? repository->main_commit(*id) : "";
-    };
-    const auto end = std::find_if(main.runs.rbegin(), main.runs.rend(), [&](const store::StoredRun& run) {
-                         const auto commit = commit_of(run);
-                         return !commit.empty() && repository->merge_base(commit, *tip) == commit;
-                     }).base();
-    if (end == main.runs.begin()) {
-        return repo.empty()
-                   ? Fork{main.runs}
-                   : throw input_error(
-                         "the history has no run at or before the merge base",
-                         "Check out with `fetch-depth: 0`, and add main's results with `regress history add`.");
-    }
-    const auto base = commit_of(*std::prev(end));
-    return {{main.runs.begin(), end},
-            repository->between(base, merge_base_of(*repository, *tip, base, main)).size(),
-            repository->between(base, *tip).size(),
-            end == main.runs.end() ? std::nullopt : std::optional(*end)};
 }
 
 } // namespace
@@ -156,8 +88,9 @@ ComparisonReport compare(const std::string& base, const std::string& next, const
     const auto history = past.paths.empty() && past.db.empty() ? History{} : past.history();
     warn_of_idle_rules(settings, keys_of(sides));
     const auto mismatches = match_series(lifetimes_in(sides[0].measurements), sides[1]);
-    auto findings = analysis::compare(sides[0], sides[1], settings, past_noises_of(sides[0], history, settings));
-    weigh_pairing(findings, mismatches, after, settings);
+    auto findings = analysis::estimate_moves(sides[0], sides[1], settings, past_noises_of(sides[0], history, settings));
+    add_pairing(findings, mismatches, after, settings);
+    analysis::conclude(findings, settings);
     return findings;
 }
 
@@ -177,18 +110,28 @@ ComparisonReport compare_with_history(const std::string& next, const ingest::Opt
                       fork.later ? store::results(database, fork.later->number) : std::vector<Result>{}};
     });
     const auto mismatches = match_series(lifetimes_in(history), after);
+    const auto runner = analysis::put_on_runner_of(after, history, settings);
     auto base = analysis::baseline_for(history, after, settings);
     base.run.info.source = report::run_name(base.run.info);
-    auto findings = analysis::compare(base.run, after, settings, base.noises, analysis::usual_certainty,
-                                      analysis::BaseTrials::runs);
+    auto findings = analysis::estimate_moves(base.run, after, settings, base.noises, analysis::usual_certainty,
+                                             analysis::BaseTrials::runs);
     findings.notes.insert(findings.notes.begin(), base.note);
-    analysis::allow_for_strays(findings.rows, base);
-    analysis::allow_for(unmeasured, findings, settings);
-    for (auto& row : findings.rows) {
-        row.note = row.base_trials == 1 && row.basis != Basis::exact && row.note.empty() ? "the base rests on one run"
-                                                                                         : row.note;
+    if (runner) {
+        findings.notes.push_back(fmt::format(
+            "The history's runners differ in speed, so the base is put on this run's, going by the whole suite. "
+            "A loss of up to {:.0f}% in most benchmarks at once would be taken for the runner; `regress ab` tells them "
+            "apart.",
+            100 * *runner));
     }
-    weigh_pairing(findings, mismatches, side, settings);
+    analysis::add_strays(findings.rows, base);
+    analysis::add_unmeasured(unmeasured, findings, settings);
+    for (auto& row : findings.rows) {
+        if (row.base_trials == 1 && row.basis != Basis::exact) {
+            row.add(Concern::base_rests_on_one_run);
+        }
+    }
+    add_pairing(findings, mismatches, side, settings);
+    analysis::conclude(findings, settings);
     return findings;
 }
 

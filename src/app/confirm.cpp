@@ -49,8 +49,9 @@ bool confirm_suspicions(const Listing& listing, store::Database& database, const
         }
         const auto confirms = [&](const Comparison& row) {
             return signal.episodes[0].move.worse
-                       ? row.verdict == Verdict::regressed
-                       : row.verdict == Verdict::improved || row.obstacle == Obstacle::direction;
+                       ? row.verdict() == Verdict::regressed
+                       : row.verdict() == Verdict::improved ||
+                             (row.shown == Shown::better && row.ruling.cause == Concern::guessed_direction);
         };
         if (const auto proof = std::ranges::find_if(rows, confirms); proof != rows.end()) {
             // The test's p-value is the reciprocal of a Bayes factor, which was the best of this many.

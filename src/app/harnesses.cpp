@@ -45,6 +45,19 @@ std::optional<std::string> caught(const std::string& content, std::string_view s
     return std::nullopt;
 }
 
+std::string python_build(const fs::path& root, std::string_view harness) {
+    const bool is_package = fs::exists(root / "pyproject.toml") || fs::exists(root / "setup.py");
+    return fmt::format("python3 -m venv .venv && .venv/bin/pip install -q {}{}", harness, is_package ? " -e ." : "");
+}
+
+// asv wants the branches of its config, which a checkout lacks, and names an environment after its path, which differs
+// from one checkout to the next.
+constexpr const char* asv_run = R"sh(bin=$PWD/.venv/bin && cd {} &&
+"$bin/python" -c 'import os, asv.util as u; u.write_json("regress-asv.json", dict(u.load_json("{}", js_comments=True), branches=["HEAD"], results_dir=os.environ["REGRESS_OUTPUT"]))' &&
+"$bin/asv" machine --yes --machine regress &&
+"$bin/asv" run --config regress-asv.json --python=same --machine regress --set-commit-hash "$REGRESS_COMMIT" --record-samples
+sed -i 's/"env_name": "[^"]*"/"env_name": "checkout"/' "$REGRESS_OUTPUT"/regress/*.json)sh";
+
 std::optional<Harness> harness_in(const fs::path& root, const fs::path& file) {
     static const std::regex linked(R"(target_link_libraries\s*\(\s*([\w.+-]+)\s[^)]*benchmark::benchmark)");
     static const std::regex fixture(R"(def (test\w*)\([^)]*\bbenchmark\s*[,):])");
@@ -67,12 +80,12 @@ std::optional<Harness> harness_in(const fs::path& root, const fs::path& file) {
             fmt::format(R"sh("$(find build -type f -name {})" --benchmark_out="$REGRESS_OUTPUT")sh", *target),
             {"libbenchmark-dev"}};
     }
+    if (name == "asv.conf.json" || name == "asv.conf.jsonc") {
+        return Harness{"asv", file, python_build(root, "asv"), fmt::format(asv_run, folder("."), name)};
+    }
     if (file.extension() == ".py" && caught(read_file(root / file), "def test", fixture)) {
-        const bool is_package = fs::exists(root / "pyproject.toml") || fs::exists(root / "setup.py");
         return Harness{
-            "pytest-benchmark", file,
-            fmt::format("python3 -m venv .venv && .venv/bin/pip install -q pytest-benchmark{}",
-                        is_package ? " -e ." : ""),
+            "pytest-benchmark", file, python_build(root, "pytest-benchmark"),
             fmt::format(R"(.venv/bin/python -m pytest {} --benchmark-only --benchmark-json "$REGRESS_OUTPUT")",
                         name.starts_with("test_") ? folder(".") : text::shell_word(file.string()))};
     }

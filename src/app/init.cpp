@@ -2,6 +2,7 @@
 
 #include "app/harnesses.h"
 #include "app/trial.h"
+#include "app/unused_paths.h"
 #include "config/bisection.h"
 #include "git/repository.h"
 #include "support/console.h"
@@ -21,6 +22,7 @@ constexpr const char* settings_name = "regress.yaml";
 constexpr const char* nightly_name = ".github/workflows/benchmarks.yml";
 // GitHub disables the whole file of a schedule in an idle repository, so the gate has its own.
 constexpr const char* gate_name = ".github/workflows/benchmarks-pull-request.yml";
+constexpr const char* comment_name = ".github/workflows/benchmarks-comment.yml";
 constexpr const char* action_placeholder = "OWNER/regress@main";
 
 constexpr const char* settings_template = R"(# Settings for regress. Every key is optional.
@@ -35,18 +37,30 @@ github:
   issues: regressions  # improvements and changes of environment are only listed in the job's summary
   wait_for_bisection: 36 h  # an issue opens with its culprit, or after this long; a failure's opens at once
 
-# benchmarks:
-#   - match: "*render*"
-#     budget: 16 ms
-#     owners: [my-org/graphics]
-#     paths: [src/render/]
+# A pull request that changes only these is not measured.
+unused_paths: [{}]
+
+benchmarks:{}
+  # - match: "*render*"
+  #   budget: 16 ms
+  #   owners: [my-org/graphics]
+  #   paths: [src/render/]
 )";
 
-std::string settings_for(const config::Recipe& recipe) {
+// A small program's memory moves by a few percent with where its pages happen to lie.
+constexpr const char* memory_rule = R"(
+  - match: run
+    metric: peak_memory
+    min_effect: 10)";
+
+std::string settings_for(const config::Settings& settings) {
+    const auto& recipe = settings.recipe;
     auto own = recipe;
     own.repo.clear();
     return fmt::format(settings_template,
-                       recipe.run.empty() ? "# build: make\n# run: ./bench\n" : config::recipe_yaml(own));
+                       recipe.run.empty() ? "# build: make\n# run: ./bench\n" : config::recipe_yaml(own),
+                       settings.unused_paths.empty() ? "" : "\"" + text::join(settings.unused_paths, "\", \"") + "\"",
+                       recipe.measures.contains(Measure::peak_memory) ? memory_rule : "");
 }
 
 std::string workflow_for(std::string_view pattern, const config::Recipe& recipe, std::vector<std::string> packages,
@@ -71,8 +85,15 @@ std::string workflow_for(std::string_view pattern, const config::Recipe& recipe,
         steps += fmt::format("      - run: |\n          {}\n",
                              text::replace_all(text::trim(request.install), "\n", "\n          "));
     }
-    const auto workflow = text::replace_all(text::trim(pattern), action_placeholder,
-                                            request.action.empty() ? action_placeholder : request.action);
+    auto workflow = text::replace_all(text::trim(pattern), action_placeholder,
+                                      request.action.empty() ? action_placeholder : request.action);
+    if (const std::string job = "\n  pull-request:\n"; !request.start_label.empty()) {
+        workflow = text::replace_all(
+            workflow, job,
+            fmt::format("{}    # Without the label the job is skipped, which a required check takes for a pass.\n"
+                        "    if: >-\n      contains(github.event.pull_request.labels.*.name, '{}')\n",
+                        job, text::replace_all(request.start_label, "'", "''")));
+    }
     return text::replace_all(workflow, place, steps) + "\n";
 }
 
@@ -122,16 +143,45 @@ std::optional<Gate> other_gate(const fs::path& root) {
 }
 
 Error failed_trial(const Error& error, const std::optional<Harness>& harness, const config::Recipe& recipe) {
+    const auto cause = likely_cause(error.what() + error.hint());
+    const auto hint = std::string(text::trim(error.hint())) + (cause.empty() ? "" : "\n" + cause);
     if (!harness) {
-        return {error.exit(), error.what(),
-                error.hint() + "\nNothing was written. To write it all the same, pass --no-trial."};
+        return {error.exit(), error.what(), hint + "\nNothing was written. To write it all the same, pass --no-trial."};
     }
     return {
         error.exit(),
         fmt::format("the recipe for {}, guessed from {}, failed: {}", harness->name, harness->evidence, error.what()),
         fmt::format("build: {}\nrun: {}\n{}\nNothing was written. Give your own commands with --build and --run, "
                     "or pass --no-trial to write these.",
-                    recipe.build, recipe.run, error.hint())};
+                    recipe.build, recipe.run, hint)};
+}
+
+/// Chooses what to measure and what to pass over, by a trial if there can be one.
+void complete_settings(config::Settings& settings, const InitRequest& request, const std::optional<Harness>& harness,
+                       std::vector<std::string>& lines) {
+    const fs::path root = request.folder;
+    auto& recipe = settings.recipe;
+    const bool is_chosen = recipe.measures != config::Recipe{}.measures;
+    bool is_known = text::contains(recipe.run, "REGRESS_OUTPUT");
+    settings.unused_paths = unused_paths_of(root, recipe, {});
+    if (!request.no_trial && (!fs::exists(root / ".git") || !git::Repository(root).find("HEAD"))) {
+        console::warn("the recipe was not tried, as this is not the top of a git repository with a commit");
+    } else if (!request.no_trial) {
+        recipe.repo = fs::absolute(root);
+        try {
+            auto tried = try_recipe(recipe, settings.mappings);
+            recipe = std::move(tried.recipe);
+            settings.unused_paths = std::move(tried.unused_paths);
+            lines.push_back(std::move(tried.finding));
+            is_known = true;
+        } catch (const Error& error) {
+            throw failed_trial(error, harness, recipe);
+        }
+    }
+    // A recipe that says nothing of what to measure times a command that writes no results.
+    if (is_known && !is_chosen) {
+        recipe.measures.insert(Measure::peak_memory);
+    }
 }
 
 } // namespace
@@ -144,6 +194,10 @@ std::vector<std::string> init(const InitRequest& request) {
     if (!request.action.empty() &&
         (text::words(request.action).size() != 1 || !text::matches("?*/?*@?*", request.action))) {
         throw input_error("--action cannot be '" + request.action + "'", "Write it as my-org/regress@v0.1.0.");
+    }
+    if (const auto& label = request.start_label; label != text::printable(label) || text::contains(label, "${{")) {
+        throw input_error("--start-label cannot be '" + text::printable(label) + "'",
+                          "Give a label's name, on one line.");
     }
     std::vector<std::string> lines;
     const bool owns_settings = is_free(root / settings_name, settings_for({}));
@@ -159,19 +213,8 @@ std::vector<std::string> init(const InitRequest& request) {
         recipe.build = recipe.build.empty() ? harness->build : recipe.build;
         recipe.run = harness->run;
     }
-    if (owns_settings && !recipe.run.empty() && !request.no_trial) {
-        recipe.repo = fs::absolute(root);
-        if (!fs::exists(root / ".git") || !git::Repository(root).find("HEAD")) {
-            console::warn("the recipe was not tried, as this is not the top of a git repository with a commit");
-        } else {
-            try {
-                auto tried = try_recipe(recipe, settings.mappings);
-                recipe = std::move(tried.recipe);
-                lines.push_back(std::move(tried.finding));
-            } catch (const Error& error) {
-                throw failed_trial(error, harness, recipe);
-            }
-        }
+    if (owns_settings && !recipe.run.empty()) {
+        complete_settings(settings, request, harness, lines);
     }
     const auto put = [&](const char* name, const std::string& content, const std::string& blank) {
         const bool writes = is_free(root / name, blank) && (!fs::exists(root / name) || content != blank);
@@ -198,8 +241,11 @@ std::vector<std::string> init(const InitRequest& request) {
         }
     } else {
         wrote_workflow |= put_workflow(gate_name, gate_template);
+        if (text::contains(read_file(root / gate_name), fs::path(comment_name).filename().string())) {
+            wrote_workflow |= put_workflow(comment_name, comment_template);
+        }
     }
-    put(settings_name, settings_for(recipe), settings_for({}));
+    put(settings_name, settings_for(settings), settings_for({}));
     if (recipe.run.empty()) {
         lines.emplace_back("There is no benchmark to run yet. Name one with `regress init --build COMMAND --run "
                            "COMMAND`, or in regress.yaml.");

@@ -9,6 +9,7 @@ struct InitRequest {
     config::Recipe recipe; ///< as far as it was given
     std::string install;   ///< a command for each job
     std::string action;
+    std::string start_label; ///< without which a pull request is not measured
     bool no_trial = false;
 };
 

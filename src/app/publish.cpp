@@ -1,10 +1,10 @@
 #include "app/publish.h"
 
 #include "app/history_source.h"
+#include "github/actions.h"
 #include "signals/life_cycle.h"
 #include "store/decisions.h"
 #include "store/signals.h"
-#include "support/json.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -15,11 +15,6 @@ namespace {
 std::string first_of(std::initializer_list<std::string> choices) {
     const auto* found = std::ranges::find_if(choices, [](const std::string& choice) { return !choice.empty(); });
     return found == choices.end() ? "" : *found;
-}
-
-std::string pull_request_of_event() {
-    const auto event = environment_variable("GITHUB_EVENT_PATH");
-    return event.empty() ? "" : Json::parse(read_file(event))["pull_request"]["number"].text();
 }
 
 /// These become parts of an address.
@@ -82,7 +77,9 @@ void publish(PublishRequest request, const config::Settings& settings) {
     publish.settings.ref =
         first_of({request.ref, settings.github.ref, environment_variable("GITHUB_REF_NAME"), "main"});
     publish.webhook = environment_variable("REGRESS_WEBHOOK_URL");
-    publish.pull_request = first_of({publish.pull_request, pull_request_of_event()});
+    const auto event = github::current_event();
+    publish.pull_request = first_of({publish.pull_request, event.pull_request});
+    publish.followed_head = event.followed_head;
     publish.run_id = first_of({environment_variable("GITHUB_RUN_ID"), "0"});
     require_plain(client.repository + publish.settings.bisection_workflow, "a repository or workflow name",
                   "abcdefghijklmnopqrstuvwxyz0123456789-_./");

@@ -51,14 +51,12 @@ Mismatches match_series(std::span<const Lifetime> known, Run& side) {
             may_be_resized |= succession.why == Why::setting && is_another_count(difference);
         }
         const auto listed = text::shorten(text::join(fields, ", "), 100);
-        if (succession.is_by_value) {
-            mismatches[succession.from] = {"several results could be this one, and the nearest in value is shown" +
-                                               (fields.empty() ? "" : ": " + listed),
-                                           Obstacle::namesake, is_resized};
+        if (is_resized) {
+            mismatches[succession.from] = {Concern::other_work, listed};
+        } else if (succession.is_by_value) {
+            mismatches[succession.from] = {Concern::namesake, listed};
         } else if (!fields.empty()) {
-            mismatches[succession.from] = {"the new side has " + listed,
-                                           is_resized || may_be_resized ? Obstacle::arguments : Obstacle::none,
-                                           is_resized};
+            mismatches[succession.from] = {may_be_resized ? Concern::maybe_other_work : Concern::other_setting, listed};
         }
     }
     merge_repeats(side.measurements);

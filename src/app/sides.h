@@ -23,13 +23,8 @@ struct Side {
 /// one with results, and that was not unread before, becomes a failure, so that no gate passes over it.
 void fail_unread_files(Side& next, std::span<const Side> bases);
 
-/// How a result differs from the one that it is compared with.
-struct Mismatch {
-    std::string note;
-    Obstacle obstacle = Obstacle::none;
-    bool excuses_a_regression = false; ///< else the obstacle only keeps a gate from passing
-};
-using Mismatches = std::map<Key, Mismatch>;
+/// How results differ from those that they are compared with.
+using Mismatches = std::map<Key, Caveat>;
 
 /// Gives a side's results the keys of the known series that they continue. Tells of each that differs in more than its
 /// spelling.

@@ -25,8 +25,7 @@ std::size_t runs_behind(std::size_t series) {
 }
 
 std::string method_of(const config::Settings& settings, const Successions& successions, const std::string& renames) {
-    auto text = fmt::format("{} {} {} {}", method_digest, renames, settings.min_effect,
-                            settings.forced_min_effect.value_or(-1));
+    auto text = fmt::format("{} {} {}", method_digest, renames, settings.min_effect);
     const auto number = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
     for (const auto& rule : settings.rules) {
         text += fmt::format("|{} {} {} {} {} {} {}", fmt::join(rule.match, ","), rule.metric,

@@ -1,6 +1,7 @@
 #include "app/trial.h"
 
 #include "app/measuring.h"
+#include "app/unused_paths.h"
 #include "git/working_tree.h"
 #include "support/console.h"
 #include "workspace/ownership.h"
@@ -44,6 +45,7 @@ public:
             if (bench.records().good_runs(revision) == 0) {
                 bench.fail(revision, "the working tree");
             }
+            checkout = bench.command_for(revision, "trial", {}, {}).folder;
             for (const auto& run : bench.records().runs) {
                 last_log_ = work_.folder / run.log;
                 wrote_results |= fs::exists(workspace::output_beside(last_log_));
@@ -72,6 +74,7 @@ public:
     void clean_up() const { fs::remove_all(work_.folder); }
 
     bool wrote_results = false;
+    fs::path checkout;
 
 private:
     config::Bisection config_;
@@ -165,9 +168,34 @@ Tried try_recipe(config::Recipe recipe, const Mappings& mappings) {
         may_be_plain && !trial.wrote_results
             ? choose_measure(trial, times, recipe)
             : fmt::format("One run gave {}.", text::count(trial.measure(recipe.measures, 1).size(), "figure"));
+    auto unused = unused_paths_of(recipe.repo, recipe, trial.checkout);
     finding += carry_untracked(trial, recipe);
     trial.clean_up();
-    return {std::move(recipe), std::move(finding)};
+    return {std::move(recipe), std::move(finding), std::move(unused)};
+}
+
+std::string likely_cause(std::string_view log) {
+    const auto says = [words = text::lower(log)](std::initializer_list<std::string_view> phrases) {
+        return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(words, phrase); });
+    };
+    if (says({"no module named", ".h: no such file", ".hpp: no such file", ".h' file not found",
+              "could not find a package", "cannot find -l", "error while loading shared libraries"})) {
+        return "A library or module seems to be missing. Install it here or in --build, and give the workflows the "
+               "same command with --install.";
+    }
+    if (says({": not found", "no such file or directory", "no rule to make target", "no makefile found", "cannot open",
+              "can't open"})) {
+        return "A program or a file seems to be missing. The commands start at the top of a fresh copy, which lacks "
+               "all that git ignores, such as your "
+               "own build and virtual environment. Let --build make what --run needs; a program of the project's is "
+               "run as ./name.";
+    }
+    if (says({"permission denied"})) {
+        return "A script may not be executable. Run `chmod +x` on it, or start it with `sh`.";
+    }
+    return says({"wrote nothing to $regress_output"})
+               ? "The run worked, and gave no results. Have the harness write them to \"$REGRESS_OUTPUT\"."
+               : "";
 }
 
 } // namespace regress::app

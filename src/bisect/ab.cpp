@@ -1,13 +1,9 @@
 #include "bisect/ab.h"
 
-#include "analysis/verdicts/compare.h"
-#include "bisect/paired_verdict.h"
-#include "model/conditions.h"
-#include "model/runs.h"
+#include "analysis/verdicts/verdict.h"
+#include "bisect/ab_notes.h"
+#include "bisect/ab_rows.h"
 #include "stats/robust.h"
-#include "support/text.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,235 +11,212 @@
 namespace regress::bisect {
 namespace {
 
-std::size_t runs_spent(const Records& records, const Sides& sides) {
-    return static_cast<std::size_t>(std::ranges::count_if(records.runs, [&](const RunRecord& run) {
-        return run.round < records.rounds.size() &&
-               (records.rounds[run.round].rebuild || records.rounds[run.round].compares(sides));
-    }));
-}
+/// Decides which rows are worth more runs.
+class Doubts {
+public:
+    Doubts(const Measurer& measurer, const Sides& sides, const config::Settings& settings, const AbOptions& options)
+        : measurer_(measurer), settings_(settings), options_(options),
+          pairs_cost_builds_(measurer.config().recipe.builds() && !measurer.config().recipe.keep_builds &&
+                             !measurer.share_build(sides)) {}
 
-bool is_open(const Comparison& row) {
-    return row.verdict == Verdict::inconclusive && row.is_judged;
-}
+    [[nodiscard]] bool pairs_cost_builds() const { return pairs_cost_builds_; }
 
-bool fails_already(std::span<const Comparison> rows, const AbOptions& options) {
-    return std::ranges::any_of(rows,
-                               [&](const Comparison& row) { return !is_open(row) && options.stop_at.fails(row); });
-}
-
-/// What all of one revision's runs say. As in a folder of repeats, the runs in which a series failed are left out.
-Run side_of(const Records& records, const Sides& sides, std::size_t which, const AbOptions& options) {
-    const auto& revision = sides[which];
-    const bool is_base = which == 0;
-    Run side;
-    const Measurement job{.key = job_key(), .status = Status::failed};
-    std::size_t whole_runs = 0;
-    std::size_t bad_runs = 0;
-    for (const auto& run : records.runs) {
-        if (run.revision == revision) {
-            for (const auto& [key, value] : run.results) {
-                const bool is_pooled = std::ranges::count(run.pooled, key) > 0;
-                side.measurements.push_back(
-                    {.key = key, .value = value, .flaw = is_pooled ? Flaw::pooled : Flaw::none});
-            }
-            for (const auto* key : run.failed) {
-                side.measurements.push_back({.key = key, .status = Status::failed});
-            }
-            if (records.is_whole(run)) {
-                ++whole_runs;
-                bad_runs += !run.has_reported() || std::ranges::count(run.failed, job.key) > 0 ? 1U : 0U;
+    [[nodiscard]] std::vector<const Comparison*> among(std::span<const Comparison> rows) const {
+        std::vector<const Comparison*> doubts;
+        for (const auto& row : rows) {
+            if (row.has(Concern::against_history) ? differs_from_history(row) : needs_pairs(row)) {
+                doubts.push_back(&row);
             }
         }
+        return doubts;
     }
-    merge_repeats(side.measurements);
-    std::erase_if(side.measurements, [&](const Measurement& one) { return one.key == job.key; });
-    // On the base, one bad run shows that they are not new. A farm loses the odd job by itself.
-    if (bad_runs > 0 && !side.measurements.empty() && (is_base || (2 * bad_runs > whole_runs && bad_runs > 1))) {
-        side.measurements.push_back(job);
+
+private:
+    /// A gain counts too: a faster machine, or a gain on the base's branch since its last run, could hide a loss.
+    [[nodiscard]] bool differs_from_history(const Comparison& row) const {
+        const auto& ruling = row.ruling;
+        // The history has no answers, and the base's would show a smaller loss.
+        const bool may_be_less_accurate = questions_of(*row.key) && row.loss() >= settings_.policy(*row.key).min_effect;
+        return ruling.is_suspect || ruling.is_open || may_be_less_accurate ||
+               (ruling.is_judged && ruling.verdict != Verdict::unchanged && ruling.verdict != Verdict::inconclusive);
     }
-    std::erase_if(side.measurements,
-                  [&](const Measurement& one) { return options.is_wanted && !options.is_wanted(one.key); });
-    return side;
-}
 
-std::size_t reports_of(const Records& records, const Revision& revision) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        records.runs, [&](const RunRecord& run) { return run.revision == revision && run.has_reported(); }));
-}
-
-/// The models of device on which a revision's harness has reported, if only failures.
-std::set<std::string> machines_of(const Records& records, const Revision& revision) {
-    std::set<std::string> machines;
-    for (const auto& run : records.runs) {
-        if (run.revision == revision && run.has_reported()) {
-            machines.insert(run.machine());
+    [[nodiscard]] bool needs_pairs(const Comparison& row) const {
+        if (row.basis == Basis::questions) {
+            return false;
+        }
+        const bool is_unsettled = row.verdict() == Verdict::inconclusive && row.ruling.is_judged;
+        if (row.ruling.cause == Concern::some_runs_worse || !row.has_both()) {
+            return is_unsettled || row.has_both();
+        }
+        switch (aim_of(options_)) {
+        case Aim::precision:
+            return margin_of(row) > options_.precision;
+        case Aim::losses:
+            return is_unsettled && may_be_loss(row);
+        default:
+            return is_unsettled || is_worth_sharpening(row);
         }
     }
-    return machines;
-}
 
-struct Rows {
-    std::vector<Comparison> rows;
-    bool need_builds = false;
+    /// What is large is followed to the end, and what is less only while that is cheap.
+    [[nodiscard]] bool may_be_loss(const Comparison& row) const {
+        // Nine losses in ten that are large show as no less than this many errors below it.
+        constexpr double unlucky = 1.28;
+        // Pairs to spend on a small loss that looks real, and on a benchmark too noisy to show a large one. Without a
+        // history, one more is needed to learn the noise.
+        const std::size_t for_suspect = pairs_cost_builds_ ? 7 : SIZE_MAX;
+        const std::size_t for_noise = !pairs_cost_builds_ ? 12 : (options_.past ? 2 : 3);
+        const bool is_noise_assumed = !options_.past && feels_machine(row.key->meaning.sort) && row.base_trials < 2;
+        const bool may_hide = is_noise_assumed || row.loss() + unlucky * row.error >= analysis::large_loss;
+        return row.ruling.is_open || (row.ruling.is_suspect && row.base_trials < for_suspect) ||
+               (may_hide && row.base_trials < for_noise);
+    }
+
+    /// A change is first proven when its interval only just leaves out 0, which says little of its size.
+    [[nodiscard]] bool is_worth_sharpening(const Comparison& row) const {
+        constexpr double patience = 60; // seconds
+        const bool has_changed = row.verdict() == Verdict::regressed || row.verdict() == Verdict::improved;
+        return options_.sharpens && has_changed && !measurer_.config().recipe.builds() &&
+               measurer_.records().seconds() < patience && row.move.interval &&
+               margin_of(row) > std::abs(row.loss()) / 4;
+    }
+
+    /// A move from 0 has no interval, and is as exact as it will be once it is shown.
+    [[nodiscard]] static double margin_of(const Comparison& row) {
+        const auto& interval = row.move.interval;
+        return interval ? std::abs(distance(1 + (*interval)[0], 1 + (*interval)[1])) / 2
+                        : (row.shown == Shown::unclear ? INFINITY : 0);
+    }
+
+    const Measurer& measurer_;
+    const config::Settings& settings_;
+    const AbOptions& options_;
+    bool pairs_cost_builds_;
 };
 
-Rows judge_all(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
-               const AbOptions& options) {
-    const auto& records = measurer.records();
-    const std::array runs{side_of(records, sides, 0, options), side_of(records, sides, 1, options)};
-    const std::array machines{machines_of(records, sides[0]), machines_of(records, sides[1])};
-    const auto& recipe = measurer.config().recipe;
-    const bool is_remote = recipe.runner == config::Runner::remote;
-    auto rows = analysis::unpaired_rows(runs[0], runs[1], settings);
-    for (auto& row : rows) {
-        if (row.key == job_key()) {
-            row.note =
-                row.failed_before ? "runs of both sides exit with an error" : "most of its runs exit with an error";
-        } else if (std::ranges::any_of(machines, [&](const auto& own) {
-                       return is_remote ? !own.contains(machine_of(*row.key)) : own.empty();
-                   })) {
-            row.verdict = Verdict::inconclusive;
-            row.note = is_remote ? "only one side has a result on this device" : "only one side has run";
-        }
-    }
-    std::map<Key, std::size_t, decltype(&key_less)> paired(key_less);
-    for (const auto& run : runs) {
-        for (const auto& one : run.measurements) {
-            paired[one.key] += one.status == Status::ok && !settings.policy(*one.key).ignore ? 1U : 0U;
-        }
-    }
-    std::erase_if(paired, [](const auto& entry) { return entry.second < 2; });
-    const auto pairs =
-        pairs_in(measurer, sides, [&](std::size_t round) { return records.rounds[round].compares(sides); });
-    const double alpha = options.alpha / stats::real(std::max<std::size_t>(1, paired.size() + rows.size()));
-    bool need_builds = false;
-    for (const auto& entry : paired) {
-        const auto* key = entry.first;
-        const auto policy = settings.policy(*key);
-        const Judging judging{policy, alpha, pairs.weight,
-                              recipe.keep_builds && sides[0] != sides[1] && has_luck(key, recipe)};
-        const BothPairs own(pairs, key, policy.better);
-        auto [row, needs_builds] = judge_in_order(key, own, judging);
-        need_builds |= needs_builds;
-        heed_outliers(row, records, sides, policy, paired.size());
-        // One pair is too few to say that a budget is crossed.
-        if (!own.medians.empty() && (row.verdict != Verdict::inconclusive || !policy.budget)) {
-            analysis::apply_policy(row, policy);
-        }
-        rows.push_back(row);
-    }
-    analysis::weigh_circumstances(rows, runs[0], runs[1], settings);
-    return {std::move(rows), need_builds};
+bool fails_already(std::span<const Comparison> rows, const Gate& gate) {
+    return std::ranges::any_of(
+        rows, [&](const Comparison& row) { return row.verdict() != Verdict::inconclusive && gate.fails(row); });
 }
 
-/// The benchmarks to ask for next. A new selection costs a pair where visits pair with their neighbours, so it is made
-/// only once it saves a quarter of the last.
-Selection unsettled(const Measurer& measurer, const Sides& sides, std::span<const Comparison> rows) {
+/// Once a gate has failed, no more builds are spent on how many other benchmarks would fail it.
+bool stops_at_failure(const Doubts& doubts, const AbOptions& options) {
+    return options.fails_fast || (aim_of(options) == Aim::losses && doubts.pairs_cost_builds());
+}
+
+std::size_t benchmarks_in(std::span<const Comparison> rows) {
+    std::set<std::string_view> names;
+    std::ranges::for_each(rows, [&](const Comparison& row) { names.insert(row.key->benchmark); });
+    return names.size();
+}
+
+/// The benchmarks to ask for next. A new selection costs a visit's runs where visits pair with their neighbours, so it
+/// is made only once it saves a quarter of the last.
+Selection selection_of(const Measurer& measurer, const Sides& sides, std::span<const Comparison* const> doubts,
+                       std::size_t benchmarks) {
     const auto& records = measurer.records();
-    std::set<std::string> all;
+    const bool has_base = reports_of(records, sides[0]) > 0;
     std::set<std::string> open;
-    for (const auto& row : rows) {
-        all.insert(row.key->benchmark);
-        if (is_open(row)) {
-            open.insert(row.key->benchmark);
+    for (const auto* row : doubts) {
+        // Only a whole run of the base shows what it has.
+        if (row->has(Concern::against_history) && (has_base || !row->has_both())) {
+            return {};
         }
+        open.insert(row->key->benchmark);
     }
-    if (open.empty() || !measurer.config().recipe.can_select() || records.selecting() == Selecting::fails ||
-        !records.rounds.back().compares(sides)) {
+    if (open.empty() || open.contains(whole_command) || !measurer.config().recipe.can_select() ||
+        records.selecting() == Selecting::fails) {
         return {};
     }
     // A model of device that comes for the first time unsettles benchmarks again.
-    const auto& last = records.rounds.back().tests;
+    const auto& last = records.rounds.back().compares(sides) ? records.rounds.back().tests : Selection{};
     const bool serves = last.empty() || std::ranges::includes(last, open);
-    return serves && 4 * open.size() > 3 * (last.empty() ? all.size() : last.size())
+    return serves && 4 * open.size() > 3 * (last.empty() ? benchmarks : last.size())
                ? last
                : Selection(open.begin(), open.end());
 }
 
-std::string how_paired(const config::Recipe& recipe) {
-    if (recipe.duet) {
-        return "in duets on one core";
-    }
-    if (recipe.runner == config::Runner::remote) {
-        return "paired within each model of device";
-    }
-    return recipe.keep_builds ? "in pairs of random order" : "visiting the two sides in turn";
+/// For a gate, a visit has the runs that show their own noise, and more where they are of a small part of the suite.
+std::size_t runs_of_visit(const Measurer& measurer, const Sides& sides, const Selection& tests, std::size_t benchmarks,
+                          Aim aim) {
+    constexpr std::size_t most = 6;
+    const auto usual =
+        runs_a_visit(measurer.share_build(sides) ? 0 : measurer.records().times(sides[0], {}).build_cost());
+    return aim == Aim::losses
+               ? std::clamp<std::size_t>(std::max(usual, tests.empty() ? 0 : benchmarks / tests.size()), 2, most)
+               : usual;
 }
 
-/// What a reader should know of the clocks that the two sides had, and of throttling.
-std::vector<std::string> notes_on_conditions(const Records& records, const Sides& sides) {
-    // A GPU's boost moves its clock by a percent or two in any case.
-    constexpr double notable_clock_change = 0.03;
-    std::vector<std::string> notes;
-    std::array<RunInfo, 2> pooled;
-    std::set<std::string> machines;
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-        std::vector<Labels> environments;
-        std::size_t throttled = 0;
-        for (const auto& run : records.runs) {
-            if (run.revision != sides[side] || run.results.empty()) {
-                continue;
-            }
-            environments.push_back(run.environment);
-            machines.insert(run.machine());
-            if (run.environment.contains(throttle_fact) && run.environment.at(throttle_fact) != "no") {
-                ++throttled;
-            }
-        }
-        pool_conditions(pooled[side].environment, environments);
-        if (throttled > 0 && (side == 0 || sides[0] != sides[1])) {
-            const auto& reasons = pooled[side].environment[throttle_fact];
-            notes.push_back(fmt::format("The device was throttled in {} of {} of {}{}.", throttled,
-                                        text::count(environments.size(), "run"), short_name(sides[side]),
-                                        reasons == "yes" ? "" : ": " + text::printable(reasons)));
-        }
+/// Throws unless both sides work, or a gate has its answer. A recipe that works on neither side is no fault of the new
+/// one.
+void require_both(Measurer& measurer, const Sides& sides, const AbOptions& options) {
+    const auto& records = measurer.records();
+    const bool is_new_broken = is_broken(records, sides[1]);
+    if (is_new_broken && reports_of(records, sides[0]) == 0 && !is_broken(records, sides[0])) {
+        measurer.measure({.tasks = {{sides[0], sides[0]}}});
     }
-    const auto before = clock_of(pooled[0]);
-    const auto after = clock_of(pooled[1]);
-    // Over several models of device, a median clock says only which of them came more often.
-    if (before && after && machines.size() == 1 && std::abs(*after - *before) >= notable_clock_change * *before) {
-        notes.push_back(fmt::format("The clock was {:.0f} MHz for {}, and {:.0f} MHz for {} ({:+.1f}%), which may be "
-                                    "a part of any change.",
-                                    *before, short_name(sides[0]), *after, short_name(sides[1]),
-                                    100 * (*after / *before - 1)));
+    if (is_broken(records, sides[0])) {
+        measurer.fail(sides[0], is_new_broken ? "both sides, as at the base" : "the base");
     }
-    return notes;
+    if (is_new_broken && !has_crashed(records, sides, options)) {
+        measurer.fail(sides[1], "the new revision");
+    }
 }
 
 } // namespace
 
+bool is_cleared_by_history(Measurer& measurer, const Sides& sides, const config::Settings& settings,
+                           const AbOptions& options) {
+    // The middle one of three runs passes over a spike, and a fourth over a cold start as well.
+    constexpr std::size_t most_runs = 4;
+    const auto& records = measurer.records();
+    const Doubts doubts(measurer, sides, settings, options);
+    while (options.is_past_alike &&
+           std::ranges::all_of(records.rounds, [&](const Round& round) { return round.is_only_of(sides[1]); })) {
+        Selection tests;
+        if (reports_of(records, sides[1]) > 0) {
+            const auto rows = ab_rows(measurer, sides, settings, options).report.rows;
+            const auto open = doubts.among(rows);
+            if (open.empty()) {
+                return !rows.empty();
+            }
+            // Repeats bring no benchmark back, and move no count.
+            if (std::ranges::any_of(
+                    open, [](const Comparison* row) { return !row->has_both() || row->basis == Basis::exact; })) {
+                return false;
+            }
+            tests = selection_of(measurer, sides, open, benchmarks_in(rows));
+        }
+        if (records.rounds.size() >= std::min(most_runs, options.max_runs / 2) || records.failure_of(sides[1])) {
+            return false;
+        }
+        measurer.measure({.tasks = {{sides[1]}}, .tests = tests});
+    }
+    return false;
+}
+
 ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides, const config::Settings& settings,
                                    const AbOptions& options) {
-    const auto& records = measurer.records();
-    const auto& recipe = measurer.config().recipe;
-    ComparisonReport report{short_name(sides[0]), short_name(sides[1])};
-    if (are_one(records, sides)) {
-        report.rows = {{intern({"artifacts", "value"}), Verdict::unchanged, 1, 1, {1, 1, 0}, {}, Basis::exact}};
+    ComparisonReport report;
+    if (are_one(measurer.records(), sides)) {
+        report.rows = {{{intern({"artifacts", "value"}), Shown::same, 1, 1, {1, 1, 0}}}};
+        report.rows[0].basis = Basis::exact;
+        analysis::conclude(report, {});
         report.notes = {"Both revisions build the same artifacts, so nothing was run."};
-        return report;
-    }
-    report.rows = judge_all(measurer, sides, settings, options).rows;
-    report.notes = {fmt::format("{}, {}. The intervals hold together {:g} times in 100, however early the runs stop.",
-                                text::count(runs_spent(records, sides), "run"), how_paired(recipe),
-                                100 * (1 - options.alpha))};
-    for (const auto& side : std::set(sides.begin(), sides.end())) {
-        const auto lost = static_cast<std::size_t>(std::ranges::count(records.runs, side, &RunRecord::revision)) -
-                          records.good_runs(side);
-        if (lost > 0) {
-            report.notes.push_back(fmt::format("{} of {} gave no results; in the last, {}.", text::count(lost, "run"),
-                                               short_name(side), records.last_failure(side).cause));
+    } else {
+        report = ab_rows(measurer, sides, settings, options).report;
+        report.notes = notes_on_runs(measurer, sides, options);
+        const Doubts doubts(measurer, sides, settings, options);
+        const auto advice = stops_at_failure(doubts, options) && fails_already(report.rows, options.gate)
+                                ? "It stopped at the first verdict that fails the gate."
+                                : quieter_advice(measurer.config().recipe);
+        if (!advice.empty() && !options.precision && !doubts.among(report.rows).empty()) {
+            report.notes.push_back(advice);
         }
     }
-    std::ranges::move(notes_on_conditions(records, sides), std::back_inserter(report.notes));
-    if (sides[0].prebuilt.has_value()) {
-        report.notes.emplace_back("Both sides are prebuilt.");
-    }
-    const auto advice = fails_already(report.rows, options) ? "It stopped at the first verdict that fails the gate."
-                                                            : quieter_advice(recipe);
-    if (!advice.empty() && std::ranges::any_of(report.rows, is_open)) {
-        report.notes.push_back(advice);
-    }
-    analysis::conclude(report);
+    report.base = short_name(sides[0]);
+    report.next = short_name(sides[1]);
     return report;
 }
 
@@ -251,33 +224,40 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
                                    const AbOptions& options, const AbObserver& observer) {
     const auto& config = measurer.config();
     const auto& records = measurer.records();
-    while (!are_one(records, sides)) {
-        const auto [rows, need_builds] = judge_all(measurer, sides, settings, options);
-        const auto open = static_cast<std::size_t>(std::ranges::count_if(rows, is_open));
+    const auto aim = aim_of(options);
+    const Doubts doubts(measurer, sides, settings, options);
+    // What was accepted needs no more proof than what was not.
+    auto gate = options.gate;
+    gate.accepts = false;
+    while (!are_one(records, sides) && !has_crashed(records, sides, options)) {
+        const auto [report, need_builds] = ab_rows(measurer, sides, settings, options);
+        const auto open = doubts.among(report.rows);
+        const auto reports = stats::real(std::min(reports_of(records, sides[0]), reports_of(records, sides[1])));
+        const bool has_enough = reports >= (aim == Aim::precision ? pairs_for_precision : 2);
         const bool is_late = config.timeout > 0 && records.seconds() > config.timeout;
-        const bool has_both = std::min(reports_of(records, sides[0]), reports_of(records, sides[1])) >= 2;
         const auto runs = runs_spent(records, sides);
-        if ((has_both && (open == 0 || fails_already(rows, options) || is_late)) || runs + 2 > options.max_runs) {
+        if ((has_enough &&
+             (open.empty() || is_late || (stops_at_failure(doubts, options) && fails_already(report.rows, gate)))) ||
+            runs + 2 > options.max_runs) {
             break;
         }
-        observer(open);
-        const auto last = records.rounds.empty() ? Selection{} : records.rounds.back().tests;
-        const double build_cost = options.build_cost.value_or(records.times(sides[0], last).build_cost());
+        observer(open.size());
         if (need_builds) {
             measurer.discard_builds(sides);
         }
+        const auto benchmarks = benchmarks_in(report.rows);
+        const auto tests =
+            has_enough || options.is_past_alike ? selection_of(measurer, sides, open, benchmarks) : Selection{};
+        // Only runs of one selection pair, so a new one begins on the side that is built. A gate begins with the new
+        // side, since a slow spell can fall on one of its visits, and seldom on just those two that enclose the base's.
+        const bool goes_on = !records.rounds.empty() && records.rounds.back().compares(sides);
+        const bool stays = goes_on ? records.rounds.back().tests != tests : aim == Aim::losses;
         auto round = next_pair(
             measurer, {sides[0], sides[1]},
-            {runs_a_visit(measurer.share_build(sides) ? 0 : build_cost), options.jobs, options.max_runs - runs});
-        round.tests = has_both ? unsettled(measurer, sides, rows) : Selection{};
+            {runs_of_visit(measurer, sides, tests, benchmarks, aim), options.jobs, options.max_runs - runs, stays});
+        round.tests = tests;
         measurer.measure(std::move(round));
-        // A harness that says which benchmarks failed has given a verdict, and no error.
-        for (const auto& [side, role] : {std::pair(&sides[0], "the base"), {&sides[1], "the new revision"}}) {
-            const auto failure = records.failure_of(*side);
-            if (failure && (failure->is_of_build || records.good_runs(*side) > 0 || reports_of(records, *side) < 2)) {
-                measurer.fail(*side, role);
-            }
-        }
+        require_both(measurer, sides, options);
     }
     return comparison_so_far(measurer, sides, settings, options);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/verdicts/baseline.h"
 #include "bisect/measurer.h"
 #include "model/gate.h"
 
@@ -8,17 +9,26 @@ namespace regress::bisect {
 struct AbOptions {
     std::size_t max_runs = 100;
     double alpha = 0.05;
-    std::optional<double> build_cost; ///< in runs; measured if absent
     std::size_t jobs = 1;
-    Gate stop_at;                       ///< the first verdict that fails it ends the test
-    std::function<bool(Key)> is_wanted; ///< of the series that the runs give; all by default
+    Gate gate;
+    bool fails_fast = false;         ///< the first verdict that fails the gate ends the test
+    bool sharpens = false;           ///< a person reads the size of a change, so it is made exact while that is cheap
+    std::optional<double> precision; ///< half the width of the wanted intervals, as a share
+    std::optional<analysis::Baseline> past; ///< the base's branch, as its history has it
+    bool is_past_alike = false;             ///< that history is of this machine alone
+    std::function<bool(Key)> is_wanted;     ///< of the series that the runs give; all by default
 };
 
 /// Told before each pair how many benchmarks are undecided; 0 at the start.
 using AbObserver = std::function<void(std::size_t undecided)>;
 
-/// Runs two revisions in turn until every benchmark is shown to differ or to lie within the smallest effect, or the
-/// runs are spent. The intervals stay valid however early that is. Benchmarks that are settled are not asked for again.
+/// Measures the new side alone, and repeats what differs from the history. Says whether nothing still does, so that the
+/// base need not be built.
+[[nodiscard]] bool is_cleared_by_history(Measurer& measurer, const Sides& sides, const config::Settings& settings,
+                                         const AbOptions& options);
+
+/// Runs two revisions in turn until no benchmark is in doubt, or the runs are spent. A verdict is valid however early
+/// that is. Benchmarks that are settled are not asked for again.
 [[nodiscard]] ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides,
                                                  const config::Settings& settings, const AbOptions& options,
                                                  const AbObserver& observer);

@@ -19,15 +19,15 @@ bool may_be_one(const SeriesKey& stored, const SeriesKey& measured) {
 Mending mending_of(const Episode& episode, const Comparison& left, const Comparison* mended) {
     const auto along = episode.move.worse ? Verdict::regressed : Verdict::improved;
     const auto back = episode.move.worse ? Verdict::improved : Verdict::regressed;
-    const bool has_moved_back = mended != nullptr && mended->verdict == back;
-    if (left.base && !left.next && left.verdict != Verdict::inconclusive) {
+    const bool has_moved_back = mended != nullptr && mended->verdict() == back;
+    if (left.base && !left.next && left.verdict() != Verdict::inconclusive) {
         return Mending::not_fixed;
     }
-    if (left.verdict == along) {
+    if (left.verdict() == along) {
         return has_moved_back ? Mending::partly_fixed : Mending::not_fixed;
     }
-    return has_moved_back && (left.verdict == back || left.verdict == Verdict::unchanged) ? Mending::fixed
-                                                                                          : Mending::unclear;
+    return has_moved_back && (left.verdict() == back || left.verdict() == Verdict::unchanged) ? Mending::fixed
+                                                                                              : Mending::unclear;
 }
 
 } // namespace

@@ -36,9 +36,7 @@ std::optional<double> Gauge::of(std::span<const RunRecord* const> runs) const {
 }
 
 bool has_luck(Key key, const config::Recipe& recipe) {
-    const auto sort = key->meaning.sort;
-    return recipe.builds() && sort != Sort::size && sort != Sort::count && sort != Sort::failures &&
-           sort != Sort::check;
+    return recipe.builds() && feels_machine(key->meaning.sort);
 }
 
 } // namespace regress::bisect

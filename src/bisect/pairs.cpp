@@ -91,7 +91,7 @@ std::vector<PairValues> Pairs::of(const Gauge& gauge) const {
     for (const auto& pair : pairs) {
         const auto before = gauge.of(pair.runs[0]);
         if (const auto after = gauge.of(pair.runs[1]); before && after) {
-            all.push_back({{*before, *after}, pair.round, pair.builds});
+            all.push_back({{*before, *after}, pair.round, pair.builds, {pair.runs[0], pair.runs[1]}});
         }
     }
     return all;

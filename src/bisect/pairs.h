@@ -15,7 +15,8 @@ namespace regress::bisect {
 struct PairValues {
     std::array<double, 2> values{};
     std::size_t round = 0;
-    std::array<std::size_t, 2> builds{}; ///< that gave them, as `Records::build_of` has it
+    std::array<std::size_t, 2> builds{};                   ///< that gave them, as `Records::build_of` has it
+    std::array<std::span<const RunRecord* const>, 2> runs; ///< valid as long as the `Pairs` are
 
     [[nodiscard]] double difference_on(const analysis::Scale& scale) const {
         return scale.to(values[1]) - scale.to(values[0]);

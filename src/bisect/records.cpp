@@ -58,12 +58,14 @@ Selecting Records::selecting() const {
     auto found = Selecting::untried;
     std::size_t whole = 0;
     for (const auto& run : runs) {
+        const auto results = static_cast<std::size_t>(std::ranges::count_if(
+            run.results, [](const auto& result) { return result.first->benchmark != whole_command; }));
         if (is_whole(run)) {
-            whole = std::max(whole, run.results.size());
+            whole = std::max(whole, results);
             continue;
         }
         // More may come than was asked for, since a harness's own filter often takes a name for a pattern.
-        if (run.results.size() < whole && std::ranges::all_of(rounds[run.round].tests, [&](const std::string& test) {
+        if (results < whole && std::ranges::all_of(rounds[run.round].tests, [&](const std::string& test) {
                 return std::ranges::any_of(run.results,
                                            [&](const auto& result) { return result.first->benchmark == test; });
             })) {

@@ -24,9 +24,12 @@ struct BuildRecord {
     std::string artifacts; ///< a digest of what it made, if the recipe names that
 };
 
+/// The benchmark of the figures that are of the whole command, such as its peak memory.
+constexpr const char* whole_command = "run";
+
 /// What has failed when a run exits with an error, though all of its benchmarks have results.
 [[nodiscard]] inline Key job_key() {
-    return intern({"run", "job"});
+    return intern({whole_command, "job"});
 }
 
 struct RunRecord {
@@ -41,7 +44,8 @@ struct RunRecord {
     std::vector<Key> failed; ///< the series that the harness reported as failed, or that a crash cut off
     std::vector<Key> pooled; ///< those whose rows may be different benchmarks
     std::vector<std::pair<Key, double>> means; ///< of the results that have iterations, each under its `mean_key`
-    Labels environment;                        ///< its GPU, driver and conditions, as far as they are known
+    std::map<Key, std::shared_ptr<const Answers>> answers; ///< behind the results that are scores
+    Labels environment;                                    ///< its GPU, driver and conditions, as far as they are known
 
     /// A result or a mean.
     [[nodiscard]] std::optional<double> figure(Key key) const;
@@ -69,6 +73,11 @@ struct Round {
     std::optional<Check> check;
     std::optional<Revision> rebuild; ///< is built afresh first, to see whether that disturbs the others
     Selection tests;
+
+    /// Whether it is one run of a revision, by itself.
+    [[nodiscard]] bool is_only_of(const Revision& revision) const {
+        return !check && !rebuild && tasks == std::vector<std::vector<Revision>>{{revision}};
+    }
 
     [[nodiscard]] bool compares(const Sides& sides) const {
         return check && check->before == sides[0] && check->after == sides[1];

@@ -41,7 +41,10 @@ bool stand_apart(const Span& one, const Span& other) {
 
 bool runs_follow_last_build(Measurer& measurer, const Sides& ends) {
     const auto& records = measurer.records();
-    std::size_t round = 0;
+    // A gate may have run its new side alone first.
+    auto round = static_cast<std::size_t>(
+        std::ranges::find_if(records.rounds, [&](const Round& one) { return !one.is_only_of(ends[1]); }) -
+        records.rounds.begin());
     // Gives nothing if the records began otherwise, as an older journal's did.
     const auto spans_after = [&](const Round& next) {
         if (round == records.rounds.size()) {

@@ -112,7 +112,8 @@ Selection Suite::follow(Selection few) {
 Selection Suite::first_few(const Observer& observer) {
     const auto& records = measurer_.records();
     const auto& recipe = measurer_.config().recipe;
-    if (!recipe.can_select()) {
+    // A selection says nothing of what the whole command uses, which may be what changed.
+    if (recipe.measures != std::set{config::Measure::results}) {
         return {};
     }
     Selection few;

@@ -109,6 +109,11 @@ Bisection bisection_for(const SignalView& signal, Recipe recipe) {
     }
     if (stopped) {
         recipe.measures = {Measure::failure};
+    } else if (recipe.measures.size() > 1 && std::ranges::none_of(signal.episodes, [](const Episode& episode) {
+                   return episode.key->metric == "peak_memory";
+               })) {
+        // It is measured beside the speed, and would only add a test and its noise.
+        recipe.measures.erase(Measure::peak_memory);
     }
     recipe.duet &= !stopped && !config.is_of_noise;
     for (auto& entry : recipe.repositories) {

@@ -71,8 +71,10 @@ struct Recipe {
 
     [[nodiscard]] bool only_counts() const { return measures == std::set{Measure::instructions}; }
 
-    /// Whether a run of some benchmarks gives the figures that they have in a run of all.
-    [[nodiscard]] bool can_select() const { return measures == std::set{Measure::results}; }
+    /// Whether a run can be asked for some of its benchmarks. What the whole command uses is then not measured.
+    [[nodiscard]] bool can_select() const {
+        return measures.contains(Measure::results) && !measures.contains(Measure::failure);
+    }
 
     /// Whether a commit takes anything but a checkout.
     [[nodiscard]] bool builds() const { return !build.empty() || !prebuilt.list.empty(); }

@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include "model/questions.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
@@ -131,6 +132,10 @@ std::vector<std::string> idle_rules(const Settings& settings, std::span<const Ke
 Policy Settings::policy(const SeriesKey& key) const {
     Policy result{min_effect, better_of(key), !key.meaning.better,
                   key.meaning.sort == Sort::work ? Direction::neither : Direction::both};
+    // A score on other questions would differ by about this much, so less is no news, however well it repeats.
+    if (const auto questions = questions_of(key)) {
+        result.min_effect = largest_sampling_error(*questions);
+    }
     for (const auto& rule : rules) {
         if (!text::matches(rule.metric, key.metric) || !is_named(rule, key)) {
             continue;
@@ -145,7 +150,10 @@ Policy Settings::policy(const SeriesKey& key) const {
         result.owners.insert(result.owners.end(), rule.owners.begin(), rule.owners.end());
         result.paths.insert(result.paths.end(), rule.paths.begin(), rule.paths.end());
     }
-    result.min_effect = forced_min_effect.value_or(result.min_effect);
+    result.ignore |= !shard.holds(key);
+    result.ignore |=
+        changed_files && !result.paths.empty() &&
+        std::ranges::none_of(*changed_files, [&](const std::string& file) { return covers(result.paths, file); });
     result.ignore |= !filters.empty() &&
                      std::ranges::none_of(filters, [&](const std::string& filter) { return picks(filter, key); });
     return result;
@@ -155,7 +163,7 @@ Settings read_settings(const Yaml& document) {
     Settings settings;
     read_recipe(document,
                 {"min_effect", "settle_after", "benchmarks", "score", "matrix", "github", "readers", "columns",
-                 "history", "profile_files"},
+                 "history", "profile_files", "unused_paths"},
                 settings.recipe);
     if (document["min_effect"]) {
         settings.min_effect = document["min_effect"].percent();
@@ -166,6 +174,7 @@ Settings read_settings(const Yaml& document) {
     for (const auto& rule : document["benchmarks"].items()) {
         settings.rules.push_back(read_rule(rule));
     }
+    settings.unused_paths = document["unused_paths"].texts();
     std::ranges::transform(document["readers"].items(), std::back_inserter(settings.mappings.json), read_mapping);
     for (const auto& column : document["columns"].members()) {
         constexpr std::array roles{Role::parameter, Role::result, Role::remark, Role::trial,

@@ -59,9 +59,14 @@ struct GitHub {
 /// `regress.yaml`.
 struct Settings {
     double min_effect = 0.01;
-    std::optional<double> forced_min_effect; ///< from the command line, which outranks the rules
-    std::vector<std::string> filters;        ///< from the command line; other benchmarks are ignored
+    std::vector<std::string> filters; ///< from the command line; other benchmarks are ignored
+    Shard shard;                      ///< and so are other machines
+    bool is_partial = false;          ///< from the command line: only a part of the suite was run
     std::vector<Rule> rules;
+    std::vector<std::string> unused_paths; ///< that no benchmark and no build reads
+    /// The files that a gate's change touches, if the rules' `paths` claim all of them. It cannot reach a benchmark
+    /// with other paths, and that is ignored.
+    std::optional<std::vector<std::string>> changed_files;
     double settle_after = 30 * 86400; ///< seconds until a regression that nobody acts on is the new normal
     Recipe recipe;
     Choices domains; ///< for the score: each domain's models

@@ -2,6 +2,7 @@
 
 #include "support/console.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
@@ -22,6 +23,23 @@ std::string command_data(std::string_view words) {
 }
 
 } // namespace
+
+Event current_event() {
+    const auto file = environment_variable("GITHUB_EVENT_PATH");
+    const auto content = file.empty() ? "{}" : read_file(file);
+    const auto json = Json::parse(content);
+    const auto pull_request = json["pull_request"];
+    Event event{.pull_request = pull_request["number"].text(),
+                .base_commit = pull_request["base"]["sha"].text(),
+                .head_commit = pull_request["head"]["sha"].text()};
+    for (const auto& label : pull_request["labels"].items()) {
+        event.labels.push_back(label["name"].text());
+    }
+    if (const auto run = json["workflow_run"]; run["event"].text() == "pull_request") {
+        event.followed_head = head_of(run["head_repository"]["full_name"].text(), run["head_sha"].text());
+    }
+    return event;
+}
 
 void set_outputs(const Labels& outputs) {
     std::string lines;

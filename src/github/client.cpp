@@ -1,5 +1,6 @@
 #include "github/client.h"
 
+#include "github/actions.h"
 #include "support/console.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -31,6 +32,8 @@ Item item_of(const Json& json, bool is_comment) {
     }
     item.author = json["user"]["type"].text() == "Bot" ? "" : json["user"]["login"].text();
     item.title = json["title"].text();
+    item.head = head_of(json["head"]["repo"]["full_name"].text(), json["head"]["sha"].text());
+    item.merge_commit = json["merged_at"] ? json["merge_commit_sha"].text() : "";
     return item;
 }
 

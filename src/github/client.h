@@ -17,7 +17,7 @@ struct ClientOptions {
     double max_wait = 300; ///< the longest wait for a rate limit
 };
 
-/// An issue or a comment.
+/// An issue, a comment or a pull request.
 struct Item {
     std::string id; ///< an issue's number, or a comment's id
     std::string body;
@@ -27,6 +27,8 @@ struct Item {
     std::vector<std::string> labels;
     std::string author; ///< empty for an app, such as GitHub Actions
     std::string title;
+    std::string head;         ///< of a pull request, as `head_of` has it
+    std::string merge_commit; ///< of one that was merged
 };
 
 struct WorkflowRun {
@@ -55,7 +57,7 @@ class Client {
 public:
     explicit Client(ClientOptions options) : options_(std::move(options)) {}
 
-    /// Every page, or the first few; without pull requests.
+    /// Every page, or the first few. A list of issues has no pull requests.
     [[nodiscard]] std::vector<Item> list(const std::string& path, std::optional<int> pages = {});
 
     /// Nothing for one that was deleted.

@@ -74,14 +74,13 @@ std::optional<Item> Issues::find(const std::vector<std::string>& ids) {
     return issue;
 }
 
-/// GitHub drops the labels of a token without push access. Anyone can write a marker, so the author must be an app or
-/// this token's owner.
+/// GitHub drops the labels of a token without push access.
 std::optional<Item> Issues::find_unlabelled(const std::string& mark) {
     if (!newest_) {
         newest_ = client_.list("issues?state=all", pages_of_newest);
     }
     for (const auto& issue : *newest_) {
-        if (marked({issue}, mark) && (issue.author.empty() || issue.author == client_.login())) {
+        if (marked({issue}, mark) && is_own(issue)) {
             return issue;
         }
     }

@@ -44,6 +44,9 @@ public:
 
     [[nodiscard]] std::vector<Item> comments(const std::string& number);
 
+    /// Whether an app or this token's owner wrote it. Anyone can write a marker.
+    [[nodiscard]] bool is_own(const Item& item) { return item.author.empty() || item.author == client_.login(); }
+
     /// Returns whether anything changed.
     bool keep_comment(const std::string& number, const std::string& mark, const std::string& words);
 

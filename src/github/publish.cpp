@@ -1,5 +1,6 @@
 #include "github/publish.h"
 
+#include "github/acceptance.h"
 #include "github/actions.h"
 #include "github/dispatch.h"
 #include "github/triage.h"
@@ -44,7 +45,8 @@ class Publisher {
 public:
     Publisher(Client& client, const PublishOptions& options, const Ledger* ledger)
         : client_(client), options_(options), ledger_(ledger), issues_(client, ledger),
-          dispatcher_(client, issues_, options), waits_(issues_, ledger, options.settings.wait_for_bisection) {}
+          dispatcher_(client, issues_, options), waits_(issues_, ledger, options.settings.wait_for_bisection),
+          acceptances_(client, issues_) {}
 
     void signals(const json& document) {
         const auto& all = document.at("signals");
@@ -118,15 +120,53 @@ public:
             throw input_error("a comparison is published on a pull request, and none is known", "Pass --pull-request.");
         }
         try {
-            issues_.keep_comment(options_.pull_request, marker("comparison", options_.comment_key),
-                                 report.at("markdown"));
+            comment(options_.pull_request, report, report.at("markdown"));
         } catch (const Forbidden&) {
             console::warn(
                 "the token cannot comment, as on a pull request from a fork; the comparison is in the step summary");
         }
     }
 
+    /// One that a pull request's own code may have written. It says neither where it goes nor whom it mentions.
+    void comparison_of_stranger(const json& report) {
+        const auto all = client_.list("pulls?state=open");
+        const auto own = std::ranges::find(all, options_.followed_head, &Item::head);
+        if (own == all.end()) {
+            console::note("No open pull request is at that commit any more, so there is no comment.");
+            return;
+        }
+        auto words = report.at("markdown").get<std::string>();
+        for (const std::string sign : {"@", "<", "]", ":/", "www", "&"}) {
+            words = text::replace_all(words, sign, sign + "\u2060");
+        }
+        // A word joiner keeps a sign from starting a mention, a tag or a link. Only this sign is no heading with one.
+        for (char digit = '0'; digit <= '9'; ++digit) {
+            words = text::replace_all(words, std::string{'#', digit}, std::string("#\u2060") + digit);
+        }
+        comment(own->id, report, words);
+    }
+
 private:
+    void comment(const std::string& number, const json& report, const std::string& words) {
+        issues_.keep_comment(number, marker("comparison", options_.comment_key),
+                             acceptance_marker(report.value("accepted", json::array())) + words);
+    }
+
+    /// Records the decision too.
+    bool was_accepted(const json& signal) {
+        const auto numbers = text::join(acceptances_.of(signal), ", ");
+        if (numbers.empty()) {
+            return false;
+        }
+        const auto id = signal.at("id").get<std::string>();
+        if (ledger_ != nullptr) {
+            ledger_->state({id, Topic::verdict, "accepted", "accepted on pull request " + numbers});
+        }
+        waits_.end(id);
+        issues_.report(fmt::format("Signal {} was accepted on pull request {}, and gets no issue", id, numbers));
+        return true;
+    }
+
     /// Whether a signal should get an issue and a bisection, if it has none. The culprit of one that waits is no reason
     /// to withhold its issue.
     [[nodiscard]] bool is_due(const json& signal) const {
@@ -241,7 +281,7 @@ private:
         }
         const auto result = waits_.result_of(id);
         if (!issue) {
-            if (waits(signal, document, result)) {
+            if (was_accepted(signal) || waits(signal, document, result)) {
                 return;
             }
             issue = open(signal, result);
@@ -279,6 +319,7 @@ private:
     Issues issues_;
     Dispatcher dispatcher_;
     Waits waits_;
+    Acceptances acceptances_;
 };
 
 } // namespace
@@ -292,6 +333,10 @@ void publish(Client& client, const fs::path& file, const PublishOptions& options
     }
     try {
         const auto document = json::parse(content);
+        if (!options.followed_head.empty() && options.pull_request.empty()) {
+            Publisher(client, options, nullptr).comparison_of_stranger(document);
+            return;
+        }
         const auto ledger = client.options().dry_run ? std::nullopt : ledger_for(document.value("db", ""));
         Publisher publisher(client, options, ledger ? &*ledger : nullptr);
         if (document.contains("signals")) {

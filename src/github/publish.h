@@ -10,9 +10,10 @@ struct PublishOptions {
     config::GitHub settings;
     std::string webhook;
     std::string pull_request;
-    std::string comment_key; ///< tells apart the comments of several jobs on one pull request
-    std::string issue;       ///< for a bisection that names no signal
-    fs::path bisection_root; ///< where `bisection-gh<ID>/config.yaml` is put
+    std::string followed_head; ///< as `Event` has it
+    std::string comment_key;   ///< tells apart the comments of several jobs on one pull request
+    std::string issue;         ///< for a bisection that names no signal
+    fs::path bisection_root;   ///< where `bisection-gh<ID>/config.yaml` is put
     std::string run_id;
 };
 

@@ -184,8 +184,19 @@ SeriesKey without_scope(SeriesKey key) {
 }
 
 std::string label(const SeriesKey& key) {
-    return label_showing(
-        key, [&](const std::string& name) { return name == "scope:occurrence" || namesakes().differ_in(key, name); });
+    return label_without(key, {});
+}
+
+std::string label_without(const SeriesKey& key, const Labels& dimensions) {
+    const auto tells_apart = [&](const std::string& name) {
+        return name == "scope:occurrence" || namesakes().differ_in(key, name);
+    };
+    if (dimensions.empty()) {
+        return label_showing(key, tells_apart);
+    }
+    auto rest = key;
+    std::erase_if(rest.dimensions, [&](const auto& entry) { return dimensions.contains(entry.first); });
+    return label_showing(rest, tells_apart);
 }
 
 std::string label_with(const SeriesKey& key, const Labels& scope) {

@@ -56,6 +56,9 @@ constexpr std::string_view detail_prefix = "detail.";
 /// has only what differs between the series of that name which the program has met.
 [[nodiscard]] std::string label(const SeriesKey& key);
 
+/// The same without some dimensions.
+[[nodiscard]] std::string label_without(const SeriesKey& key, const Labels& dimensions);
+
 /// The same with a chosen part of the scope, and how one of its entries reads there.
 [[nodiscard]] std::string label_with(const SeriesKey& key, const Labels& scope);
 [[nodiscard]] std::string scope_entry_text(std::string_view name, const std::string& value);

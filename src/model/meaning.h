@@ -56,6 +56,11 @@ struct Meaning {
     return sort == Sort::speed || sort == Sort::tail || sort == Sort::ratio;
 }
 
+/// Whether a slower machine or another build of the same code may move it.
+[[nodiscard]] inline bool feels_machine(Sort sort) {
+    return sort != Sort::size && sort != Sort::count && sort != Sort::failures && sort != Sort::check;
+}
+
 [[nodiscard]] std::string_view name(Sort sort);
 [[nodiscard]] std::string_view name(Range range);
 

@@ -2,6 +2,7 @@
 
 #include "model/backtest.h"
 #include "model/culprit.h"
+#include "model/gate.h"
 
 #include <string_view>
 
@@ -37,7 +38,11 @@ template <typename Enum, std::size_t size>
                      value);
 }
 [[nodiscard]] constexpr std::string_view name(Basis value) {
-    return name_from(std::array{"repeats", "history", "other_benchmarks", "assumption", "exact", "paired_runs"}, value);
+    return name_from(
+        std::array{"repeats", "history", "other_benchmarks", "assumption", "exact", "paired_runs", "questions"}, value);
+}
+[[nodiscard]] constexpr std::string_view name(Answer value) {
+    return name_from(std::array{"passed", "failed", "cannot_judge"}, value);
 }
 [[nodiscard]] constexpr std::string_view name(Mending value) {
     return name_from(std::array{"not_fixed", "partly_fixed", "unclear", "fixed"}, value);

@@ -2,8 +2,10 @@
 
 #include "model/field.h"
 #include "model/key.h"
+#include "model/questions.h"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -37,6 +39,7 @@ struct Trial {
     std::uint32_t count = 1;        ///< iterations in the steady state
     std::uint32_t warmup = 0;
     double kept_mean = 0; ///< of the steady state, once its iterations have been dropped or thinned; else 0
+    std::shared_ptr<const Answers> answers; ///< behind a score, where they were logged; not stored
 };
 
 struct Measurement {

@@ -5,6 +5,8 @@
 /// Figures as people read them.
 namespace regress {
 
+constexpr std::string_view note_on_guess = "That lower is better is a guess. Set `better` in regress.yaml.";
+
 /// Three significant digits in a fitting unit: `12.3 ms`, `4.10 GB`.
 [[nodiscard]] std::string human(double value, const std::string& unit);
 

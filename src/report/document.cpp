@@ -91,6 +91,14 @@ std::string span_markdown(const Span& span, bool in_table) {
 
 } // namespace
 
+void Document::listing(std::string_view text) {
+    std::vector<Line> lines;
+    for (const auto line : text::split(text.substr(0, text.find_last_not_of('\n') + 1), '\n')) {
+        lines.push_back({text::shorten(text::printable(line), longest_span)});
+    }
+    blocks_.push_back({Kind::listing, std::move(lines)});
+}
+
 void Document::table(Line titles, std::vector<Line> rows) {
     if (rows.empty()) {
         return;
@@ -118,6 +126,10 @@ std::string Document::text(bool colour) const {
             result += table_text(block.lines, colour);
             continue;
         }
+        if (block.kind == Kind::listing) {
+            std::ranges::for_each(block.lines, [&](const Line& line) { result += "    " + line[0].text + "\n"; });
+            continue;
+        }
         result += block.kind == Kind::command ? "    " : "";
         for (const auto& span : block.lines.front()) {
             result +=
@@ -134,6 +146,11 @@ std::string Document::markdown_of(const Block& block, std::size_t most_rows) {
     if (block.kind == Kind::command) {
         const auto command = text::printable(first[0].text);
         return fmt::format("{0}sh\n{1}\n{0}\n\n", fence_for(command, 3), command);
+    }
+    if (block.kind == Kind::listing) {
+        std::string lines;
+        std::ranges::for_each(block.lines, [&](const Line& line) { lines += line[0].text + "\n"; });
+        return fmt::format("{0}\n{1}{0}\n\n", fence_for(lines, 3), lines);
     }
     std::string result = block.kind == Kind::heading ? "### " : "";
     if (block.kind != Kind::table) {

@@ -26,6 +26,9 @@ public:
     void paragraph(Line line) { blocks_.push_back({Kind::paragraph, {std::move(line)}}); }
     void command(std::string text) { blocks_.push_back({Kind::command, {{std::move(text)}}}); }
 
+    /// Lines that are shown as they are, such as those of a log.
+    void listing(std::string_view text);
+
     /// A title that starts with `>` is that of a right-aligned column. Columns with no content are left out.
     void table(Line titles, std::vector<Line> rows);
 
@@ -35,7 +38,7 @@ public:
     [[nodiscard]] std::string markdown(std::size_t limit = std::string::npos) const;
 
 private:
-    enum class Kind { heading, paragraph, command, table };
+    enum class Kind { heading, paragraph, command, listing, table };
     struct Block {
         Kind kind;
         std::vector<Line> lines;

@@ -2,6 +2,7 @@
 
 #include "model/names.h"
 #include "report/bisection.h"
+#include "report/comparison.h"
 #include "report/json_values.h"
 #include "report/results.h"
 #include "support/parallel.h"
@@ -61,10 +62,19 @@ std::string runs_json(std::span<const Run> runs) {
                       })}});
 }
 
-std::string comparison_json(const ComparisonReport& report, Purpose purpose) {
-    auto value = comparison_value(report);
+std::string comparison_json(const ComparisonReport& report, const Gate& gate, Purpose purpose) {
+    auto value = comparison_value(report, gate);
     if (purpose == Purpose::publish) {
-        value["markdown"] = comparison_document(report, Rows::notable).markdown(github_body_limit);
+        // `publish` notes each in the comment, unseen.
+        constexpr std::size_t most_accepted = 2000;
+        constexpr std::size_t bytes_for_each = 16;
+        auto accepted = Json::array();
+        std::ranges::copy_if(value["comparisons"], std::back_inserter(accepted), [&](const Json& row) {
+            return row["accepted"] == true && accepted.size() < most_accepted;
+        });
+        value["markdown"] = comparison_document(report, gate, Rows::notable)
+                                .markdown(github_body_limit - bytes_for_each * accepted.size());
+        value["accepted"] = std::move(accepted);
     }
     return document(std::move(value));
 }

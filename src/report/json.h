@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/verdicts/score.h"
+#include "model/gate.h"
 #include "model/levels.h"
 #include "model/noise_budget.h"
 #include "report/signals.h"
@@ -12,7 +13,7 @@ namespace regress::report {
 enum class Purpose { print, publish };
 
 [[nodiscard]] std::string runs_json(std::span<const Run> runs);
-[[nodiscard]] std::string comparison_json(const ComparisonReport& report, Purpose purpose);
+[[nodiscard]] std::string comparison_json(const ComparisonReport& report, const Gate& gate, Purpose purpose);
 [[nodiscard]] std::string changes_json(const History& history, std::span<const SeriesFindings> findings,
                                        std::span<const SignalView> causes);
 [[nodiscard]] std::string backtest_json(const Backtest& backtest);

@@ -3,7 +3,9 @@
 #include "analysis/history/history.h"
 #include "model/names.h"
 #include "report/bisection.h"
+#include "report/caveats.h"
 #include "report/figures.h"
+#include "report/gate.h"
 #include "support/time.h"
 
 namespace regress::report {
@@ -122,10 +124,10 @@ Json run_value(const RunInfo& run) {
             {"environment", run.environment}};
 }
 
-Json comparison_value(const ComparisonReport& report) {
-    const auto row_value = [](const Comparison& row) {
-        const bool both = row.base && row.next;
-        return joined(key_value(row.key), {{"verdict", name(row.verdict)},
+Json comparison_value(const ComparisonReport& report, const Gate& gate) {
+    const auto row_value = [&](const Comparison& row) {
+        const bool both = row.has_both();
+        return joined(key_value(row.key), {{"verdict", name(row.verdict())},
                                            {"change", or_null(row.move.change)},
                                            {"interval", or_null(row.move.interval)},
                                            {"p_value", or_null(row.p_value)},
@@ -135,14 +137,20 @@ Json comparison_value(const ComparisonReport& report) {
                                            {"noise_from", both ? Json(name(row.basis)) : Json()},
                                            {"trials", {row.base_trials, row.next_trials}},
                                            {"runs_needed", or_null(row.runs_needed)},
-                                           {"failed_before", row.failed_before},
-                                           {"note", or_null(row.note)}});
+                                           {"failed_before", row.failed_before()},
+                                           {"open", row.ruling.is_open},
+                                           {"accepted", gate.excuses(row)},
+                                           {"note", or_null(note_of(row))}});
     };
+    auto notes = gate.notices;
+    notes.insert(notes.end(), report.notes.begin(), report.notes.end());
     return {{"base", report.base},
             {"new", report.next},
+            {"gate", gate.exists() ? Json(name(gate.answer(report))) : Json()},
+            {"trade", or_null(trade_of(report))},
             {"comparisons", list_of(report.rows, row_value)},
             {"geometric_mean", or_null(report.geometric_mean)},
-            {"notes", report.notes},
+            {"notes", notes},
             {"paused", report.is_paused},
             {"fix", report.fix ? fix_value(*report.fix) : Json()},
             {"profile", report.explanation ? explanation_value(*report.explanation) : Json()}};

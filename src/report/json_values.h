@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/culprit.h"
+#include "model/gate.h"
 #include "model/history.h"
 #include "model/levels.h"
 #include "model/view.h"
@@ -39,7 +40,7 @@ template <typename Items, typename Convert>
 
 [[nodiscard]] Json key_value(Key key);
 [[nodiscard]] Json run_value(const RunInfo& run);
-[[nodiscard]] Json comparison_value(const ComparisonReport& report);
+[[nodiscard]] Json comparison_value(const ComparisonReport& report, const Gate& gate);
 [[nodiscard]] Json change_value(const Change& change, const History& history);
 [[nodiscard]] Json signal_value(const SignalView& signal);
 [[nodiscard]] Json explanation_value(const Explanation& explanation);

@@ -22,8 +22,8 @@ std::string page(const Json& data) {
                        text::replace_all(page_script, "sourceMappingURL", "source map"));
 }
 
-std::string comparison_page(const ComparisonReport& report) {
-    auto value = comparison_value(report);
+std::string comparison_page(const ComparisonReport& report, const Gate& gate) {
+    auto value = comparison_value(report, gate);
     for (std::size_t i = 0; i < report.rows.size(); ++i) {
         value["comparisons"][i]["label"] = label(*report.rows[i].key);
     }

@@ -2,9 +2,7 @@
 
 #include "analysis/history/history.h"
 #include "model/names.h"
-#include "report/explanation.h"
 #include "report/figures.h"
-#include "report/fix.h"
 #include "report/signals.h"
 #include "support/quantile.h"
 #include "support/text.h"
@@ -17,8 +15,6 @@
 namespace regress::report {
 namespace {
 
-// Up to this many unchanged rows fit on a screen beside the others.
-constexpr std::size_t unchanged_shown = 20;
 constexpr std::size_t chart_width = 72;
 
 Line measurement_row(const Measurement& measurement) {
@@ -43,24 +39,6 @@ Line measurement_row(const Measurement& measurement) {
             number(std::max<std::size_t>(1, measurement.trials.size())),
             number(samples),
             number(warmup),
-            note};
-}
-
-Line comparison_row(const Comparison& row) {
-    constexpr std::array styles{Style::bad,   Style::bad,   Style::good, Style::plain,
-                                Style::plain, Style::plain, Style::faint};
-    const auto figure = [&](std::optional<double> value) { return value ? human(*value, row.key->unit) : "–"; };
-    auto note = row.note;
-    if (row.runs_needed) {
-        note += fmt::format("{}{} runs a side would settle it", note.empty() ? "" : "; ", *row.runs_needed);
-    }
-    const bool decided = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
-    return {name_span(row.key),
-            figure(row.base),
-            figure(row.next),
-            row.base && row.next ? change_span(row.move, row.key->unit, decided) : Span(""),
-            interval_text(row.move),
-            {std::string(name(row.verdict)), styles.at(static_cast<std::size_t>(row.verdict))},
             note};
 }
 
@@ -101,50 +79,6 @@ Document runs_document(std::span<const Run> runs) {
         std::vector<Line> rows;
         std::ranges::transform(run.measurements, std::back_inserter(rows), measurement_row);
         document.table({"benchmark", ">value", "better", ">trials", ">samples", ">warm-up", "note"}, std::move(rows));
-    }
-    return document;
-}
-
-std::string verdict_counts(const ComparisonReport& report) {
-    std::map<Verdict, std::size_t> counts;
-    for (const auto& row : report.rows) {
-        ++counts[row.verdict];
-    }
-    std::vector<std::string> parts;
-    for (const auto& [verdict, count] : counts) {
-        parts.push_back(fmt::format("{} {}", count, name(verdict)));
-    }
-    return parts.empty() ? "nothing to compare" : text::join(parts, ", ");
-}
-
-Document comparison_document(const ComparisonReport& report, Rows rows) {
-    Document document;
-    if (report.fix) {
-        add_fix(document, *report.fix, report.next);
-    }
-    document.heading({{report.base, Style::name}, " → ", {report.next, Style::name}, ": " + verdict_counts(report)});
-    const auto unchanged =
-        static_cast<std::size_t>(std::ranges::count(report.rows, Verdict::unchanged, &Comparison::verdict));
-    const bool hide = rows == Rows::notable && unchanged > unchanged_shown;
-    std::vector<Line> lines;
-    for (const auto& row : report.rows) {
-        if (!hide || row.verdict != Verdict::unchanged) {
-            lines.push_back(comparison_row(row));
-        }
-    }
-    document.table({"benchmark", ">base", ">new", ">change", "95% interval", "verdict", "note"}, std::move(lines));
-    if (const auto mean = report.geometric_mean) {
-        document.paragraph({fmt::format("Geometric mean: {}{}.", signed_percent(*mean),
-                                        std::abs(*mean) < 5e-4 ? "" : (*mean > 0 ? " (worse)" : " (better)"))});
-    }
-    if (hide) {
-        document.paragraph({{fmt::format("{} unchanged are not listed; --all lists them.", unchanged), Style::faint}});
-    }
-    for (const auto& note : report.notes) {
-        document.paragraph({{note, Style::faint}});
-    }
-    if (report.explanation) {
-        add_explanation(document, *report.explanation);
     }
     return document;
 }

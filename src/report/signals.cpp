@@ -1,7 +1,7 @@
 #include "report/signals.h"
 
-#include "analysis/verdicts/verdicts.h"
 #include "model/names.h"
+#include "model/wording.h"
 #include "report/explanation.h"
 #include "report/figures.h"
 #include "support/text.h"
@@ -209,7 +209,7 @@ void add_findings(Document& document, const SignalView& signal, const std::strin
         document.paragraph({{"The results do not say what these figures measure, or in which unit.", Style::faint}});
     }
     if (!signal.guessed.empty()) {
-        document.paragraph({{std::string(analysis::guessed_direction), Style::faint}});
+        document.paragraph({{std::string(note_on_guess), Style::faint}});
     }
     if (signal.profile) {
         add_signal_profile(document, *signal.profile);

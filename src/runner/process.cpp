@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -77,6 +78,24 @@ pid_t spawn(const Command& command, int input, int output) {
 }
 
 } // namespace
+
+std::string without_secrets(std::string log) {
+    // A shorter value is a switch or a number, and would mask much else.
+    constexpr std::size_t shortest = 6;
+    for (char** entry = ::environ; *entry != nullptr; ++entry) {
+        const std::string_view whole = *entry;
+        const auto name = text::lower(whole.substr(0, whole.find('=')));
+        const auto is_named = [&](std::string_view word) { return text::contains(name, word); };
+        if (!std::ranges::any_of(std::array{"token", "secret", "key", "pass", "credential", "auth", "webhook"},
+                                 is_named)) {
+            continue;
+        }
+        for (const auto line : text::split(whole.substr(std::min(whole.size(), name.size() + 1)), '\n')) {
+            log = line.size() >= shortest ? text::replace_all(log, line, "***") : log;
+        }
+    }
+    return log;
+}
 
 Finished run_process(const Command& command) {
     std::array<int, 2> ends{};

@@ -39,4 +39,8 @@ struct Finished {
 /// command, on a timeout, on Ctrl-C, and even when this program is killed. The log is capped.
 [[nodiscard]] Finished run_process(const Command& command);
 
+/// A log for people who cannot read the job's own, where GitHub masks its secrets. The values of the variables that are
+/// named like secrets are masked.
+[[nodiscard]] std::string without_secrets(std::string log);
+
 } // namespace regress::runner

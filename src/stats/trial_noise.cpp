@@ -149,7 +149,7 @@ std::vector<Variance> prior_variances(std::span<const TrialEvidence> suite) {
     double sampling = 0;
     for (const auto& one : suite) {
         const Variance seen = from_repeats ? one.own : Variance{square(one.difference) / 2, 1};
-        if (seen.degrees > 0) {
+        if (seen.degrees > 0 && !one.has_changed) {
             xs.push_back(covariate(one.wander, fallback));
             ys.push_back(std::log(seen.value + square(from_repeats ? least_deviation : least_deviation / 10)) -
                          log_bias(seen.degrees));

@@ -24,6 +24,7 @@ struct TrialEvidence {
     double difference = 0;        ///< between the two sides, less the suite's common move
     std::optional<double> wander; ///< within a trial, where iterations are known
     bool is_tail = false;         ///< a high percentile, which rests on a few samples
+    bool has_changed = false;     ///< so plainly that its difference is no sample of the noise
 };
 
 // A suite of fewer benchmarks than this cannot say how its variances are spread.

@@ -37,6 +37,19 @@ FileDescriptor create(const fs::path& path, int flags, const fs::path& shown) {
 
 } // namespace
 
+TemporaryFolder::TemporaryFolder() {
+    auto name = (fs::temp_directory_path() / "regress-XXXXXX").string();
+    if (::mkdtemp(name.data()) == nullptr) {
+        throw cannot_write(name, std::generic_category().message(errno));
+    }
+    path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
 Error cannot_write(const fs::path& path, const std::string& cause) {
     return outside_error(fmt::format("{}: cannot be written: {}", path.string(), cause));
 }

@@ -31,6 +31,20 @@ private:
     int number_;
 };
 
+/// A new folder of the system's, which is removed with all that it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+
+private:
+    fs::path path_;
+};
+
 /// Spare capacity that `read_file` leaves, so that a vectorised parser can read past the end without a copy.
 constexpr std::size_t read_padding = 64;
 

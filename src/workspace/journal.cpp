@@ -112,6 +112,10 @@ RunRecord run_from(const json& record) {
                   record.at("node")};
     for (const auto& result : record.at("results")) {
         run.results.emplace_back(key_from(result), result.at("value"));
+        if (result.contains("answers")) {
+            run.answers[run.results.back().first] =
+                std::make_shared<const Answers>(result.at("answers").get<Answers>());
+        }
         if (result.contains("mean")) {
             run.means.emplace_back(mean_key(run.results.back().first), result.at("mean"));
         }
@@ -214,6 +218,9 @@ void Journal::add(RunRecord record) {
     auto results = json::array();
     for (const auto& [key, value] : record.results) {
         results.emplace_back(json_of(key))["value"] = value;
+        if (const auto answers = record.answers.find(key); answers != record.answers.end()) {
+            results.back()["answers"] = *answers->second;
+        }
         if (const auto mean = record.means.empty() ? std::nullopt : record.figure(mean_key(key))) {
             results.back()["mean"] = *mean;
         }

@@ -8,8 +8,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 namespace regress::workspace {
 namespace {
 
@@ -62,15 +60,8 @@ void check_values(const std::vector<std::string>& values) {
 
 /// What the recipe's `list` prints.
 std::string listing_of(const config::Prebuilt& prebuilt) {
-    auto name = (fs::temp_directory_path() / "regress-XXXXXX").string();
-    if (::mkdtemp(name.data()) == nullptr) {
-        throw cannot_write(name, std::generic_category().message(errno));
-    }
-    const std::unique_ptr<const char, void (*)(const char*)> removal(name.c_str(), [](const char* folder) {
-        std::error_code ignored;
-        fs::remove_all(folder, ignored);
-    });
-    const fs::path folder = name;
+    const TemporaryFolder scratch;
+    const auto& folder = scratch.path();
     const auto finished =
         runner::run_process({fmt::format("exec >{}\n{}", text::shell_word((folder / "list").string()), prebuilt.list),
                              prebuilt.folder,

@@ -41,7 +41,7 @@ std::optional<Measurement> bare_number(const fs::path& output) {
         return std::nullopt;
     }
     const auto unit = parse_unit(spelling);
-    Run run{{}, {ingest::measured({"run", metric_for(unit), unit}, number)}};
+    Run run{{}, {ingest::measured({bisect::whole_command, metric_for(unit), unit}, number)}};
     ingest::complete(run, false);
     return run.measurements[0];
 }
@@ -55,7 +55,8 @@ void add_cut_off(RunRecord& record, const Run& run, const Records& records) {
     std::ranges::transform(run.measurements, std::inserter(seen, seen.end()), &Measurement::key);
     for (const auto& earlier : records.runs) {
         for (const auto& [key, value] : earlier.results) {
-            if (key->benchmark != "run" && machine_of(*key) == record.machine() && seen.insert(key).second) {
+            if (key->benchmark != bisect::whole_command && machine_of(*key) == record.machine() &&
+                seen.insert(key).second) {
                 record.failed.push_back(key);
             }
         }
@@ -139,6 +140,9 @@ void read_output(RunRecord& record, const runner::Finished& finished, const fs::
                 if (const auto mean = mean_of(measurement); mean && config.recipe.measures.contains(Measure::results)) {
                     record.means.emplace_back(mean_key(measurement.key), *mean);
                 }
+                if (measurement.trials.size() == 1 && measurement.trials[0].answers) {
+                    record.answers[measurement.key] = measurement.trials[0].answers;
+                }
                 if (measurement.flaw == Flaw::pooled) {
                     record.pooled.push_back(measurement.key);
                 }
@@ -181,10 +185,10 @@ void add_usage(RunRecord& record, const std::set<Measure>& measures, const runne
     // The two counters disagree by a few percent, so each has a series of its own.
     const Labels counted{{"counter", counter == runner::Counter::hardware ? "hardware" : "valgrind"}};
     const std::array<std::tuple<Measure, SeriesKey, double>, 4> all{
-        {{Measure::wall_time, {"run", "time", {}, "s"}, usage.wall},
-         {Measure::cpu_time, {"run", "cpu_time", {}, "s"}, usage.cpu},
-         {Measure::peak_memory, {"run", "peak_memory", {}, "B"}, usage.peak_memory},
-         {Measure::instructions, {"run", "instructions", counted, "count"}, usage.instructions}}};
+        {{Measure::wall_time, {bisect::whole_command, "time", {}, "s"}, usage.wall},
+         {Measure::cpu_time, {bisect::whole_command, "cpu_time", {}, "s"}, usage.cpu},
+         {Measure::peak_memory, {bisect::whole_command, "peak_memory", {}, "B"}, usage.peak_memory},
+         {Measure::instructions, {bisect::whole_command, "instructions", counted, "count"}, usage.instructions}}};
     for (const auto& [measure, key, value] : all) {
         if (measures.contains(measure) && value > 0) {
             record.results.emplace_back(intern(key), value);
@@ -270,9 +274,9 @@ std::vector<std::string> read_results(RunRecord& record, const runner::Finished&
     const bool only_timed = measures == std::set{Measure::results} && !fs::exists(output) &&
                             config.recipe.runner != config::Runner::remote &&
                             !text::contains(config.recipe.run, "REGRESS_OUTPUT") &&
-                            (config.tests.empty() || config.tests == std::vector<std::string>{"run"}) &&
+                            (config.tests.empty() || config.tests == std::vector<std::string>{bisect::whole_command}) &&
                             std::ranges::all_of(measurer.records().runs, [&](const RunRecord& run) {
-                                return run.results.empty() || run.results[0].first->benchmark == "run";
+                                return run.results.empty() || run.results[0].first->benchmark == bisect::whole_command;
                             });
     // A journal that has begun with the command's time goes on with it.
     if (only_timed && record.failure.empty() && measurer.records().in_order().empty()) {
@@ -285,7 +289,7 @@ std::vector<std::string> read_results(RunRecord& record, const runner::Finished&
         read_output(record, finished, output, measurer, reading);
     }
     const auto usage = runner::read_usage(usage_beside(log)).value_or(runner::Usage{finished.seconds});
-    if (finished.ending == runner::Ending::ok && record.failure.empty()) {
+    if (finished.ending == runner::Ending::ok && record.failure.empty() && measurer.records().is_whole(record)) {
         add_usage(record, measures, usage, metering.counter);
     }
     auto warnings = config.recipe.duet ? duet_warnings(record, usage, metering.core.has_value(), measurer.records())

@@ -275,7 +275,7 @@ void Workbench::warn_once(const std::string& warning) {
 }
 
 void work_in(const WorkOptions& options, config::Bisection config, const Sides& ends,
-             const std::function<void(Workbench&)>& work) {
+             const std::function<void(Workbench&)>& work, const std::function<bool(Workbench&)>& first) {
     const WorkFolder folder(options);
     for (;;) {
         const auto shared = folder.why_builds_are_shared();
@@ -288,6 +288,9 @@ void work_in(const WorkOptions& options, config::Bisection config, const Sides& 
                     ", so kept builds would all run the same code. One checkout is used instead; drop `keep_builds`");
             }
             bench.finish_round();
+            if (first && first(bench)) {
+                return;
+            }
             check_builds(bench, ends, options);
             work(bench);
             return;

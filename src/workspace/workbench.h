@@ -68,9 +68,10 @@ private:
 };
 
 /// Takes the folder, and does `work` at a workbench in it. `ends` are two revisions that are expected to differ. If
-/// kept builds prove to disturb each other, `work` starts again with one checkout, and a warning.
+/// kept builds prove to disturb each other, `work` starts again with one checkout, and a warning. `first` comes before
+/// anything else is built, and says whether it has done all that is needed.
 void work_in(const WorkOptions& options, config::Bisection config, const Sides& ends,
-             const std::function<void(Workbench&)>& work);
+             const std::function<void(Workbench&)>& work, const std::function<bool(Workbench&)>& first = {});
 
 /// The lines that an error shows of a log.
 constexpr std::size_t log_lines_shown = 15;

@@ -97,13 +97,13 @@ TEST_CASE("ab keeps its error rate among spells, and still finds a change") {
         Project project{.step = 0.15, .keep_builds = keep_builds, .build_luck = 0.02, .max_runs = 100};
         int wrong = 0;
         for (int repeat = 0; repeat < 400; ++repeat) {
-            wrong += run_ab(random, in_spells(random), project).verdict == Verdict::inconclusive ? 0 : 1;
+            wrong += run_ab(random, in_spells(random), project).verdict() == Verdict::inconclusive ? 0 : 1;
         }
         CHECK(wrong <= 20);
         project.culprits = {1};
         int found = 0;
         for (int repeat = 0; repeat < 100; ++repeat) {
-            found += run_ab(random, in_spells(random), project).verdict == Verdict::regressed ? 1 : 0;
+            found += run_ab(random, in_spells(random), project).verdict() == Verdict::regressed ? 1 : 0;
         }
         CHECK(found >= 90);
     }

@@ -1,6 +1,7 @@
 #include "analysis/verdicts/compare.h"
 #include "model/gate.h"
 #include "model/runs.h"
+#include "simulated_machine.h"
 
 #include <doctest/doctest.h>
 
@@ -93,5 +94,107 @@ TEST_CASE("in mixed suites, the same code seldom fails a gate, and a plain slowd
             CHECK(same <= 0.05);
             CHECK(slower >= 0.75);
         }
+    }
+}
+
+TEST_CASE("large losses in some benchmarks hide no smaller one in another" * doctest::test_suite("simulation")) {
+    const auto caught_beside = [](std::ptrdiff_t doubled) {
+        std::mt19937_64 random(1);
+        const Suite suite{"", 30, {{"time", "s", 0.015}}};
+        int caught = 0;
+        for (int i = 0; i < 200; ++i) {
+            const auto base = measure(suite, 1, 1, random);
+            auto next = measure(suite, 1, 1.15, random);
+            std::for_each_n(next.measurements.rbegin(), doubled, [](Measurement& one) { one.value *= 2; });
+            const auto rows = analysis::compare(base, next, {}).rows;
+            caught +=
+                std::ranges::find(rows, base.measurements[0].key, &Comparison::key)->verdict() == Verdict::regressed
+                    ? 1
+                    : 0;
+        }
+        return caught;
+    };
+    MESSAGE(caught_beside(0), " of 200 alone, and ", caught_beside(12), " beside twelve that doubled");
+    CHECK(caught_beside(12) >= caught_beside(0) - 20);
+}
+
+TEST_CASE("on 1,319 paired questions, a drop of three points is caught, and answers that only flip are not") {
+    constexpr std::uint32_t questions = 1319;
+    std::mt19937_64 random(1);
+    const auto* key = intern({"sums", "acc", {{"questions", "1319"}}, "", Better::higher});
+    // Three in four are right. A tenth of the answers flip, as between two quantisations of a small model.
+    const auto share_red = [&](double drop) {
+        int red = 0;
+        for (int i = 0; i < 400; ++i) {
+            std::array<Answers, 2> answers;
+            std::array<double, 2> scores{};
+            for (std::uint32_t question = 0; question < questions; ++question) {
+                const bool was_right = simulation::chance(random, 0.75);
+                const bool flips =
+                    simulation::chance(random, was_right ? (0.05 + drop / 2) / 0.75 : (0.05 - drop / 2) / 0.25);
+                scores[0] += (answers[0][question] = was_right ? 1 : 0) / questions;
+                scores[1] += (answers[1][question] = was_right == flips ? 0 : 1) / questions;
+            }
+            const auto side = [&](std::size_t which) {
+                return Run{
+                    {},
+                    {{key,
+                      scores.at(which),
+                      {{.centre = scores.at(which), .answers = std::make_shared<const Answers>(answers.at(which))}}}}};
+            };
+            red += Gate{{Verdict::regressed}}.answer(analysis::compare(side(0), side(1), {})) == Answer::passed ? 0 : 1;
+        }
+        return red / 400.0;
+    };
+    const double caught = share_red(0.03);
+    const double false_alarms = share_red(0);
+    MESSAGE(caught, " caught, ", false_alarms, " false alarms");
+    CHECK(caught >= 0.8);
+    CHECK(false_alarms <= 0.05);
+}
+
+TEST_CASE("a gate that spends few builds keeps its error rate among spells" * doctest::test_suite("simulation")) {
+    constexpr int gates = 400;
+    for (const bool keep_builds : {false, true}) {
+        for (const std::size_t nights : {0U, 8U, 40U}) {
+            for (const double deviation : {0.005, 0.02}) {
+                simulation::Random random(7);
+                simulation::Project project{
+                    .step = 0.14, .keep_builds = keep_builds, .build_luck = 0.01, .max_runs = 100, .build_cost = 20};
+                std::array<int, 2> stopped{};
+                std::array<double, 2> builds{};
+                for (std::size_t is_slower = 0; is_slower < 2; ++is_slower) {
+                    project.culprits.assign(is_slower, 1);
+                    for (int i = 0; i < gates; ++i) {
+                        const auto gated =
+                            simulation::run_gate(random, simulation::spells(random, deviation), project, nights);
+                        stopped.at(is_slower) += gated.answer == Answer::passed ? 0 : 1;
+                        builds.at(is_slower) += static_cast<double>(gated.builds) / gates;
+                    }
+                }
+                MESSAGE("kept ", keep_builds, ", ", nights, " nights, noise ", deviation, ": ", stopped[0],
+                        " harmless and ", stopped[1], " slower of ", gates, " stopped, in ", builds[0], " and ",
+                        builds[1], " builds");
+                CHECK(stopped[0] <= gates / 20);
+                CHECK(stopped[1] >= gates * 3 / 4);
+            }
+        }
+    }
+}
+
+TEST_CASE("runs that stop at a wanted precision hold the truth 95 times in 100" * doctest::test_suite("simulation")) {
+    constexpr int tests = 1000;
+    for (const double precision : {0.04, 0.02, 0.01}) {
+        simulation::Random random(2);
+        const simulation::Project project{.culprits = {1}, .step = 0.19, .max_runs = 200, .build_cost = 0};
+        int held = 0;
+        for (int i = 0; i < tests; ++i) {
+            const auto move =
+                simulation::run_gate(random, simulation::spells(random, 0.02), project, 0, precision).row.move;
+            const auto [low, high] = move.interval.value_or(std::array{0.0, 0.0});
+            held += low <= std::expm1(project.step) && std::expm1(project.step) <= high ? 1 : 0;
+        }
+        MESSAGE("within ", precision, ": ", held, " of ", tests);
+        CHECK(held >= 936); // 95% less two standard errors
     }
 }

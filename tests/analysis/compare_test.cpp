@@ -29,7 +29,7 @@ std::array<Run, 2> sides(std::uint64_t seed) {
 std::map<Key, Verdict> verdicts(const Run& base, const Run& next) {
     std::map<Key, Verdict> result;
     for (const auto& row : analysis::compare(base, next, {}).rows) {
-        result[row.key] = row.verdict;
+        result[row.key] = row.verdict();
     }
     return result;
 }
@@ -41,9 +41,9 @@ Run one(double value, const std::string& unit) {
 } // namespace
 
 TEST_CASE("one benchmark that doubled gets a plain answer, and a large doubtful move is never unchanged") {
-    CHECK(analysis::compare(one(0.01234, "s"), one(0.02468, "s"), {}).rows[0].verdict == Verdict::regressed);
+    CHECK(analysis::compare(one(0.01234, "s"), one(0.02468, "s"), {}).rows[0].verdict() == Verdict::regressed);
     const auto row = analysis::compare(one(0.01234, "s"), one(0.01321, "s"), {}).rows[0];
-    CHECK(row.verdict == Verdict::inconclusive);
+    CHECK(row.verdict() == Verdict::inconclusive);
     CHECK(row.runs_needed > 1U);
 }
 
@@ -70,19 +70,19 @@ TEST_CASE("a plain change that spares the fastest iterations is still a regressi
         ingest::complete(run, true);
         return run;
     };
-    CHECK(analysis::compare(side(1), side(1.1), {}).rows.at(0).verdict == Verdict::regressed);
+    CHECK(analysis::compare(side(1), side(1.1), {}).rows.at(0).verdict() == Verdict::regressed);
 }
 
 TEST_CASE("round figures and enormous ratios keep their meaning") {
-    CHECK(analysis::compare(one(1, ""), one(2, ""), {}).rows[0].verdict == Verdict::regressed);
-    CHECK(analysis::compare(one(1e-3, "s"), one(2e-3, "s"), {}).rows[0].verdict == Verdict::inconclusive);
+    CHECK(analysis::compare(one(1, ""), one(2, ""), {}).rows[0].verdict() == Verdict::regressed);
+    CHECK(analysis::compare(one(1e-3, "s"), one(2e-3, "s"), {}).rows[0].verdict() == Verdict::inconclusive);
     CHECK(analysis::compare(one(1, "s"), one(1e-9, "s"), {}).rows[0].next > 0);
 }
 
 TEST_CASE("0 to 0 is unchanged, and 0 to 3 is a change without a ratio") {
-    CHECK(analysis::compare(one(0, "count"), one(0, "count"), {}).rows[0].verdict == Verdict::unchanged);
+    CHECK(analysis::compare(one(0, "count"), one(0, "count"), {}).rows[0].verdict() == Verdict::unchanged);
     const auto row = analysis::compare(one(0, "count"), one(3, "count"), {}).rows[0];
-    CHECK(row.verdict == Verdict::regressed);
+    CHECK(row.verdict() == Verdict::regressed);
     CHECK_FALSE(row.move.change);
 }
 
@@ -91,7 +91,7 @@ TEST_CASE("a history of a quiet benchmark settles what one run a side cannot") {
     const auto noises = analysis::past_noises_in(fleet(random, 1, 40), {});
     const auto row = analysis::compare(one(0.01001, "s"), one(0.01081, "s"), {}, noises).rows[0];
     CHECK(row.basis == Basis::history);
-    CHECK(row.verdict == Verdict::regressed);
+    CHECK(row.verdict() == Verdict::regressed);
 }
 
 TEST_CASE("noise ranks the flakiest first, and recovers the variance between trials") {

@@ -14,7 +14,7 @@ Settings settings_from(const std::string& text) {
 
 } // namespace
 
-TEST_CASE("later rules override earlier ones, owners add up, and flags outrank both") {
+TEST_CASE("later rules override earlier ones, owners add up, and a rule outranks the general smallest effect") {
     auto settings = settings_from("min_effect: 2\nbenchmarks:\n- {match: 'a*', min_effect: 5, owners: ['@x']}\n"
                                   "- {match: ab, metric: time, min_effect: 7%, budget: 16 ms, owners: [y]}\n");
     CHECK(settings.policy({"b", "time"}).min_effect == Approx(0.02));
@@ -23,9 +23,9 @@ TEST_CASE("later rules override earlier ones, owners add up, and flags outrank b
     CHECK(policy.min_effect == Approx(0.07));
     CHECK(policy.budget.value_or(0) == Approx(0.016));
     CHECK(policy.owners == std::vector<std::string>{"x", "y"});
-    settings.forced_min_effect = 0.1;
+    settings.min_effect = 0.1;
     settings.filters = {"b"};
-    CHECK(settings.policy({"ab", "time"}).min_effect == 0.1);
+    CHECK(settings.policy({"ab", "time"}).min_effect == Approx(0.07));
     CHECK(settings.policy({"ac", "time"}).ignore);
 }
 

@@ -15,6 +15,7 @@
 #include "ingest/profiles/readers.h"
 #include "ingest/read_bytes.h"
 #include "ingest/runs.h"
+#include "report/comparison.h"
 #include "report/explanation.h"
 #include "report/json.h"
 #include "report/results.h"
@@ -148,7 +149,7 @@ void feed_statistics(std::string_view bytes) {
         const auto comparison = analysis::compare(merge({runs.begin(), half + 1}), merge({half, runs.end()}), settings);
         const auto listing = analysis::judge(history, settings);
         return std::tuple(
-            report::comparison_document(comparison, report::Rows::all).markdown(),
+            report::comparison_document(comparison, {{Verdict::regressed}}, report::Rows::all).markdown(),
             report::changes_document(history, analysis::detect(history, settings, analysis::Detail::changes), {})
                 .markdown(),
             report::nightly_document(listing.signals, {listing}).markdown(),

@@ -25,14 +25,14 @@ def evaluate(expression, context, failed=False):
         if word.startswith("'"):
             return word
         known = {"&&": " and ", "||": " or ", "!=": "!=", "!": " not ", "always()": "True", "cancelled()": "False",
-                 "success()": repr(not failed), "failure()": repr(failed)}
+                 "success()": repr(not failed), "failure()": repr(failed), "contains": "(lambda items, item: item in items)"}
         if word in known:
             return known[word]
         value = context
         for name in word.split("."):
-            value = value.get(name, {})
+            value = list(value) if name == "*" else [one[name] for one in value] if isinstance(value, list) else value.get(name, {})
         return repr(value or "")
-    return eval(re.sub(r"'[^']*'|&&|\|\||!=?|\w+\(\)|[a-z][\w.-]*", translate, expression))
+    return eval(re.sub(r"'[^']*'|&&|\|\||!=?|\w+\(\)|[a-z][\w.*-]*", translate, expression))
 
 
 def expand(text, context):
@@ -105,6 +105,11 @@ class Job:
         file, cache = self.workspace / given["path"], self.actions.cache
         if name == "actions/upload-artifact":
             self.actions.artifacts[given["path"]] = file.read_text()
+            self.actions.hub.artifacts[given["name"], str(self.github["run_id"])] = file.name, file.read_text()
+        elif name == "actions/download-artifact":
+            assert "actions" in self.actions.hub.grants[given["github-token"]]
+            stored_name, content = self.actions.hub.artifacts[given["name"], given["run-id"]]
+            write(file / stored_name, content)
         elif name == "actions/cache/save":
             if self.github.get("event_name") != "workflow_run":  # whose jobs may only read
                 cache.setdefault(given["key"], file.read_bytes())  # an entry never changes
@@ -135,7 +140,7 @@ class Job:
 class Actions:
     def __init__(self, hub, origin=None, workflow=None):
         self.hub, self.origin, self.workflow = hub, origin, workflow and yaml.safe_load(Path(workflow).read_text())
-        self.cache, self.artifacts, self.machines = {}, {}, 0
+        self.cache, self.artifacts = {}, {}
         self.has_regress, self.action_path, self.edit = True, ROOT, lambda script: script
         hub.on_dispatch = self.dispatch
         if origin:
@@ -149,9 +154,13 @@ class Actions:
 
     def trigger(self, event_name, inputs=None, ref="refs/heads/main", event=None):
         assert event_name in self.workflow[True]
-        github = {"event_name": event_name, "ref": ref, "run_id": len(self.hub.runs) + 1, "run_attempt": 1, "event": event or {}}
+        github = {"event_name": event_name, "ref": ref, "run_id": len(self.hub.runs) + 1, "run_attempt": 1, "event": event or {},
+                  "repository": "o/r"}
         context = {"github": github, "inputs": inputs or {}}
-        [job] = [job for job in self.workflow["jobs"].values() if holds(job, context)]
+        jobs = [job for job in self.workflow["jobs"].values() if holds(job, context)]
+        if not jobs:
+            return None
+        [job] = jobs
         group = job.get("concurrency", self.workflow.get("concurrency", github["run_id"]))
         group = expand(group["group"] if isinstance(group, dict) else group, context)
         # A group has one run under way and one pending; a newcomer cancels the pending one.
@@ -165,15 +174,17 @@ class Actions:
         return [run for run in self.hub.runs if run["status"] == "queued"]
 
     def machine(self, github, permissions, **env):
-        self.machines += 1
-        token = f"token{self.machines}"
+        number = len(self.hub.grants)
+        token = f"token{number}"
         self.hub.grants[token] = permissions
-        return Job(self, Path(f"machine{self.machines}").absolute(), {"run_id": 1, "event": {}, **github, "token": token}, env)
+        return Job(self, Path(f"machine{number}").absolute(), {"run_id": 1, "event": {}, **github, "token": token}, env)
 
     def run(self, run, **env):
         run["status"] = "in_progress"
         spec, context = run.pop("job"), run.pop("context")
-        job = self.machine(context["github"], spec.get("permissions", self.workflow["permissions"]), **env)
+        permissions = spec.get("permissions", self.workflow["permissions"])
+        is_of_fork = context["github"]["event"].get("pull_request", {}).get("head", {}).get("repo", {}).get("full_name", "o/r") != "o/r"
+        job = self.machine(context["github"], dict.fromkeys(permissions, "read") if is_of_fork else permissions, **env)
         passed, _ = job.run_steps(spec["steps"], context["inputs"])
         run.update(status="completed", conclusion="success" if passed else "failure")
         shutil.rmtree(job.workspace)

@@ -96,6 +96,7 @@ class GitHub(HTTPServer):
         self.issues = [{"number": n, "body": None, "state": "open", "labels": []} for n in range(1, 4)]
         self.issues[1]["pull_request"] = {}
         self.comments, self.dispatches, self.runs, self.messages, self.tokens = [], [], [], [], []
+        self.pulls, self.artifacts = [], {}
         self.faults = {"GET": [], "POST": [], "PATCH": []}
         self.grants, self.assets = {"hush": EVERYTHING}, {}
         self.is_private, self.large_files = False, {}
@@ -113,7 +114,7 @@ class GitHub(HTTPServer):
         if address.endswith("/user"):
             return REFUSED if self.user["type"] == "Bot" else (200, self.user, {})
         path = address.split("/")[6:]
-        scopes = ["issues", "pull-requests"] if "comments" in path else path[:1]
+        scopes = ["issues", "pull-requests"] if "comments" in path else ["pull-requests"] if path == ["pulls"] else path[:1]
         if not any(grant.get(scope) in ("write", "read" if method == "GET" else "write") for scope in scopes):
             return REFUSED
         if body and len(body.get("body", "") + json.dumps(body.get("inputs"))) > 65535:
@@ -129,6 +130,8 @@ class GitHub(HTTPServer):
         if path == ["issues"]:
             items = [issue for issue in issues if query.get("state", "open") in ("all", issue["state"])
                      and ("labels" not in query or {"name": query["labels"]} in issue["labels"])]
+        elif path == ["pulls"]:
+            items = [pull for pull in reversed(self.pulls) if pull["state"] == query["state"]]
         else:
             items = [comment for comment in self.comments if comment["issue"] == int(path[1])]
         page = int(query.get("page", 1))

@@ -13,7 +13,7 @@ GATE = WORKFLOW.with_name("benchmarks-pull-request.yml")
 def init(*flags, code=0):
     done = run("init", "repo", *flags, code=code)
     if code == 0 and (NO_SKIPS or "ACTIONLINT" in os.environ):
-        subprocess.run([os.environ["ACTIONLINT"], WORKFLOW, GATE], check=True)
+        subprocess.run([os.environ["ACTIONLINT"], *WORKFLOW.parent.iterdir()], check=True)
     return done
 
 
@@ -29,6 +29,7 @@ def settings():
     ({"bench/CMakeLists.txt": "target_link_libraries(speed\n PRIVATE json benchmark::benchmark_main)"}, "-name speed"),
     ({"tests/test_a.py": "def test_parse(data, benchmark): pass"}, "--benchmark-json"),
     ({"Cargo.toml": "", "benches/a.rs": ""}, "cargo bench"),
+    ({"bench/asv.conf.json": "{}"}, "--record-samples"),
     ({"go.mod": ""}, "go test")])
 def test_a_harness_is_chosen_on_evidence(files, expected):
     Repo().commit(**files)
@@ -65,7 +66,7 @@ def test_a_recipe_can_follow_the_blank_files():
 def test_a_command_that_waits_is_timed_and_a_count_installs_valgrind():
     Repo().commit(level=1)
     init("--run", "sleep 0.1")
-    assert settings()["measure"] == "wall-time" and "valgrind" not in GATE.read_text()
+    assert settings()["measure"] == ["wall-time", "peak-memory"] and "valgrind" not in GATE.read_text()
     WORKFLOW.unlink(), GATE.unlink(), Path("repo/regress.yaml").unlink()
     init("--run", "./bench", "--measure", "instructions", "--no-trial")
     assert (WORKFLOW.read_text() + GATE.read_text()).count("install -qy valgrind") == 4
@@ -103,3 +104,18 @@ def test_a_benchmark_that_is_not_committed_is_carried():
     Path("repo/regress.yaml").unlink()
     write("repo/bench.sh", MEASURE)
     assert "bench.sh" in init("--run", "sh bench.sh # $REGRESS_OUTPUT").stdout and settings()["carry"] == ["bench.sh"]
+
+
+def test_documents_are_unused_unless_the_trial_reads_them():
+    Repo().commit(**{"level": 1, "README.md": "words", "docs/sample.txt": "words", "LICENSE": "words",
+                     "bench.sh": "sleep 0.05; cat docs/* >/dev/null; " + MEASURE})
+    init("--run", "sh bench.sh")
+    assert settings()["unused_paths"] == ["*.md", "*.rst", ".github/", "LICENSE"]
+    assert settings()["measure"] == ["results", "peak-memory"]
+
+
+@pytest.mark.parametrize("command, cause", [
+    ("build/bench", "lacks all that git ignores"), ("python3 -c 'import absent_module'", "--install"), ("./level", "chmod")])
+def test_a_failure_is_explained(command, cause):
+    Repo().commit(level=1)
+    assert cause in init("--run", command, code=3).stderr

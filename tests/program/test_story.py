@@ -1,6 +1,7 @@
 """From `regress init` to closed issues, by running the workflows' own steps."""
 
 import hashlib
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -83,7 +84,7 @@ def test_forty_nights(hub, project):
     assert all(f'"culprit":"{commit}"' in actions.artifacts["dashboard.html"] for commit in culprits.values())
 
 
-def open_pull_request(hub, project, **files):
+def open_pull_request(hub, project, source="o/r", **files):
     """Gives what runs the gate on it."""
     project.git("checkout", "-qb", "topic")
     project.commit(**files, notes="new")
@@ -91,7 +92,14 @@ def open_pull_request(hub, project, **files):
     project.git("merge", "-q", "--no-ff", "topic", "-m", "Merge")
     project.git("push", "-q", "--no-verify", project.origin, "main", "HEAD:refs/pull/2/merge")
     actions = Actions(hub, project.origin, project.path / ".github/workflows/benchmarks-pull-request.yml")
-    return lambda: actions.run(actions.trigger("pull_request", ref="refs/pull/2/merge", event={"pull_request": {"number": 2}}))
+    pull = {"number": 2, "state": "open", "head": {"sha": project.git("rev-parse", "topic"), "repo": {"full_name": source}}}
+    hub.pulls.append(pull)
+
+    def gate(*labels):
+        pull["labels"] = [{"name": label} for label in labels]
+        started = actions.trigger("pull_request", ref="refs/pull/2/merge", event={"pull_request": pull})
+        return started and actions.run(started)
+    return gate
 
 
 @pytest.mark.parametrize("level, passes", [(10, True), (13, False)])
@@ -99,6 +107,64 @@ def test_the_pull_request_gate(hub, project, level, passes):
     passed, log = open_pull_request(hub, project, parse=level)()
     [comment] = hub.comments
     assert passed == passes and ("`parse`" in comment["body"] or passes), log
+
+
+def nights(hub, project, count):
+    actions = Actions(hub, project.origin, project.path / ".github/workflows/benchmarks.yml")
+    for _ in range(count):
+        land(project)
+        passed, log = actions.run(actions.trigger("schedule"))
+        assert passed, log
+    return actions
+
+
+def test_the_gate_uses_the_nights_history(hub, project):
+    nights(hub, project, 6)
+    passed, log = open_pull_request(hub, project)()
+    assert passed and "The base was not built" in hub.said_on({"number": 2}), log
+
+
+@pytest.mark.parametrize("later, is_accepted", [({}, True), ({"parse": 20}, False), ({"sort": 45}, False)])
+def test_what_a_label_accepts_gets_no_issue(hub, project, later, is_accepted):
+    nights(hub, project, 8)
+    gate = open_pull_request(hub, project, parse=13)
+    assert not gate()[0] and gate("regress:accepted")[0]
+    assert "### Passed\n\nA maintainer has accepted parse" in hub.said_on({"number": 2})
+    hub.pulls[0].update(state="closed", merged_at="2025-01-01T00:00:00Z", merge_commit_sha=project.git("rev-parse", "HEAD"))
+    project.git("checkout", "-qB", "main")
+    project.commit(**later)
+    actions = nights(hub, project, 3)
+    assert (len(hub.issues) == 3 and not actions.queued()) == is_accepted
+    run("history", "pull", "--db", "kept.db", "--repo", "repo", "--remote", project.origin)
+    assert ("accepted on pull request 2" in run("triage", "--db", "kept.db", "--all", "--format", "json").stdout) == is_accepted
+
+
+def test_a_fork_gets_its_comment_from_a_job_without_its_code(hub, project):
+    passed, log = open_pull_request(hub, project, source="stranger/r", parse=13)()
+    assert not passed and not hub.comments, log
+    actions = Actions(hub, project.origin, project.path / ".github/workflows/benchmarks-comment.yml")
+    assert "checkout" not in str(actions.workflow)
+
+    def follow(source):
+        ended = {"id": 1, "event": "pull_request", "conclusion": "failure", "head_sha": hub.pulls[0]["head"]["sha"],
+                 "head_repository": {"full_name": source}}
+        started = actions.trigger("workflow_run", event={"workflow_run": ended})
+        return started and actions.run(started)[0]
+    assert follow("o/r") is None and follow("other/r") and not hub.comments
+    assert follow("stranger/r") and "### Failed" in hub.said_on({"number": 2})
+    # The pull request's code may have written the file.
+    signal = {"id": "a", "state": "new", "decision": None, "age": 0, "title": "t", "markdown": "m"}
+    hub.artifacts["comparison", "1"] = "comparison.json", json.dumps({"signals": [signal], "markdown": "@all <img> [a](https://b) #1"})
+    assert follow("stranger/r") and len(hub.issues) == 3
+    assert not any(part in hub.said_on({"number": 2}) for part in ("@all", "<img", "](", "://", "#1", "Failed"))
+
+
+def test_a_dear_gate_starts_by_a_label(hub, project):
+    (project.path / ".github/workflows/benchmarks-pull-request.yml").unlink()
+    run("init", "repo", "--action", "o/regress@v1", "--start-label", "run: benchmarks")
+    project.commit()
+    gate = open_pull_request(hub, project, parse=13)
+    assert gate() is None and gate("other") is None and gate("run: benchmarks")[0] is False
 
 
 def keep_in_lfs(server, project):

@@ -19,8 +19,10 @@ void Common::add_to(const Command& command) {
 
 void Common::add_judging_to(const Command& command) {
     add_to(command);
-    command.option("--min-effect", min_effect, "The smallest change worth reporting, in percent; 1 by default", 0, 1e6,
-                   Suffix::percent);
+    command.option(
+        "--min-effect", min_effect,
+        "The smallest change worth reporting, in percent, of benchmarks that have none of their own; 1 by default", 0,
+        1e6, Suffix::percent);
     add_filter_to(command);
 }
 
@@ -33,11 +35,13 @@ config::Settings Common::settings() const {
     const fs::path file = settings_file.empty() ? "regress.yaml" : settings_file;
     auto result = settings_file.empty() && !fs::exists(file) ? config::Settings{}
                                                              : config::read_settings(config::Yaml::load(file));
-    result.filters = filters;
-    if (min_effect) {
-        result.min_effect = result.forced_min_effect.emplace(*min_effect / 100);
-    }
+    apply_flags(result);
     return result;
+}
+
+void Common::apply_flags(config::Settings& settings) const {
+    settings.filters = filters;
+    settings.min_effect = min_effect ? *min_effect / 100 : settings.min_effect;
 }
 
 void Common::print(const std::function<report::Document()>& document, const std::function<std::string()>& json) const {

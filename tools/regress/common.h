@@ -25,6 +25,7 @@ struct Common {
 
     /// Reads the settings and applies the flags.
     [[nodiscard]] config::Settings settings() const;
+    void apply_flags(config::Settings& settings) const;
 
     /// Prints the one that `--format` asks for.
     void print(const std::function<report::Document()>& document, const std::function<std::string()>& json) const;

@@ -38,6 +38,8 @@ void add_init(const Command& program) {
                    "What a run gives; chosen from the trial by default");
     command.option("--install", options.install, "A command that installs what the benchmarks need on a runner");
     command.option("--action", options.action, "Where the workflows get regress, as OWNER/regress@REF");
+    command.option("--start-label", options.start_label,
+                   "For a dear gate: measure only the pull requests that have this label");
     command.flag("--no-trial", options.no_trial, "Do not build or run anything");
 }
 

@@ -18,8 +18,9 @@ Exit run(Options& options) {
     const auto validation =
         app::validate(options.ring, options.report, options.deviation, options.update, options.common.settings());
     options.verdicts.fail_on.emplace_back("regressed");
-    options.verdicts.needs_base = validation.has_history;
-    return options.verdicts.deliver(validation.report, options.common);
+    auto gate = options.verdicts.gate();
+    gate.needs_base = validation.has_history;
+    return options.verdicts.deliver(validation.report, gate, options.common);
 }
 
 } // namespace

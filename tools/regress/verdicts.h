@@ -11,11 +11,11 @@ struct Verdicts {
     std::string html;
     std::string save;
     bool all = false;
-    bool needs_base = true; ///< a gate is refused if the two sides share nothing
+    bool accept = false;
 
     void add_to(const Command& command);
     [[nodiscard]] Gate gate() const;
-    [[nodiscard]] Exit deliver(const ComparisonReport& findings, const Common& common) const;
+    [[nodiscard]] Exit deliver(const ComparisonReport& findings, const Gate& gate, const Common& common) const;
 };
 
 } // namespace regress::cli

@@ -60,7 +60,7 @@ std::vector<SeriesFindings> detect(const History& history, const config::Setting
                         .better = series.policy.better,
                         .machine = runs};
             for (auto change : series.changes) {
-                if (is_hollow_gain(change.episode, history.newest(), results, levels.origins())) {
+                if (is_hollow_move(change.episode, history.newest(), results, levels.origins())) {
                     continue;
                 }
                 // Users count the reruns too.

@@ -76,7 +76,7 @@ public:
                 // What the suite did is no evidence for one benchmark, whose own move must be beyond its noise.
                 sighting.is_shown =
                     (!sighting.finding.suite_wide || change.episode.move_size() > 2 * change.episode.error) &&
-                    !is_hollow_gain(change.episode, run_, evidence_.results, origins);
+                    !is_hollow_move(change.episode, run_, evidence_.results, origins);
                 if (sighting.is_shown && !has_moved_off_known) {
                     take(sighting, change, series);
                 }

@@ -2,10 +2,10 @@
 
 #include "analysis/levels/machine_levels.h"
 #include "analysis/levels/samples.h"
-#include "analysis/verdicts/verdicts.h"
-#include "model/wording.h"
-
-#include <fmt/format.h>
+#include "analysis/verdicts/verdict.h"
+#include "model/condense.h"
+#include "stats/robust.h"
+#include "stats/trial_noise.h"
 
 namespace regress::analysis {
 namespace {
@@ -36,7 +36,25 @@ const Point* base_point(std::span<const Point> points, RunIndex base) {
     return worked != points.rend() && works_on_branch ? &*worked : &*own;
 }
 
+/// What the timings of a suite do together from run to run. Too few of them cannot tell that from their own noise.
+std::optional<double> shared_noise_of(const std::map<RunIndex, std::vector<double>>& residuals) {
+    std::vector<double> shared;
+    for (const auto& entry : residuals) {
+        if (entry.second.size() >= stats::least_for_prior) {
+            shared.push_back(median(entry.second));
+        }
+    }
+    return shared.size() < least_results ? std::nullopt : std::optional(std::sqrt(stats::variance(shared)));
+}
+
 } // namespace
+
+bool Baseline::is_telling() const {
+    const auto telling = std::ranges::count_if(noises, [&](const auto& entry) {
+        return is_known(noises, entry.first) && 3 * entry.second.on_scale < large_loss;
+    });
+    return telling > 0 && 2 * telling >= std::ssize(noises);
+}
 
 Baseline baseline_for(History history, const Run& next, const config::Settings& settings) {
     const auto base = history.newest();
@@ -47,6 +65,9 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
     for (const auto& machine : split_by_machine(history, settings)) {
         const MachineLevels levels(machine, timeline);
         const auto host = levels.origins().host_at(machine.runs().back());
+        std::map<RunIndex, std::vector<double>> residuals;
+        std::vector<Key> timings;
+        baseline.has_kinds |= static_cast<bool>(levels.origins().kind_of);
         for (std::size_t b = 0; b < machine.size(); ++b) {
             const auto& [key, points] = machine.series(b);
             const auto* own = base_point(points, base);
@@ -68,6 +89,17 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
                 baseline.strays[key] = series.figure_of(series.values[newest], offset_of(series, host));
             }
             lacks_kind |= std::ranges::count(series.hosts, host.kind, &stats::Host::kind) == 0;
+            if (key->meaning.sort == Sort::speed) {
+                timings.push_back(key);
+                const auto own_residuals = recent_residuals(series);
+                const auto results = std::span(series.results).last(own_residuals.size());
+                for (std::size_t i = 0; i < results.size(); ++i) {
+                    residuals[results[i].run].push_back(own_residuals[i]);
+                }
+            }
+        }
+        if (const auto shared = shared_noise_of(residuals)) {
+            std::ranges::for_each(timings, [&](Key key) { baseline.noises[key].shared = *shared; });
         }
     }
     baseline.note = "The base is each benchmark's current level: up to 12 runs, on the same kind of machine.";
@@ -77,20 +109,15 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
     return baseline;
 }
 
-void allow_for_strays(std::span<Comparison> rows, const Baseline& baseline) {
+void add_strays(std::span<Comparison> rows, const Baseline& baseline) {
     // The base's newest result has made a move if it leaves less than a third of it.
     constexpr double most_of_move = 2.0 / 3;
     for (auto& row : rows) {
         const auto stray = baseline.strays.find(row.key);
-        const bool is_called = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
-        if (!is_called || stray == baseline.strays.end() || share_kept(row.move, stray->second) < most_of_move) {
-            continue;
+        const bool is_called = row.shown == Shown::worse || row.shown == Shown::better;
+        if (is_called && stray != baseline.strays.end() && share_kept(row.move, stray->second) >= most_of_move) {
+            row.add(Concern::base_strayed, {stray->second});
         }
-        leave_unjudged(
-            row,
-            fmt::format("the base's newest result moved too, to {}, and it is too early to say if that lasts",
-                        human(stray->second, row.key)),
-            row.move.worse ? Obstacle::unsettled : Obstacle::none);
     }
 }
 

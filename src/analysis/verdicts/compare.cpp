@@ -1,8 +1,11 @@
 #include "analysis/verdicts/compare.h"
 
+#include "analysis/verdicts/circumstances.h"
+#include "analysis/verdicts/questions.h"
 #include "analysis/verdicts/sorts.h"
 #include "model/condense.h"
 #include "model/packages.h"
+#include "model/wording.h"
 #include "stats/iterations.h"
 #include "stats/robust.h"
 #include "support/text.h"
@@ -15,50 +18,72 @@
 namespace regress::analysis {
 namespace {
 
-/// Warns of what the steady state's median leaves out.
-std::string caveat(const Pair& pair) {
+/// What the steady state's median leaves out.
+void add_late_shift(Pair& pair) {
     for (const auto* side : {pair.base, pair.next}) {
         for (const auto& trial : side->trials) {
             if (const auto shift = stats::late_shift(trial.iterations, trial.warmup)) {
-                return fmt::format("{} shifts {:+.0f}% at iteration {}", side == pair.base ? "base" : "new",
-                                   100 * shift->change, shift->index + 1);
+                pair.row.add(Concern::late_shift, {shift->change, stats::real(shift->index + 1)},
+                             side == pair.base ? "base" : "new");
+                return;
             }
         }
     }
-    return {};
 }
 
-void judge(Pair& pair, double certainty) {
+void add_caveats(Pair& pair, double small, const PastNoises& noises) {
+    auto& row = pair.row;
+    add_late_shift(pair);
+    const double headline = pair.scale.to(pair.next->value) - pair.scale.to(pair.base->value);
+    const bool is_called = row.shown == Shown::worse || row.shown == Shown::better;
+    if (!is_called && std::abs(headline) > 2 * small && std::abs(pair.difference) < small && row.move.change) {
+        row.add(headline > 2 * large_loss ? Concern::mean_much_worse : Concern::mean_moved,
+                {pair.next->value / pair.base->value - 1});
+    }
+    if (discord(*pair.base) || discord(*pair.next)) {
+        row.add(Concern::trials_differ);
+    }
+    if (!is_called && row.move.worse && pair.common >= std::max(large_loss, small)) {
+        row.add(Concern::suite_moved);
+    }
+    if (pair.is_rounded_from_zero) {
+        row.add(Concern::rounded_from_zero);
+    }
+    // The next spike may well be a little larger than the largest so far.
+    constexpr double larger_spike = 1.25;
+    if (const auto past = noises.find(row.key); past != noises.end() && row.shown == Shown::worse &&
+                                                row.next_trials == 1 && pair.scale.is_logarithmic() &&
+                                                pair.difference <= larger_spike * past->second.worst_spike) {
+        row.add(Concern::own_spikes, {std::expm1(past->second.worst_spike)});
+    }
+}
+
+void fill_row(Pair& pair, double certainty, const PastNoises& noises) {
     auto& row = pair.row;
     const bool exact = row.basis == Basis::exact;
     const double margin = exact ? 0 : pair.estimate.margin() + std::abs(pair.difference - pair.estimate.value);
     row.move = pair.scale.move(pair.before, pair.before + pair.difference, margin);
     row.base = row.move.before;
     row.next = row.move.after;
+    row.error = pair.estimate.error;
+    row.chance = pair.probability;
     row.p_value = exact ? std::nullopt : std::optional(pair.estimate.p_value());
-    row.note = caveat(pair);
     const double size = std::abs(pair.difference);
     const double least = std::log1p(pair.policy.min_effect);
     const double small = std::max(least, small_move);
-    const double headline = pair.scale.to(pair.next->value) - pair.scale.to(pair.base->value);
     if (size >= least && size > 0 && (exact || (pair.probability >= certainty && *row.p_value < 0.05))) {
-        row.verdict = pair.difference > 0 ? Verdict::regressed : Verdict::improved;
-    } else if (std::abs(headline) > 2 * small && size < small && row.move.change) {
-        row.note = fmt::format("the typical iteration held, but the harness's figure moved {:+.0f}%",
-                               100 * (pair.next->value / pair.base->value - 1));
+        row.shown = pair.difference > 0 ? Shown::worse : Shown::better;
     } else if (exact || (size + margin < small && size < std::max(least, margin)) || pair.is_still()) {
-        row.verdict = Verdict::unchanged;
+        row.shown = Shown::same;
     } else {
         const double needed = stats::trials_to_detect(std::max(size, small - size), std::sqrt(pair.variance.value));
         row.runs_needed =
             std::max(static_cast<std::size_t>(std::min(needed, 1e6)), std::max(row.base_trials, row.next_trials) + 2);
     }
-    if (discord(*pair.base) || discord(*pair.next)) {
-        row.verdict = row.verdict == Verdict::unchanged ? Verdict::inconclusive : row.verdict;
-        row.note = "its trials differ severalfold";
-    }
-    apply_policy(row, pair.policy);
+    add_caveats(pair, small, noises);
 }
+
+using BothMeasurements = std::array<const Measurement*, 2>;
 
 void explain(ComparisonReport& report, std::span<const Pair> pairs, double common) {
     const auto add = [&](auto test, std::string_view sentence) {
@@ -80,11 +105,11 @@ void explain(ComparisonReport& report, std::span<const Pair> pairs, double commo
         "Counts are taken as exact. If they vary between runs, repeat the runs, or pass --history.");
     add(
         [&](const Pair& pair) {
-            return is_lone(pair) && pair.row.verdict == Verdict::regressed &&
+            return is_lone(pair) && pair.row.shown == Shown::worse &&
                    (pair.row.basis == Basis::history || pair.row.basis == Basis::other_benchmarks);
         },
         "One run cannot tell a regression from a rare slow run. To be sure, repeat the runs.");
-    add([](const Pair& pair) { return pair.policy.better_guessed; }, guessed_direction);
+    add([](const Pair& pair) { return pair.policy.better_guessed; }, note_on_guess);
     if (std::abs(common) > small_move / 2) {
         report.notes.push_back(fmt::format(
             "The whole suite got {:.1f}% {}. {}", 100 * std::expm1(std::abs(common)), common > 0 ? "worse" : "better",
@@ -95,9 +120,9 @@ void explain(ComparisonReport& report, std::span<const Pair> pairs, double commo
 
 } // namespace
 
-ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings, const PastNoises& noises,
-                         double certainty, BaseTrials base_trials) {
-    std::map<Key, std::array<const Measurement*, 2>, decltype(&key_less)> sides(key_less);
+ComparisonReport estimate_moves(const Run& base, const Run& next, const config::Settings& settings,
+                                const PastNoises& noises, double certainty, BaseTrials base_trials) {
+    std::map<Key, BothMeasurements, decltype(&key_less)> sides(key_less);
     for (const auto& measurement : base.measurements) {
         sides[measurement.key][0] = &measurement;
     }
@@ -109,27 +134,35 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
                             .rows = unpaired_rows(base, next, settings),
                             .format = next.info.format};
     std::vector<Pair> pairs;
+    std::vector<BothMeasurements> scores;
     for (const auto& [key, both] : sides) {
         const auto policy = settings.policy(*key);
-        if (policy.ignore) {
+        if (policy.ignore || !std::ranges::all_of(both, [](const Measurement* side) {
+                return side != nullptr && side->status == Status::ok;
+            })) {
             continue;
         }
-        if (std::ranges::all_of(
-                both, [](const Measurement* side) { return side != nullptr && side->status == Status::ok; })) {
-            pairs.push_back(pair_up(*both[0], *both[1], policy));
-            pairs.back().base_runs = base_trials == BaseTrials::repeats ? 1 : pairs.back().row.base_trials;
-            if (auto& pair = pairs.back(); base_trials == BaseTrials::both_runs) {
-                pair.before = pair.scale.to(both[0]->value);
-                pair.difference = pair.scale.to(both[1]->value) - pair.before;
-            }
+        // A history keeps no answers, and has seen how far other commits moved the score.
+        if (has_sampling_error(*both[0], *both[1]) && (base_trials == BaseTrials::repeats || !is_known(noises, key))) {
+            scores.push_back(both);
+            continue;
         }
+        auto& pair = pairs.emplace_back(pair_up(*both[0], *both[1], policy));
+        pair.base_runs = base_trials == BaseTrials::repeats ? 1 : pair.row.base_trials;
+        if (base_trials == BaseTrials::both_runs) {
+            pair.before = pair.scale.to(both[0]->value);
+            pair.difference = pair.scale.to(both[1]->value) - pair.before;
+        }
+    }
+    for (const auto& [before, after] : scores) {
+        report.rows.push_back(compare_scores(*before, *after, settings.policy(*before->key), scores.size()));
     }
     find_exact(pairs);
     doubt_exact(pairs, noises);
     std::vector<Pair*> noisy;
     for (auto& pair : pairs) {
         if (pair.row.basis == Basis::exact) {
-            judge(pair, certainty);
+            fill_row(pair, certainty, noises);
         } else {
             noisy.push_back(&pair);
         }
@@ -139,12 +172,12 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
     std::ranges::transform(noisy, probabilities.begin(), &Pair::probability);
     const double threshold = stats::calling_threshold(std::move(probabilities), certainty);
     for (auto* pair : noisy) {
-        judge(*pair, threshold);
+        fill_row(*pair, threshold, noises);
     }
     for (const auto& pair : pairs) {
         report.rows.push_back(pair.row);
     }
-    weigh_circumstances(report.rows, base, next, settings);
+    add_circumstances(report.rows, base, next, settings);
     explain(report, pairs, common);
     for (const auto& change : environment_changes(base.info, next.info)) {
         report.notes.push_back(
@@ -162,7 +195,12 @@ ComparisonReport compare(const Run& base, const Run& next, const config::Setting
         report.notes.push_back(fmt::format("{} changed too: {}.", text::count(packages.size(), "package"),
                                            text::shorten(text::join(packages, ", "), longest)));
     }
-    conclude(report);
+    return report;
+}
+
+ComparisonReport compare(const Run& base, const Run& next, const config::Settings& settings, const PastNoises& noises) {
+    auto report = estimate_moves(base, next, settings, noises);
+    conclude(report, settings);
     return report;
 }
 

@@ -11,9 +11,7 @@ namespace {
 using stats::real;
 using stats::square;
 
-// A history this short says less than the other benchmarks do. Its noise has spikes, so however long it is, it
-// is given the tails of a t with five degrees.
-constexpr std::size_t least_history = 5;
+// A history's noise has spikes, so however long it is, it is given the tails of a t with five degrees.
 constexpr double history_degrees = 5;
 
 // Far below any smallest effect.
@@ -32,11 +30,10 @@ constexpr double better_half_weight = 2.0 / 3;
 constexpr double most_doubt = 3;
 
 std::optional<stats::Variance> past_variance(const Pair& pair, const PastNoises& noises) {
-    const auto found = noises.find(pair.row.key);
-    if (found == noises.end() || found->second.results < least_history) {
+    if (!is_known(noises, pair.row.key)) {
         return std::nullopt;
     }
-    const auto& past = found->second;
+    const auto& past = noises.at(pair.row.key);
     const double noise = past.is_logarithmic && pair.scale.is_logarithmic()
                              ? past.on_scale
                              : pair.scale.distance(past.in_unit, pair.scale.from(pair.before));
@@ -50,7 +47,7 @@ stats::Variance variance_within(std::span<const double> before, std::span<const 
 }
 
 /// Whether a slower machine would move it, in a way that its own repeats do not show.
-bool feels_machine(const Pair* pair) {
+bool may_follow_machine(const Pair* pair) {
     const auto sort = pair->row.key->meaning.sort;
     return pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() && !pair->is_still() &&
            (sort == Sort::speed || sort == Sort::tail || sort == Sort::load || sort == Sort::other);
@@ -61,11 +58,12 @@ template <typename Test>
 std::optional<double> middle_move(std::span<Pair* const> pairs, Test test) {
     std::vector<double> moves;
     for (const auto* pair : pairs) {
-        if (test(pair)) {
+        if (test(pair) && !pair->evidence.has_changed) {
             moves.push_back(pair->difference);
         }
     }
-    return moves.size() >= stats::least_for_prior ? std::optional(median(std::move(moves))) : std::nullopt;
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(pairs, test));
+    return count >= stats::least_for_prior ? std::optional(median(std::move(moves))) : std::nullopt;
 }
 
 /// Each repeat has luck that all of its benchmarks share, so a move of them all is one piece of evidence and not many.
@@ -100,6 +98,25 @@ double luck_of_repeats(std::span<Pair* const> pairs) {
     return std::abs(move.value) < move.margin() ? move.value : 0;
 }
 
+/// Noise is as likely on one side as on the other. So where far more of the large moves go one way than a coin would
+/// send there, the surplus is real, and says nothing of the others' noise.
+void find_plain_changes(std::span<Pair* const> pairs) {
+    std::vector<Pair*> large;
+    std::ranges::copy_if(pairs, std::back_inserter(large), [](const Pair* pair) {
+        return pair->evidence.own.degrees == 0 && pair->scale.is_logarithmic() &&
+               std::abs(pair->difference) > machine_move;
+    });
+    const auto worse = std::ranges::count_if(large, [](const Pair* pair) { return pair->difference > 0; });
+    const auto surplus = 2 * worse - std::ssize(large);
+    if (surplus * surplus < 4 * std::ssize(large) || pairs.size() - large.size() < stats::least_for_prior / 2) {
+        return;
+    }
+    std::ranges::sort(large, {}, [&](const Pair* pair) { return surplus > 0 ? -pair->difference : pair->difference; });
+    for (auto* pair : std::span(large).first(static_cast<std::size_t>(std::abs(surplus)))) {
+        pair->evidence.has_changed = true;
+    }
+}
+
 /// Gives each pair of one sort its variance and its share of the machine's move.
 void learn_from_sort(std::span<Pair* const> pairs, double suite_move) {
     const auto middle = middle_move(
@@ -107,7 +124,8 @@ void learn_from_sort(std::span<Pair* const> pairs, double suite_move) {
     const double luck = luck_of_repeats(pairs);
     std::vector<stats::TrialEvidence> suite;
     for (auto* pair : pairs) {
-        pair->common = pair->evidence.own.degrees > 0 ? luck : (feels_machine(pair) ? middle.value_or(suite_move) : 0);
+        pair->common =
+            pair->evidence.own.degrees > 0 ? luck : (may_follow_machine(pair) ? middle.value_or(suite_move) : 0);
         pair->evidence.difference = pair->difference - middle.value_or(pair->common);
         suite.push_back(pair->evidence);
     }
@@ -122,8 +140,10 @@ void learn_from_sort(std::span<Pair* const> pairs, double suite_move) {
 
 /// `estimate_pairs` by the trials' centres alone.
 double estimate_all(std::span<Pair* const> pairs, const PastNoises& noises) {
-    const double common = middle_move(pairs, feels_machine).value_or(0);
-    for (const auto& group : group_by_sort(pairs)) {
+    const auto groups = group_by_sort(pairs);
+    std::ranges::for_each(groups, find_plain_changes);
+    const double common = middle_move(pairs, may_follow_machine).value_or(0);
+    for (const auto& group : groups) {
         learn_from_sort(group, common);
     }
     for (auto* one : pairs) {
@@ -218,7 +238,7 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
     // The scale must not depend on which side is which.
     auto sorted = values;
     std::ranges::sort(sorted, {}, [](double value) { return value > 0 ? 1 / value : value; });
-    Pair pair{{.key = base.key, .base_trials = base_count, .next_trials = values.size() - base_count},
+    Pair pair{{{.key = base.key, .base_trials = base_count, .next_trials = values.size() - base_count}},
               &base,
               &next,
               policy,
@@ -233,6 +253,9 @@ Pair pair_up(const Measurement& base, const Measurement& next, const config::Pol
     pair.rounding = is_countable(*base.key) ? 0
                                             : std::min(rounding.coarsest(!base.trials.empty() && !next.trials.empty()),
                                                        pair.scale.distance(step, typical));
+    pair.is_rounded_from_zero = !is_countable(*base.key) && base.key->meaning.sort != Sort::failures &&
+                                !is_score(*base.key) && step > 0 && std::ranges::min(sorted) == 0 &&
+                                std::ranges::max(sorted) < 1.5 * step;
     const auto before = std::span(values).first(base_count);
     const auto after = std::span(values).subspan(base_count);
     pair.before = stats::mean(before);

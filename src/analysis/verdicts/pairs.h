@@ -22,7 +22,8 @@ struct Pair {
     double before = 0;
     double difference = 0;
     double rounding = 0;
-    double common = 0; ///< the part of the difference that the others of its sort share
+    bool is_rounded_from_zero = false; ///< one side is 0, and the other the least that the harness can write
+    double common = 0;                 ///< the part of the difference that the others of its sort share
     stats::TrialEvidence evidence;
     stats::Variance variance;
     stats::Estimate estimate;

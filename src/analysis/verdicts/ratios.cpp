@@ -20,8 +20,8 @@ bool is_from_reference(const Move& ratio, const Term& term, const Move& move) {
     return (term.is_reference ? share : 1 + share) > 0.5;
 }
 
-bool is_hollow_gain(const Episode& episode, RunIndex last, const Results& results, const Origins& origins) {
-    if (!episode.is_of_level() || episode.move.worse) {
+bool is_hollow_move(const Episode& episode, RunIndex last, const Results& results, const Origins& origins) {
+    if (!episode.is_of_level()) {
         return false;
     }
     return std::ranges::any_of(terms_of(*episode.key), [&](const Term& term) {

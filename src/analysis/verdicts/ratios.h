@@ -3,7 +3,7 @@
 #include "analysis/levels/samples.h"
 
 /// A ratio such as Inductor's speedup is a reference over what is being measured: eager time over compiled. It rises
-/// as well when the reference gets worse, and that is no improvement.
+/// as well when the reference gets worse, and that is no improvement. Nor is it a regression when that gets better.
 namespace regress::analysis {
 
 struct Term {
@@ -17,8 +17,8 @@ struct Term {
 /// Whether the reference accounts for over half of a ratio's move, going by the move of one term.
 [[nodiscard]] bool is_from_reference(const Move& ratio, const Term& term, const Move& move);
 
-/// Whether a ratio in a history got better for that reason. No result after the run `last` is read.
-[[nodiscard]] bool is_hollow_gain(const Episode& episode, RunIndex last, const Results& results,
+/// Whether a ratio in a history moved for that reason. No result after the run `last` is read.
+[[nodiscard]] bool is_hollow_move(const Episode& episode, RunIndex last, const Results& results,
                                   const Origins& origins);
 
 } // namespace regress::analysis

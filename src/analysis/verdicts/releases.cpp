@@ -8,8 +8,6 @@
 #include "model/episode.h"
 #include "support/text.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 namespace regress::analysis {
@@ -103,40 +101,42 @@ void add_series(ReleasePair& sides, const Series& all, const Segmentation& serie
         sides.contexts[all.key] = context;
         if (!is_short) {
             sides.noises[all.key] = past_noise_of(series);
+            // Its levels say which results are spikes.
+            sides.noises[all.key].worst_spike = 0;
         }
     }
 }
 
-void temper(Comparison& row, const Context& context, double min_effect) {
+/// What the levels between the two runs add to the estimate.
+void add_context(Comparison& row, const Context& context, double min_effect) {
+    const auto moved = row.move.worse ? Shown::worse : Shown::better;
     if (context.is_too_early) {
-        leave_unjudged(row, "only the newest runs show it, and it is too early to say if it lasts",
-                       row.move.worse ? Obstacle::unsettled : Obstacle::none);
+        row.shown = moved;
+        row.add(Concern::too_early);
         return;
     }
-    const bool is_called = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
     const auto [low, high] = row.move.interval.value_or(std::array{0.0, 0.0});
     const bool is_wide = std::max(-low, high) > std::max(min_effect, small_move);
     const bool has_spike = context.is_apart[0] || context.is_apart[1];
     // A spike may be a short life of a real change, so the two runs themselves must then show the change too.
-    const bool is_shown = !has_spike || (context.own[1] - context.own[0]) / (row.move.after - row.move.before) > 0.5;
-    if (is_called && row.note.empty() && !(context.has_change && is_shown)) {
-        row.verdict = Verdict::inconclusive;
-        row.note = "the runs show no lasting change";
-    } else if (row.verdict == Verdict::unchanged && (is_wide || has_spike)) {
-        row.verdict = Verdict::inconclusive;
-    } else if (row.verdict == Verdict::inconclusive && row.is_judged && row.note.empty() && row.move.worse &&
-               context.has_change && !has_spike && (low > small_move || high < -small_move)) {
+    const bool lasts = context.has_change &&
+                       (!has_spike || (context.own[1] - context.own[0]) / (row.move.after - row.move.before) > 0.5);
+    if (row.shown == Shown::same && (is_wide || has_spike)) {
+        row.shown = Shown::unclear;
+    } else if (!lasts && (row.shown == moved || row.loss() > small_move)) {
+        row.add(Concern::no_lasting_change);
+    } else if (row.shown == Shown::unclear && row.move.worse && !has_spike &&
+               (low > small_move || high < -small_move)) {
         // A drift's levels are short, so that they alone say little.
-        row.verdict = Verdict::regressed;
-        row.runs_needed.reset();
-    } else if (is_called && row.note.empty() && row.next_trials == 1) {
-        row.note = "it rests on one run";
+        row.shown = Shown::worse;
+    } else if (row.shown == moved && row.next_trials == 1) {
+        row.add(Concern::rests_on_one_run);
     }
     if (has_spike) {
         const std::size_t side = context.is_apart[1] ? 1 : 0;
-        row.note =
-            fmt::format("the {} side's own run is {:+.0f}% from this", side == 0 ? "base" : "new",
-                        100 * std::expm1(distance(side == 0 ? row.move.before : row.move.after, context.own[side])));
+        row.add(Concern::own_run_apart,
+                {std::expm1(distance(side == 0 ? row.move.before : row.move.after, context.own[side]))},
+                side == 0 ? "base" : "new");
         row.runs_needed.reset();
     }
 }
@@ -164,11 +164,11 @@ ComparisonReport compare_releases(const History& history, RunIndex base, RunInde
                        is_backwards);
         }
     }
-    auto report = compare(sides.runs[is_backwards ? 1 : 0], sides.runs[is_backwards ? 0 : 1], settings, sides.noises,
-                          usual_certainty, BaseTrials::both_runs);
+    auto report = estimate_moves(sides.runs[is_backwards ? 1 : 0], sides.runs[is_backwards ? 0 : 1], settings,
+                                 sides.noises, usual_certainty, BaseTrials::both_runs);
     for (auto& row : report.rows) {
         if (const auto context = sides.contexts.find(row.key); context != sides.contexts.end()) {
-            temper(row, context->second, settings.policy(*row.key).min_effect);
+            add_context(row, context->second, settings.policy(*row.key).min_effect);
         }
     }
     report.notes.insert(
@@ -176,7 +176,7 @@ ComparisonReport compare_releases(const History& history, RunIndex base, RunInde
         "Each side is each benchmark's level there: the median of up to 12 runs." +
             (one_sided == 0 ? ""
                             : " Left out, with runs on only one side: " + text::count(one_sided, "machine") + "."));
-    conclude(report);
+    conclude(report, settings);
     return report;
 }
 

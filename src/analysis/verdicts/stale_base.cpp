@@ -1,7 +1,6 @@
 #include "analysis/verdicts/stale_base.h"
 
-#include "analysis/verdicts/compare.h"
-#include "analysis/verdicts/verdicts.h"
+#include "analysis/verdicts/verdict.h"
 #include "model/episode.h"
 #include "support/text.h"
 
@@ -22,29 +21,26 @@ double noise_between_runs(const Move& move) {
                : 0;
 }
 
-/// Holds a row's verdict against a later result of the base's branch, which has the commits that the base lacks.
-void weigh_later(Comparison& row, double later, const config::Policy& policy) {
+/// Holds a row's move against a later result of the base's branch, which has the commits that the base lacks.
+void add_later_run(Comparison& row, double later, const config::Policy& policy) {
     const auto beyond = move_between(later, row.move.after, policy.better);
     const double gap = std::abs(distance(later, row.move.after));
     const bool is_apart = gap >= std::max(noise_between_runs(row.move), std::log1p(policy.min_effect));
-    const auto note =
-        beyond.change ? fmt::format("{:+.1f}% against the next run of the base's branch", 100 * *beyond.change) : "";
-    if (row.verdict == Verdict::unchanged) {
+    if (row.shown == Shown::same) {
         // A gain among those commits would hide a loss of the same size. But it may have come after them.
         if (is_apart && beyond.worse && gap > small_move) {
-            leave_unjudged(row, note);
+            row.add(Concern::main_gained, {beyond.change.value_or(0)});
         }
     } else if (const double share = share_kept(row.move, later); share >= 1 || (share > 0.5 && !is_apart)) {
-        row.verdict = Verdict::inconclusive;
-        row.note = "the base's branch moved so too, in its next run";
-    } else if (row.note.empty()) {
-        row.note = note;
+        row.add(Concern::main_moved_too);
+    } else if (beyond.change) {
+        row.add(Concern::against_later_run, {*beyond.change});
     }
 }
 
 } // namespace
 
-void allow_for(const Unmeasured& unmeasured, ComparisonReport& report, const config::Settings& settings) {
+void add_unmeasured(const Unmeasured& unmeasured, ComparisonReport& report, const config::Settings& settings) {
     // Beyond a handful, they outnumber most branches' own commits, and are the likelier cause.
     constexpr std::size_t few = 5;
     if (unmeasured.commits == 0) {
@@ -65,15 +61,15 @@ void allow_for(const Unmeasured& unmeasured, ComparisonReport& report, const con
     for (auto& row : report.rows) {
         const auto own = later.find(row.key);
         const auto status = own == later.end() ? Status::skipped : own->second.status;
-        const bool is_called = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
-        if (row.verdict == Verdict::failed && status != Status::ok && status != Status::skipped) {
-            row.failed_before = true;
-            row.note = "the base's branch fails too, in its next run";
-        } else if (status == Status::ok && (is_called || row.verdict == Verdict::unchanged)) {
-            weigh_later(row, own->second.value, settings.policy(*row.key));
+        const bool is_called = row.shown == Shown::worse || row.shown == Shown::better;
+        if (row.shown == Shown::broken && status != Status::ok && status != Status::skipped) {
+            row.add(Concern::main_fails_too);
+        } else if (row.shown == Shown::gone && status == Status::skipped && !later.empty()) {
+            row.add(Concern::main_moved_too);
+        } else if (status == Status::ok && row.has_both() && (row.shown != Shown::unclear || row.loss() > small_move)) {
+            add_later_run(row, own->second.value, settings.policy(*row.key));
         } else if (is_called && unmeasured.commits > few) {
-            row.verdict = Verdict::inconclusive;
-            row.note = "it may be from the commits that the base lacks";
+            row.add(Concern::stale_base);
         }
     }
     report.notes.insert(
@@ -83,7 +79,6 @@ void allow_for(const Unmeasured& unmeasured, ComparisonReport& report, const con
                     later.empty() ? "No run has measured what came between, and any change may be from there. To tell, "
                                     "measure the merge base with `regress run`, or use `regress ab`."
                                   : "A change that the next stored run shows too is not held against the branch."));
-    conclude(report);
 }
 
 } // namespace regress::analysis

@@ -13,7 +13,7 @@ struct Unmeasured {
     std::vector<Result> later;             ///< of the first run that has them, if there is one yet
 };
 
-/// Takes back the verdicts that those commits may have caused, and says so in a note.
-void allow_for(const Unmeasured& unmeasured, ComparisonReport& report, const config::Settings& settings);
+/// Adds a caveat to each move that those commits may have caused, and a note.
+void add_unmeasured(const Unmeasured& unmeasured, ComparisonReport& report, const config::Settings& settings);
 
 } // namespace regress::analysis

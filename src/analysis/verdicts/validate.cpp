@@ -2,12 +2,14 @@
 
 #include "analysis/levels/machine_levels.h"
 #include "analysis/levels/samples.h"
+#include "analysis/verdicts/circumstances.h"
 #include "model/runs.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace regress::analysis {
 namespace {
@@ -49,10 +51,15 @@ ComparisonReport validate(std::vector<Run> window, const config::Settings& setti
     window.pop_back();
     const auto nights = window.size();
     auto levels = current_levels(window, settings);
+    std::set<Key> lately;
+    for (const auto* night : {&tonight, window.empty() ? &tonight : &window.back()}) {
+        std::ranges::transform(night->measurements, std::inserter(lately, lately.end()), &Measurement::key);
+    }
     // Each night is one trial of the base.
     auto base = merge(std::move(window));
-    // What was wrong with an earlier night was told on that night.
+    // What was wrong with an earlier night, or gone from it, was told on that night.
     std::ranges::for_each(base.measurements, [](Measurement& one) { one.flaw = Flaw::none; });
+    std::erase_if(base.measurements, [&](const Measurement& one) { return !lately.contains(one.key); });
     keep_gated_metrics(base);
     keep_gated_metrics(tonight);
 
@@ -67,30 +74,30 @@ ComparisonReport validate(std::vector<Run> window, const config::Settings& setti
             measurement.value = median(sample);
         }
     }
-    auto report = compare(base, tonight, settings, {}, gate_certainty);
+    auto report = estimate_moves(base, tonight, settings, {}, gate_certainty);
     for (auto& row : report.rows) {
         row.runs_needed.reset();
         if (const double mean = means[row.key]; deviation && row.base && row.next && mean > 0) {
-            const auto policy = settings.policy(*row.key);
-            row.base = mean;
-            row.move = move_between(mean, *row.next, policy.better);
-            row.p_value.reset();
-            row.basis = Basis::history;
-            row.is_judged = true;
-            row.obstacle = Obstacle::none;
-            row.note.clear();
-            row.verdict = std::abs(*row.next / mean - 1) <= *deviation
-                              ? Verdict::unchanged
-                              : (row.move.worse ? Verdict::regressed : Verdict::improved);
-            apply_policy(row, policy);
+            const auto move = move_between(mean, *row.next, settings.policy(*row.key).better);
+            const auto moved = move.worse ? Shown::worse : Shown::better;
+            row = {{.key = row.key,
+                    .shown = std::abs(move.after / mean - 1) <= *deviation ? Shown::same : moved,
+                    .base = mean,
+                    .next = move.after,
+                    .move = move,
+                    .basis = Basis::history,
+                    .base_trials = row.base_trials,
+                    .next_trials = row.next_trials}};
         }
     }
-    weigh_circumstances(report.rows, base, tonight, settings);
+    if (deviation) {
+        add_circumstances(report.rows, base, tonight, settings);
+    }
     report.notes = {deviation
                         ? fmt::format("Each metric may be {:g}% worse than its mean over {}.", 100 * *deviation,
                                       text::count(nights, "night"))
                         : fmt::format("Each metric is judged by its own noise over {}.", text::count(nights, "night"))};
-    conclude(report); // again, since the verdicts may have changed
+    conclude(report, settings);
     return report;
 }
 

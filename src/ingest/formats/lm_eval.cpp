@@ -8,15 +8,8 @@
 
 // lm-evaluation-harness writes `results_<date>.json`, with each task's scores under `metric,filter`, and on request a
 // `samples_<task>_<date>.jsonl` with a line for each question and filter.
-//
-// A score's standard error says how it would differ on other questions. The next run asks the same ones, so it differs
-// only where an answer flips, unless answers are drawn at random.
 namespace regress::ingest {
 namespace {
-
-// An assumption, until repeats or other tasks show the noise: with this share of the questions' spread, two runs
-// disagree on about one question in two hundred, as batching and the order of floating-point sums may make them.
-constexpr double share_that_reruns_move = 0.05;
 
 struct Score {
     std::string task;
@@ -26,11 +19,11 @@ struct Score {
     std::optional<double> value;
     std::optional<double> spread; ///< the standard deviation of one question's result
     std::optional<double> count;  ///< of questions
-    bool is_sampled = false;      ///< its answers are drawn at random
+    std::shared_ptr<const Answers> answers;
 };
 
-/// Each question's result, by filter and metric.
-using Answers = std::map<std::pair<std::string, std::string>, std::vector<double>>;
+/// By filter and metric.
+using LoggedAnswers = std::map<std::pair<std::string, std::string>, Answers>;
 
 bool is_samples(const Json& file) {
     const auto first = file.first();
@@ -147,7 +140,7 @@ void take_error(Score& score, std::optional<double> error) {
 }
 
 /// `bypass` stands in for the scores of a run that only logs its answers. A score that could not be computed is NaN.
-bool is_score(std::string_view metric, const Json& figure) {
+bool is_scored(std::string_view metric, const Json& figure) {
     if (text::is_one_of(metric, {"alias", "name", "samples", "sample_len", "bypass"})) {
         return false;
     }
@@ -169,12 +162,11 @@ std::vector<Score> scores_in(const Json& file, Declarations& declared) {
                 declared.add(score.metric, Role::remark, "weighs its score");
                 continue;
             }
-            if (!is_score(score.metric, figure)) {
+            if (!is_scored(score.metric, figure)) {
                 continue;
             }
             score.value = figure.number();
             score.count = file["n-samples"][task]["effective"].number();
-            score.is_sampled = !subject.scope["temperature"].empty();
             score.subject = subject_of(subject, score, direction_of(file, task, score.metric));
             declared.add(score.metric, Role::result,
                          score.subject.meaning.better ? "a score" : "a score, of which the file gives no direction");
@@ -186,8 +178,8 @@ std::vector<Score> scores_in(const Json& file, Declarations& declared) {
 }
 
 /// Metrics that are computed over the whole corpus have a list for each question, and are left out.
-Answers answers_in(const Json& samples) {
-    Answers answers;
+LoggedAnswers answers_in(const Json& samples) {
+    LoggedAnswers answers;
     for (const auto& line : samples.records()) {
         for (const auto& [metric, result] : line.members()) {
             if (metric == "doc_id" || result.is_string()) {
@@ -198,16 +190,25 @@ Answers answers_in(const Json& samples) {
                 value = word == "true" ? 1 : 0;
             }
             if (value) {
-                answers[{line.has("filter") ? line["filter"].text() : "none", metric}].push_back(*value);
+                auto& own = answers[{line.has("filter") ? line["filter"].text() : "none", metric}];
+                own[static_cast<std::uint32_t>(text::whole_number(line["doc_id"].text()).value_or(own.size()))] =
+                    *value;
             }
         }
     }
     return answers;
 }
 
-void take_answers(Score& score, std::span<const double> results) {
-    score.count = static_cast<double>(results.size());
-    score.spread = std::sqrt(stats::variance(results));
+std::vector<double> results_of(const Answers& answers) {
+    std::vector<double> results;
+    std::ranges::transform(answers, std::back_inserter(results), &Answers::value_type::second);
+    return results;
+}
+
+void take_answers(Score& score, const Answers& answers) {
+    score.count = static_cast<double>(answers.size());
+    score.spread = std::sqrt(stats::variance(results_of(answers)));
+    score.answers = std::make_shared<const Answers>(answers);
 }
 
 /// The date that ends the names of one run's files.
@@ -217,11 +218,11 @@ std::string date_in_name(const fs::path& file) {
 }
 
 /// Nothing if they were not logged. This parses another file, after which `input.json` is void.
-Answers answers_beside(const Input& input, const std::string& task) {
+LoggedAnswers answers_beside(const Input& input, const std::string& task) {
     const fs::path name = fmt::format("samples_{}_{}.jsonl", task, date_in_name(input.path));
     try {
         const auto samples = name.has_parent_path() ? std::nullopt : input.neighbour(input.path.parent_path() / name);
-        return samples ? answers_in(Json::parse(*samples)) : Answers{};
+        return samples ? answers_in(Json::parse(*samples)) : LoggedAnswers{};
     } catch (const Error& error) {
         input.warn(fmt::format("going on without {}: {}", name.string(), error.what()));
         return {};
@@ -231,14 +232,15 @@ Answers answers_beside(const Input& input, const std::string& task) {
 void add_logged_answers(std::span<Score> scores, const Input& input) {
     constexpr double rounding = 1e-6;
     std::string task;
-    Answers answers;
+    LoggedAnswers answers;
     for (auto& score : scores) {
         if (std::exchange(task, score.task) != score.task) {
             answers = answers_beside(input, task);
         }
         // Not every score is the mean of its questions' results: a perplexity is not.
         const auto own = answers.find({score.filter, score.metric});
-        if (own != answers.end() && score.value && std::abs(stats::mean(own->second) - *score.value) < rounding) {
+        if (own != answers.end() && score.value &&
+            std::abs(stats::mean(results_of(own->second)) - *score.value) < rounding) {
             take_answers(score, own->second);
         }
     }
@@ -252,7 +254,8 @@ std::vector<Score> scores_of_samples(const Input& input, Declarations& declared)
         stem.starts_with(prefix) ? stem.substr(prefix.size(), stem.rfind('_') - prefix.size()) : "samples";
     std::vector<Score> scores;
     for (const auto& [name, results] : answers_in(input.json)) {
-        Score score{.task = task, .metric = name.second, .filter = name.first, .value = stats::mean(results)};
+        Score score{
+            .task = task, .metric = name.second, .filter = name.first, .value = stats::mean(results_of(results))};
         if (!is_right_or_wrong(score.metric)) {
             declared.add(score.metric, Role::remark, "only the results file has its score");
             continue;
@@ -286,9 +289,8 @@ std::vector<Run> read(const Input& input) {
         add_logged_answers(scores, input);
     }
     for (auto& score : scores) {
-        const double share = score.is_sampled ? 1 : share_that_reruns_move;
-        auto trials =
-            score.spread ? one_summary(score.value, share * *score.spread, score.count) : std::vector<Trial>{};
+        auto trials = score.spread ? one_summary(score.value, score.spread, score.count) : std::vector<Trial>{};
+        std::ranges::for_each(trials, [&](Trial& trial) { trial.answers = score.answers; });
         run.measurements.push_back(measured(std::move(score.subject), score.value, std::move(trials)));
     }
     run.fields = declared.fields();

@@ -39,6 +39,13 @@ void read_serving(const Json& file, Run& run) {
             run.measurements.push_back(measured(subject, value.number()));
         }
     }
+    if (const auto tokens = file["total_output_tokens"].number(), completed = file["completed"].number();
+        tokens && completed > 0) {
+        subject.metric = "output_tokens_per_request";
+        subject.unit = {"tokens"};
+        subject.meaning = meanings::work;
+        run.measurements.push_back(measured(subject, *tokens / *completed));
+    }
     if (const auto failed = failed_requests(file)) {
         subject.metric = "failed_requests";
         subject.unit = {"count"};

@@ -16,15 +16,16 @@ function comparisonView(view, data) {
   const rows = data.comparisons.filter((row) => isSought(row.label) && ["", row.verdict].includes(state("verdict")));
   const reach = 1.3 * rows.reduce((most, row) => Math.max(most, Math.abs(Math.log1p(Math.max(row.change ?? 0, -0.99)))), 0.05);
   view.append(
-    element("h2", {}, `${data.base} → ${data.new}`),
-    element("p", {}, verdicts.map(count).join(", "), data.geometric_mean === null ? "." : `. Geometric mean ${percent(data.geometric_mean)}; above 0 is worse.`),
+    element("h2", {}, `${data.base} → ${data.new}${data.gate ? `: ${data.gate.replace("_", " ")}` : ""}`),
+    data.trade ? element("p", { class: "notice" }, data.trade) : "",
+    element("p", {}, verdicts.map(count).join(", "), data.geometric_mean === null || !verdicts.some((verdict) => ["regressed", "improved"].includes(verdict)) ? "." : `. Geometric mean ${percent(data.geometric_mean)}; above 0 is worse.`),
     data.fix ? element("p", {}, `Signal ${data.fix.signal}: ${data.fix.outcome.replace("_", " ")}.`) : "",
     ...data.notes.map((note) => remark(note)),
     element("p", { class: "controls" }, picker("Verdict", "verdict", ["", ...verdicts].map((verdict) => [verdict, verdict || "any"]), state("verdict"))),
     table(["Benchmark", ">Base", ">New", ">Change", "95% interval", "Verdict"], rows, (row) => [
       row.label, human(row.base, row.unit), human(row.new, row.unit),
       ["regressed", "improved"].includes(row.verdict) ? changeMark({ ...row, before: row.base ?? 0, after: row.new ?? 0 }, row.verdict === "regressed") : row.change === null ? "" : percent(row.change),
-      intervalBar(row, reach), [row.verdict, row.note, row.runs_needed && `${row.runs_needed} runs a side would settle it`].filter(Boolean).join("; "),
+      intervalBar(row, reach), [row.verdict, row.accepted && "accepted", row.note].filter(Boolean).join("; "),
     ]));
 }
 

@@ -49,9 +49,9 @@ interface GridCell extends Move { series: Series; runs: [number, number]; kind: 
 interface FigureLine { from: number; to: number; value: number; kind: Figure }
 interface Compared extends Named {
   verdict: string; base: number | null; new: number | null; change: number | null;
-  interval: [number, number] | null; note: string | null; runs_needed: number | null;
+  interval: [number, number] | null; note: string | null; accepted: boolean;
 }
-interface Comparison { base: string; new: string; comparisons: Compared[]; geometric_mean: number | null; notes: string[]; fix: { signal: string; outcome: string } | null }
+interface Comparison { base: string; new: string; gate: string | null; trade: string | null; comparisons: Compared[]; geometric_mean: number | null; notes: string[]; fix: { signal: string; outcome: string } | null }
 interface Culprit {
   commit: string | null; value: string | null; package: string | null; from: string | null; to: string | null;
   subject: string; author: string; probability: number; candidates: string[]; repository: string | null;
