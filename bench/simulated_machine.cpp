@@ -227,7 +227,7 @@ Gated run_gate(Random& random, const Noise& noise, const Project& project, std::
     bisect::AbOptions options{
         .max_runs = project.max_runs, .gate = precision ? Gate{} : Gate{{Verdict::regressed}}, .precision = precision};
     if (nights > 0) {
-        options.past = analysis::baseline_for(analysis::build_history(std::move(runs)), {}, settings);
+        options.past = analysis::baseline_for_pairs(analysis::build_history(std::move(runs)), settings);
         options.is_past_alike = options.past->is_telling();
     }
     for (int tick = 0; tick < ticks_a_day; ++tick) {

@@ -1,6 +1,6 @@
 #include "app/ab.h"
 
-#include "analysis/verdicts/runners.h"
+#include "analysis/levels/segment.h"
 #include "app/explain.h"
 #include "app/findings.h"
 #include "app/fork.h"
@@ -57,14 +57,12 @@ ComparisonReport compare_in_time(workspace::Workbench& bench, const Sides& sides
     return report;
 }
 
-/// Whether a history's newest results are all as this machine would give them.
+/// Whether a history's newest results name no other processor than that of the runs to come.
 bool is_of_this_machine(const History& history, const AbRequest& request) {
     const auto here = cpu_of({.environment = runner::this_machine()});
     const auto newest = std::span(history.runs).last(std::min(history.runs.size(), analysis::recent_results));
     return request.config.recipe.runner == config::Runner::local &&
-           std::ranges::all_of(newest,
-                               [&](const RunInfo& run) { return cpu_of(run).empty() || cpu_of(run) == here; }) &&
-           !analysis::has_unlike_runners(history, request.settings);
+           std::ranges::all_of(newest, [&](const RunInfo& run) { return cpu_of(run).empty() || cpu_of(run) == here; });
 }
 
 /// The history only saves runs, so a gate goes on without one that it cannot use.
@@ -94,9 +92,9 @@ std::string take_history(AbRequest& request) {
         request.config.tests = {reached.begin(), reached.end()};
     }
     auto& options = request.options;
-    options.past = analysis::baseline_for(history, {}, request.settings);
-    options.is_past_alike = bisect::aim_of(options) == bisect::Aim::losses && !options.past->has_kinds &&
-                            is_of_this_machine(history, request) && options.past->is_telling();
+    options.past = analysis::baseline_for_pairs(history, request.settings);
+    options.is_past_alike = bisect::aim_of(options) == bisect::Aim::losses && is_of_this_machine(history, request) &&
+                            options.past->is_telling();
     return options.is_past_alike ? ""
                                  : "Both sides were measured, since the history is short, noisy or of other machines.";
 }
@@ -247,10 +245,12 @@ ComparisonReport ab(const AbRequest& request) {
     return report;
 }
 
-bool are_commands(const std::string& first, const std::string& second) {
+bool are_commands(const std::string& first, const std::string& second, const config::Recipe& recipe) {
     const auto repository = repository_here("");
-    return std::ranges::none_of(std::array{first, second}, [&](const std::string& word) {
-        return word.empty() || word == "." || (repository && repository->find(word));
+    return std::ranges::all_of(std::array{first, second}, [&](const std::string& word) {
+        const bool is_more_than_name = text::contains(word, " ") || word.starts_with("./") || word.starts_with('/');
+        return !word.empty() && word != "." && (recipe.run.empty() || is_more_than_name) &&
+               !(repository && repository->find(word));
     });
 }
 

@@ -30,8 +30,9 @@ void check(const AbRequest& request);
 
 [[nodiscard]] ComparisonReport ab(const AbRequest& request);
 
-/// Whether two words are to be run, since they are no revisions of the working folder's repository.
-[[nodiscard]] bool are_commands(const std::string& first, const std::string& second);
+/// Whether two words are to be run, since they are no revisions. Where there is a recipe, a lone name is more likely a
+/// revision that the clone lacks.
+[[nodiscard]] bool are_commands(const std::string& first, const std::string& second, const config::Recipe& recipe);
 
 /// Compares the two commands that are the config's values, in the working folder.
 [[nodiscard]] ComparisonReport ab_commands(AbRequest request);

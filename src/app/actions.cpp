@@ -30,8 +30,11 @@ void tell_actions(const ComparisonReport& findings, const Gate& gate, const repo
     }
     github::add_summary(document.markdown(github::summary_limit));
     github::set_outputs({{"regressed", std::to_string(regressed)},
-                         {"gate", gate.exists() ? std::string(name(answer)) : ""},
+
                          {"summary", report::verdict_counts(findings)}});
+    if (gate.exists()) {
+        github::set_outputs({{"gate", std::string(name(answer))}});
+    }
 }
 
 } // namespace regress::app

@@ -59,18 +59,28 @@ private:
         }
     }
 
-    /// What is large is followed to the end, and what is less only while that is cheap.
+    /// What may well be large is followed to the end, and what is less only while that is cheap.
     [[nodiscard]] bool may_be_loss(const Comparison& row) const {
+        const auto pairs = row.base_trials;
         // Nine losses in ten that are large show as no less than this many errors below it.
         constexpr double unlucky = 1.28;
-        // Pairs to spend on a small loss that looks real, and on a benchmark too noisy to show a large one. Without a
-        // history, one more is needed to learn the noise.
-        const std::size_t for_suspect = pairs_cost_builds_ ? 7 : SIZE_MAX;
-        const std::size_t for_noise = !pairs_cost_builds_ ? 12 : (options_.past ? 2 : 3);
-        const bool is_noise_assumed = !options_.past && feels_machine(row.key->meaning.sort) && row.base_trials < 2;
-        const bool may_hide = is_noise_assumed || row.loss() + unlucky * row.error >= analysis::large_loss;
-        return row.ruling.is_open || (row.ruling.is_suspect && row.base_trials < for_suspect) ||
-               (may_hide && row.base_trials < for_noise);
+        const bool may_hide = row.loss() + unlucky * row.error >= analysis::large_loss;
+        if (row.ruling.is_open || !pairs_cost_builds_) {
+            constexpr std::size_t pairs_for_noise = 12;
+            return row.ruling.is_suspect || (pairs < pairs_for_noise && may_hide) ||
+                   (pairs < 3 && feels_machine(row.key->meaning.sort));
+        }
+        // A loss that is within the noise of one pair would take dozens of builds to prove.
+        constexpr double provable = 1.2;
+        constexpr std::size_t pairs_for_suspect = 7;
+        const bool is_worth_proof =
+            row.ruling.is_suspect && row.loss() >= provable * std::sqrt(stats::real(pairs)) * row.error;
+        const bool looks_large = row.loss() >= std::max(analysis::large_loss, row.error);
+        // Without a history, it takes one pair more to learn the noise.
+        const std::size_t pairs_for_noise = options_.past ? 2 : 3;
+        const bool is_noise_assumed = !options_.past && feels_machine(row.key->meaning.sort) && pairs < 2;
+        return is_noise_assumed || (may_hide && pairs < pairs_for_noise) || (looks_large && pairs <= pairs_for_noise) ||
+               (is_worth_proof && pairs < pairs_for_suspect);
     }
 
     /// A change is first proven when its interval only just leaves out 0, which says little of its size.

@@ -83,7 +83,10 @@ std::vector<Comparison> lone_rows(const Measurer& measurer, const Sides& sides, 
     const std::array machines{machines_of(measurer.records(), sides[0]), machines_of(measurer.records(), sides[1])};
     const bool is_remote = measurer.config().recipe.runner == config::Runner::remote;
     auto rows = analysis::unpaired_rows(runs[0], runs[1], settings);
+    // A run that crashed before any other had been made could not know what it lacked.
+    const bool crashes = std::ranges::count(runs[1].measurements, job_key(), &Measurement::key) > 0;
     for (auto& row : rows) {
+        row.shown = crashes && row.shown == Shown::gone && row.base ? Shown::broken : row.shown;
         if (row.key == job_key()) {
             row.add(Concern::job_errors);
         } else if (std::ranges::any_of(machines, [&](const auto& own) {
@@ -127,7 +130,7 @@ Judging judging_of(Key key, const config::Recipe& recipe, const Sides& sides, co
     if (!recipe.keep_builds && sides[0] != sides[1] && recipe.runner == config::Runner::local) {
         const auto& past = options.past;
         judging.visits = {past && analysis::is_known(past->noises, key) ? &past->noises.at(key) : nullptr,
-                          past && past->has_kinds, judging.policy.min_effect};
+                          past && past->is_of_pool, judging.policy.min_effect};
     }
     return judging;
 }

@@ -30,7 +30,7 @@ enum class Concern {
     failures_on_both_sides,
     reference_moved,
     rose_with_rate, ///< detail: the rate
-    rounded_from_zero,
+    within_rounding,
     main_gained,  ///< figures: the change against that run
     base_strayed, ///< figures: the base's newest result
     too_early,

@@ -13,7 +13,7 @@ bool is_score(const SeriesKey& key) {
 }
 
 std::optional<double> questions_of(const SeriesKey& key) {
-    if (!is_score(key)) {
+    if (!is_score(key) || better_of(key) != Better::higher) {
         return std::nullopt;
     }
     for (const auto& name : {std::string(scope_prefix) + "questions", std::string("questions")}) {

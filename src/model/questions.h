@@ -15,7 +15,7 @@ using Answers = std::map<std::uint32_t, double>;
 /// Whether a series says how good the output is, and is no speed or cost.
 [[nodiscard]] bool is_score(const SeriesKey& key);
 
-/// How many questions a score is on, if its dimension or scope `questions` says so.
+/// How many questions a score that counts right answers is on, if its dimension or scope `questions` says so.
 [[nodiscard]] std::optional<double> questions_of(const SeriesKey& key);
 
 /// The standard error of a share of one half.

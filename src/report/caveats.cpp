@@ -39,7 +39,7 @@ std::string sentence_of(const Caveat& caveat, const Comparison& row) {
     case Concern::one_side_on_device:
         return "only one side has a result on this device";
     case Concern::failed_before:
-        return row.has(Concern::job_errors) ? "" : "as before";
+        return row.next || row.has(Concern::job_errors) ? "" : "as before";
     case Concern::main_fails_too:
         return "the base's branch fails too, in its next run";
     case Concern::not_asked_for:
@@ -75,7 +75,7 @@ std::string sentence_of(const Caveat& caveat, const Comparison& row) {
         return row.move.worse ? "mostly because its reference got better" : "mostly because its reference got worse";
     case Concern::rose_with_rate:
         return "rose with " + detail;
-    case Concern::rounded_from_zero:
+    case Concern::within_rounding:
         return "within the rounding of its figures";
     case Concern::main_gained:
     case Concern::against_later_run:

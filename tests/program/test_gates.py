@@ -94,7 +94,7 @@ def test_ab_fails_what_a_crash_cut_off_and_not_what_was_retired():
         repo.commit(result="benchmark,value\n" + rows, code=code)
     flags = ["--repo", "repo", "--run", 'cp result "$REGRESS_OUTPUT"; exit $(cat code)', "--max-runs", 8, *GATE]
     assert verdicts("ab", "HEAD~2", "HEAD~1", *flags, code=1)["b", "value"] == "failed"
-    assert verdicts("ab", "HEAD~2", "HEAD", *flags)["b", "value"] == "removed"
+    assert verdicts("ab", "HEAD~2", "HEAD", *flags, code=2)["b", "value"] == "removed"
     assert verdicts("ab", "HEAD~2", "HEAD~3", *flags, code=1)["run", "job"] == "failed"
     run("ab", "HEAD~3", "HEAD~1", *flags, "--filter", "a")
 
@@ -196,7 +196,7 @@ def test_a_result_file_that_a_dying_run_left(content):
 def test_a_zero_that_is_real_or_stands_for_no_figure():
     header = "benchmark,time_ms,gc_time_ms,setup_ms,alloc_bytes,peak_mem_mb,gpu_percent,heap_delta_mb\n"
     write("base", header + "x,8.1,3.1,2.1,64,512.5,71.5,4.5\n"), write("new", header + "x,8.1,0,0,0,-1,0,-4.5\n")
-    assert {metric: verdict for (_, metric), verdict in verdicts("compare", "base", "new", *GATE).items()} == {
+    assert {metric: verdict for (_, metric), verdict in verdicts("compare", "base", "new", *GATE, code=2).items()} == {
         "time_ms": "unchanged", "gc_time_ms": "improved", "alloc_bytes": "improved", "heap_delta_mb": "improved",
         "setup_ms": "removed", "peak_mem_mb": "removed", "gpu_percent": "removed"}
 
@@ -275,7 +275,7 @@ def test_a_branch_is_not_blamed_for_commits_that_its_base_lacks(behind, later, v
     run("history", "add", "--db", "h.db", ".", "--branch", "main")
     repo.git("checkout", "-q", "topic")
     shutil.move(measure(9, 2, repo.commit("Topic")), "repo/results")
-    found = ask("compare", "results", "--db", "../h.db", *GATE, cwd="repo", code=int(verdict == "regressed"))
+    found = ask("compare", "results", "--db", "../h.db", *GATE, cwd="repo", code=1 if verdict == "regressed" else 0 if later else 2)
     assert found["comparisons"][0]["benchmark"] == "b2" and found["comparisons"][0]["verdict"] == verdict
     assert (f"The base is {behind} commits behind" in found["notes"][0]) == (behind > 0)
     assert "full clone" not in str(found["notes"]) and "full clone" in str(ask("compare", "repo/results", "--db", "h.db")["notes"])

@@ -140,5 +140,5 @@ def test_a_rare_model_is_compared_before_a_change_is_denied():
 def test_ab_tells_a_benchmark_that_fails_from_one_that_is_gone():
     Repo().line(2, 1)
     table = 'printf "benchmark,value\\nfine,1\\n"; [ $(cat id) = 0 ] && printf "gone,1\\nbroken,1\\n" || echo broken,failed'
-    rows = ask("ab", "HEAD~", "HEAD", "--repo", "repo", "--run", f'{{ {table}; }} >"$REGRESS_OUTPUT"', "--fail-on", "failed", code=1)
+    rows = ask("ab", "HEAD~", "HEAD", "--repo", "repo", "--run", f'{{ {table}; }} >"$REGRESS_OUTPUT"', "--fail-on", "improved", code=1)
     assert {row["benchmark"]: row["verdict"] for row in rows["comparisons"]} == {"fine": "unchanged", "gone": "removed", "broken": "failed"}

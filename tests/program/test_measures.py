@@ -264,7 +264,7 @@ def test_ab_sees_a_slowdown_in_a_minority_of_iterations(keeps):
     _, flags = iterating([1, 11], keeps)
     [row] = ask("ab", *flags, "--fail-on", "regressed", code=1)["comparisons"]
     assert row["verdict"] == "regressed" and row["change"] == pytest.approx(2, abs=0.3) and "mean" in row["note"]
-    assert ask("ab", *flags)["comparisons"] == [row]  # from the journal
+    assert ask("ab", *flags, "--fail-on", "regressed", code=1)["comparisons"] == [row]  # from the journal
 
 
 def test_bisect_finds_a_slowdown_in_a_minority_of_iterations():

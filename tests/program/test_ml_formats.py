@@ -94,15 +94,14 @@ def test_nvbench_state_that_stops_running_fails_the_gate():
     document["benchmarks"][1]["states"][0] |= {"is_skipped": True, "skip_reason": "Out of memory"}
     assert gate(WRITTEN / "nvbench.json", write("a.json", document), 1) == {("time", "failed")}
     document["benchmarks"][1]["states"][0]["skip_reason"] = "Not a narrowing conversion"
-    gate(WRITTEN / "nvbench.json", write("a.json", document), 0)
+    assert ("time", "failed") not in gate(WRITTEN / "nvbench.json", write("a.json", document), 2)
 
 
-def scores(path, right, count, **settings):
+def scores(path, right, count):
     share = right / count
     return write(path, {
         "results": {"sums": {"acc,none": share, "acc_stderr,none": math.sqrt(share * (1 - share) / (count - 1))}},
-        "higher_is_better": {"sums": {"acc": True}}, "n-samples": {"sums": {"original": count, "effective": count}},
-        "configs": {"sums": settings}})
+        "higher_is_better": {"sums": {"acc": True}}, "n-samples": {"sums": {"original": count, "effective": count}}})
 
 
 def test_lm_eval():
@@ -116,29 +115,10 @@ def test_lm_eval():
 
 
 @pytest.mark.parametrize("count, before, after, code", [
-    (1319, 1253, 877, 1), (1319, 1253, 1251, 0), (100, 30, 21, 1), (100, 30, 29, 0), (30, 15, 14, 0), (200, 80, 0, 1)])
-def test_lm_eval_asks_the_same_questions_again(count, before, after, code):
+    (1319, 1253, 877, 1), (1319, 1253, 1251, 0), (100, 30, 21, 2), (100, 30, 29, 0), (30, 15, 14, 0), (200, 80, 0, 1)])
+def test_lm_eval_is_judged_by_its_standard_errors(count, before, after, code):
     verdicts = gate(scores("a.json", before, count), scores("b.json", after, count), code)
-    assert (("acc", "regressed") in verdicts) == bool(code)
-
-
-def test_lm_eval_answers_that_are_drawn_at_random_are_noisier():
-    drawn = {"generation_kwargs": {"do_sample": True, "temperature": 0.8}}
-    [row] = ask("compare", scores("a.json", 30, 100, **drawn), scores("b.json", 21, 100, **drawn))["comparisons"]
-    assert row["verdict"] == "inconclusive"
-
-
-def test_lm_eval_takes_the_spread_from_logged_answers():
-    """With no standard error, only the samples show how little forty questions drawn at random can tell."""
-    document = json.loads(SCORES.read_text())
-    document["configs"]["sums"]["generation_kwargs"] = {"do_sample": True, "temperature": 1}
-    lines = [json.loads(line) for line in SAMPLES.read_text().splitlines() if "strict" in line]
-    for side, right in ("a", 30), ("b", 21):
-        document["results"] = {"sums": {"exact_match,strict-match": right / 40, "exact_match_stderr,strict-match": "N/A"}}
-        write(f"{side}/{SCORES.name}", document)
-        write(f"{side}/{SAMPLES.name}", "".join(json.dumps(line | {"exact_match": i < right}) + "\n" for i, line in enumerate(lines)))
-        write(f"{side}.json", document)
-    assert [ask("compare", *sides)["comparisons"][0]["verdict"] for sides in (("a.json", "b.json"), "ab")] == ["regressed", "inconclusive"]
+    assert (("acc", "regressed") in verdicts) == (code == 1)
 
 
 def test_lm_eval_before_it_gave_directions():

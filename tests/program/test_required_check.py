@@ -86,7 +86,7 @@ def test_a_deleted_benchmark_and_a_crash_are_stopped(nights):
     assert verdicts(project.gate("--db", "../h.db", code=2)[0], "removed") == ["b3"]
     assert project.comment.startswith("### Cannot judge")
     project.gate("--db", "../h.db", "--accept")
-    project.commit(**{"bench.sh": 'echo "the key $MY_TOKEN is ```no good"; exit 139'})
+    project.commit(**{"bench.sh": "echo the key $MY_TOKEN is '```no' good; exit 139"})
     project.gate("--db", "../h.db", "--accept", code=1, env={"MY_TOKEN": "very-secret"})
     assert "exited with 139" in project.comment and "````\nthe key *** is ```no good\n````" in project.comment
 

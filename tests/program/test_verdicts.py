@@ -129,7 +129,7 @@ def test_a_small_move_of_a_noisy_benchmark_is_not_unchanged():
 @pytest.mark.parametrize("column, verdict", [("time_ms", "failed"), ("loss", "failed"), ("peak_memory_mb", "removed")])
 def test_nan_in_the_table_of_one_run(column, verdict):
     sides(f"benchmark,{column}", "a,10.5\nb,10.5", "a,10.5\nb,NaN")
-    assert rows(*GATE, code=int(verdict == "failed"))[0]["verdict"] == verdict
+    assert rows(*GATE, code=1 if verdict == "failed" else 2)[0]["verdict"] == verdict
 
 
 def test_nan_in_a_table_of_many_runs_is_a_gap():

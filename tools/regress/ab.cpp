@@ -49,10 +49,10 @@ void take_revisions(Options& options, app::AbRequest& request) {
     }
 }
 
-bool names_commands(const Options& options) {
+bool names_commands(const Options& options, const config::Recipe& recipe) {
     const auto of_revisions =
         options.run + options.build + options.repo + options.config_file + options.values + options.db + options.signal;
-    return of_revisions.empty() && !options.dry_run && app::are_commands(options.start, options.end);
+    return of_revisions.empty() && !options.dry_run && app::are_commands(options.start, options.end, recipe);
 }
 
 Exit run(Options& options) {
@@ -62,7 +62,8 @@ Exit run(Options& options) {
     if (options.fail_fast && options.verdicts.fail_on.empty()) {
         options.verdicts.fail_on = {"regressed"};
     }
-    const bool has_commands = names_commands(options);
+    const auto settings = options.common.settings();
+    const bool has_commands = names_commands(options, settings.recipe);
     const auto gate = options.verdicts.gate();
     app::AbRequest request{
         .options = {.max_runs = options.max_runs > 0
@@ -74,7 +75,7 @@ Exit run(Options& options) {
                     .fails_fast = options.fail_fast,
                     .sharpens = !gate.exists() && options.signal.empty(),
                     .precision = options.precision ? std::optional(*options.precision / 100) : std::nullopt},
-        .settings = options.common.settings(),
+        .settings = settings,
         .explain = options.explain ? app::Explain::yes : app::Explain::no,
         .stop_after = options.stop_after};
     if (has_commands) {

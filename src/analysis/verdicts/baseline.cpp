@@ -2,6 +2,7 @@
 
 #include "analysis/levels/machine_levels.h"
 #include "analysis/levels/samples.h"
+#include "analysis/verdicts/runners.h"
 #include "analysis/verdicts/verdict.h"
 #include "model/condense.h"
 #include "stats/robust.h"
@@ -53,7 +54,7 @@ bool Baseline::is_telling() const {
     const auto telling = std::ranges::count_if(noises, [&](const auto& entry) {
         return is_known(noises, entry.first) && 3 * entry.second.on_scale < large_loss;
     });
-    return telling > 0 && 2 * telling >= std::ssize(noises);
+    return !is_of_pool && telling > 0 && 2 * telling >= std::ssize(noises);
 }
 
 Baseline baseline_for(History history, const Run& next, const config::Settings& settings) {
@@ -67,7 +68,7 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
         const auto host = levels.origins().host_at(machine.runs().back());
         std::map<RunIndex, std::vector<double>> residuals;
         std::vector<Key> timings;
-        baseline.has_kinds |= static_cast<bool>(levels.origins().kind_of);
+        baseline.is_of_pool |= static_cast<bool>(levels.origins().kind_of);
         for (std::size_t b = 0; b < machine.size(); ++b) {
             const auto& [key, points] = machine.series(b);
             const auto* own = base_point(points, base);
@@ -105,6 +106,18 @@ Baseline baseline_for(History history, const Run& next, const config::Settings& 
     baseline.note = "The base is each benchmark's current level: up to 12 runs, on the same kind of machine.";
     if (lacks_kind) {
         baseline.note += " Some have no such run yet, and are judged against another kind.";
+    }
+    return baseline;
+}
+
+Baseline baseline_for_pairs(const History& history, const config::Settings& settings) {
+    auto baseline = baseline_for(history, {}, settings);
+    for (const auto& [key, noise] : noise_on_one_runner(history, settings)) {
+        baseline.is_of_pool = true;
+        if (const auto own = baseline.noises.find(key); own != baseline.noises.end()) {
+            own->second.with_spikes = noise;
+            own->second.shared = 0;
+        }
     }
     return baseline;
 }

@@ -193,8 +193,10 @@ std::vector<Comparison> unpaired_rows(const Run& base, const Run& next, const co
         }
         if (row.next && (before != nullptr || failed_before)) {
             row.add(Concern::had_no_result);
-        } else if (failed_before) {
-            row.add(key->metric == "job" && has_lost_results ? Concern::crashes_earlier : Concern::failed_before);
+        }
+        if (failed_before) {
+            row.add(!row.next && key->metric == "job" && has_lost_results ? Concern::crashes_earlier
+                                                                          : Concern::failed_before);
         } else if (row.shown == Shown::gone && after == nullptr && settings.is_partial) {
             row.add(Concern::not_asked_for);
         } else if (row.shown == Shown::gone && after != nullptr && key->meaning.sort == Sort::load) {

@@ -46,8 +46,9 @@ void add_caveats(Pair& pair, double small, const PastNoises& noises) {
     if (!is_called && row.move.worse && pair.common >= std::max(large_loss, small)) {
         row.add(Concern::suite_moved);
     }
-    if (pair.is_rounded_from_zero) {
-        row.add(Concern::rounded_from_zero);
+    const bool is_one_step = std::abs(pair.difference) > small && std::abs(pair.difference) < 1.5 * pair.rounding;
+    if (pair.is_rounded_from_zero || (is_one_step && !is_called)) {
+        row.add(Concern::within_rounding);
     }
     // The next spike may well be a little larger than the largest so far.
     constexpr double larger_spike = 1.25;

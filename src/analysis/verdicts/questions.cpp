@@ -6,6 +6,7 @@
 #include "stats/robust.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace regress::analysis {
 namespace {
@@ -29,7 +30,7 @@ std::optional<Sample> sample_of(const Measurement& side, double best) {
         return Sample{real(trials[0].count), square(trials[0].spread)};
     }
     const auto questions = questions_of(key);
-    const bool is_bounded = better_of(key) == Better::higher && side.value >= 0 && side.value <= best;
+    const bool is_bounded = side.value >= 0 && side.value <= best;
     return questions && is_bounded ? std::optional(Sample{*questions, side.value * (best - side.value)}) : std::nullopt;
 }
 
@@ -122,8 +123,11 @@ Comparison compare_scores(const Measurement& base, const Measurement& next, cons
     } else if (change.value == 0 || (std::abs(change.value) + change.margin() < small && row.p_value >= 0.05)) {
         row.shown = Shown::same;
     }
-    // Among many small tasks, some lose much by chance.
-    row.chance = std::min(1.0, 1 / (real(scores) * std::max(1e-12, row.p_value.value_or(1))));
+    // On few questions, and among many tasks, a large loss is often chance. A Bayes factor is at most -1 / (e p ln p)
+    // (Sellke, Bayarri and Berger 2001), and under one score in five is taken to change, and one in a long list.
+    const double p_value = std::clamp(row.p_value.value_or(1), 1e-300, 1 / std::numbers::e);
+    const double odds = -1 / (std::numbers::e * p_value * std::log(p_value)) / std::max(4.5, real(scores));
+    row.chance = odds / (1 + odds);
     return row;
 }
 

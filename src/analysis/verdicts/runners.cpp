@@ -4,9 +4,10 @@
 #include "analysis/levels/segment.h"
 #include "analysis/verdicts/verdict.h"
 #include "model/condense.h"
+#include "stats/luck.h"
+#include "stats/robust.h"
 
 #include <cmath>
-#include <unordered_map>
 
 namespace regress::analysis {
 namespace {
@@ -74,11 +75,72 @@ struct Runners {
     }
 };
 
+/// A run's slowness in each timing; NaN where it has none.
+using Pattern = std::vector<double>;
+
+std::vector<Pattern> recent_patterns(const Runners& runners, const History& history) {
+    std::map<RunIndex, Pattern> by_run;
+    for (auto run = runners.slowness.rbegin(); run != runners.slowness.rend() && by_run.size() < recent_results;
+         ++run) {
+        by_run[run->first].assign(runners.timings.size(), NAN);
+    }
+    for (std::size_t b = 0; b < runners.timings.size(); ++b) {
+        for (const auto& point : history.series[runners.timings[b].series].points) {
+            if (has_figure(point) && by_run.contains(point.run)) {
+                by_run[point.run][b] = runners.timings[b].slowness(point.value);
+            }
+        }
+    }
+    std::vector<Pattern> patterns;
+    std::ranges::transform(by_run, std::back_inserter(patterns), [](auto& entry) { return std::move(entry.second); });
+    return patterns;
+}
+
+double gap_between(const Pattern& one, const Pattern& other) {
+    std::vector<double> gaps(one.size());
+    std::ranges::transform(one, other, gaps.begin(), [](double left, double right) { return std::abs(left - right); });
+    std::erase_if(gaps, [](double gap) { return std::isnan(gap); });
+    return gaps.empty() ? INFINITY : median(std::move(gaps));
+}
+
+/// Each run with its likest other, less the tenth that are least alike: those may have had a runner to themselves.
+std::vector<std::array<const Pattern*, 2>> likest_pairs(std::span<const Pattern> patterns) {
+    std::multimap<double, std::array<const Pattern*, 2>> by_gap;
+    for (const auto& one : patterns) {
+        const auto gap = [&](const Pattern& other) { return &other == &one ? INFINITY : gap_between(one, other); };
+        const auto& likest = *std::ranges::min_element(patterns, {}, gap);
+        by_gap.emplace(gap(likest), std::array{&one, &likest});
+    }
+    std::vector<std::array<const Pattern*, 2>> pairs;
+    std::ranges::transform(by_gap, std::back_inserter(pairs), [](const auto& entry) { return entry.second; });
+    pairs.resize(pairs.size() - pairs.size() / 10);
+    return pairs;
+}
+
 } // namespace
 
-bool has_unlike_runners(const History& history, const config::Settings& settings) {
-    return std::ranges::any_of(split_by_machine(history, settings),
-                               [](const Machine& machine) { return Runners(machine).are_unlike(); });
+std::unordered_map<Key, double> noise_on_one_runner(const History& history, const config::Settings& settings) {
+    std::unordered_map<Key, double> noises;
+    for (const auto& machine : split_by_machine(history, settings)) {
+        const Runners runners(machine);
+        if (!runners.are_unlike()) {
+            continue;
+        }
+        const auto patterns = recent_patterns(runners, history);
+        const auto pairs = likest_pairs(patterns);
+        for (std::size_t b = 0; b < runners.timings.size(); ++b) {
+            std::vector<double> squares;
+            for (const auto& [one, other] : pairs) {
+                if (const double gap = (*one)[b] - (*other)[b]; !std::isnan(gap)) {
+                    squares.push_back(gap * gap / 2);
+                }
+            }
+            // Runs that were chosen for being alike hide some of their builds' luck.
+            noises[history.series[runners.timings[b].series].key] =
+                std::sqrt(std::max(stats::mean(squares), stats::usual_luck.variance));
+        }
+    }
+    return noises;
 }
 
 std::optional<double> put_on_runner_of(const Run& next, History& history, const config::Settings& settings) {

@@ -53,7 +53,7 @@ constexpr std::array precedents{
     Precedent{Concern::failures_on_both_sides,  {aside,     aside,     none,      aside,     none}},
     Precedent{Concern::reference_moved,         {aside,     aside,     none,      aside,     none}},
     Precedent{Concern::rose_with_rate,          {aside,     none,      none,      aside,     none}},
-    Precedent{Concern::rounded_from_zero,       {aside,     aside,     none,      aside,     none}},
+    Precedent{Concern::within_rounding,         {aside,     aside,     none,      aside,     none}},
     Precedent{Concern::main_gained,             {none,      none,      aside,     none,      none}},
     // The evidence is short.
     Precedent{Concern::base_strayed,            {blocks,    aside,     none,      none,      none}},

@@ -30,7 +30,7 @@ bool is_statistic(const std::string& title) {
 bool is_parameter(const std::string& title) {
     return text::is_one_of(letters(title), {"n", "threads", "numthreads", "nthreads", "batchsize", "workers",
                                             "concurrency", "seqlen", "seqlength", "sequencelength", "inputlen",
-                                            "outputlen", "inputsize", "problemsize", "python"});
+                                            "outputlen", "inputsize", "problemsize", "python", "questions"});
 }
 
 bool may_be_parameter(const std::string& title) {
