@@ -35,7 +35,9 @@ jobs:
           git lfs fetch origin "$(git rev-parse HEAD^1)" "$(git rev-parse HEAD)"
       # Install here what the benchmarks need.
       - name: Measure and judge
-        run: regress ab HEAD^1 HEAD --db "$RUNNER_TEMP/history.db" --min-effect 3 --fail-on regressed,removed --save "$RUNNER_TEMP/comparison.json"
+        run: >-
+          regress ab HEAD^1 HEAD --db "$RUNNER_TEMP/history.db" --keep-builds --min-effect 3 --fail-on regressed,removed
+          --save "$RUNNER_TEMP/comparison.json"
       - name: Comment
         if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
         env:

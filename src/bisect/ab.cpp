@@ -22,9 +22,16 @@ public:
     [[nodiscard]] bool pairs_cost_builds() const { return pairs_cost_builds_; }
 
     [[nodiscard]] std::vector<const Comparison*> among(std::span<const Comparison> rows) const {
+        const auto is_timing = [](const Comparison& row) {
+            return row.has_both() && row.ruling.is_judged && feels_machine(row.key->meaning.sort);
+        };
+        const bool is_blind =
+            2 * std::ranges::count_if(rows,
+                                      [&](const Comparison& row) { return is_timing(row) && may_hide_loss(row); }) >
+            std::ranges::count_if(rows, is_timing);
         std::vector<const Comparison*> doubts;
         for (const auto& row : rows) {
-            if (row.has(Concern::against_history) ? differs_from_history(row) : needs_pairs(row)) {
+            if (row.has(Concern::against_history) ? differs_from_history(row) : needs_pairs(row, is_blind)) {
                 doubts.push_back(&row);
             }
         }
@@ -41,7 +48,8 @@ private:
                (ruling.is_judged && ruling.verdict != Verdict::unchanged && ruling.verdict != Verdict::inconclusive);
     }
 
-    [[nodiscard]] bool needs_pairs(const Comparison& row) const {
+    /// `is_blind` is whether a large loss could still hide in most timings, as on a busy machine.
+    [[nodiscard]] bool needs_pairs(const Comparison& row, bool is_blind) const {
         if (row.basis == Basis::questions) {
             return false;
         }
@@ -53,23 +61,30 @@ private:
         case Aim::precision:
             return margin_of(row) > options_.precision;
         case Aim::losses:
-            return is_unsettled && may_be_loss(row);
+            return is_unsettled && (row.ruling.is_open || (is_blind && may_hide_loss(row)) ||
+                                    (pairs_cost_builds_ ? is_worth_builds(row) : is_worth_runs(row)));
         default:
             return is_unsettled || is_worth_sharpening(row);
         }
     }
 
-    /// What may well be large is followed to the end, and what is less only while that is cheap.
-    [[nodiscard]] bool may_be_loss(const Comparison& row) const {
+    [[nodiscard]] static bool may_hide_loss(const Comparison& row) {
+        return row.verdict() == Verdict::inconclusive &&
+               row.loss() + stats::normal_margin * row.error >= analysis::large_loss;
+    }
+
+    [[nodiscard]] bool is_worth_runs(const Comparison& row) const {
+        // A few pairs may agree by chance, and one noisy benchmark must not spend the whole budget, unless that is
+        // cheap.
+        const std::size_t least = feels_machine(row.key->meaning.sort) ? 4 : 0;
+        constexpr std::size_t pairs_for_noise = 12;
+        const bool is_cheap = measurer_.records().seconds() < cheap_seconds;
+        return row.ruling.is_suspect || row.base_trials < least ||
+               (may_hide_loss(row) && (is_cheap || row.base_trials < pairs_for_noise));
+    }
+
+    [[nodiscard]] bool is_worth_builds(const Comparison& row) const {
         const auto pairs = row.base_trials;
-        // Nine losses in ten that are large show as no less than this many errors below it.
-        constexpr double unlucky = 1.28;
-        const bool may_hide = row.loss() + unlucky * row.error >= analysis::large_loss;
-        if (row.ruling.is_open || !pairs_cost_builds_) {
-            constexpr std::size_t pairs_for_noise = 12;
-            return row.ruling.is_suspect || (pairs < pairs_for_noise && may_hide) ||
-                   (pairs < 3 && feels_machine(row.key->meaning.sort));
-        }
         // A loss that is within the noise of one pair would take dozens of builds to prove.
         constexpr double provable = 1.2;
         constexpr std::size_t pairs_for_suspect = 7;
@@ -79,16 +94,16 @@ private:
         // Without a history, it takes one pair more to learn the noise.
         const std::size_t pairs_for_noise = options_.past ? 2 : 3;
         const bool is_noise_assumed = !options_.past && feels_machine(row.key->meaning.sort) && pairs < 2;
-        return is_noise_assumed || (may_hide && pairs < pairs_for_noise) || (looks_large && pairs <= pairs_for_noise) ||
-               (is_worth_proof && pairs < pairs_for_suspect);
+        const bool is_worth_look = may_hide_loss(row) && (!options_.past || row.loss() >= row.error);
+        return is_noise_assumed || (is_worth_look && pairs < pairs_for_noise) ||
+               (looks_large && pairs <= pairs_for_noise) || (is_worth_proof && pairs < pairs_for_suspect);
     }
 
     /// A change is first proven when its interval only just leaves out 0, which says little of its size.
     [[nodiscard]] bool is_worth_sharpening(const Comparison& row) const {
-        constexpr double patience = 60; // seconds
         const bool has_changed = row.verdict() == Verdict::regressed || row.verdict() == Verdict::improved;
         return options_.sharpens && has_changed && !measurer_.config().recipe.builds() &&
-               measurer_.records().seconds() < patience && row.move.interval &&
+               measurer_.records().seconds() < cheap_seconds && row.move.interval &&
                margin_of(row) > std::abs(row.loss()) / 4;
     }
 
@@ -246,9 +261,11 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
         const bool has_enough = reports >= (aim == Aim::precision ? pairs_for_precision : 2);
         const bool is_late = config.timeout > 0 && records.seconds() > config.timeout;
         const auto runs = runs_spent(records, sides);
+        const auto max_runs =
+            records.seconds() < cheap_seconds ? std::max(options.max_runs, options.max_cheap_runs) : options.max_runs;
         if ((has_enough &&
              (open.empty() || is_late || (stops_at_failure(doubts, options) && fails_already(report.rows, gate)))) ||
-            runs + 2 > options.max_runs) {
+            runs + 2 > max_runs) {
             break;
         }
         observer(open.size());
@@ -262,9 +279,9 @@ ComparisonReport compare_revisions(Measurer& measurer, const Sides& sides, const
         // side, since a slow spell can fall on one of its visits, and seldom on just those two that enclose the base's.
         const bool goes_on = !records.rounds.empty() && records.rounds.back().compares(sides);
         const bool stays = goes_on ? records.rounds.back().tests != tests : aim == Aim::losses;
-        auto round = next_pair(
-            measurer, {sides[0], sides[1]},
-            {runs_of_visit(measurer, sides, tests, benchmarks, aim), options.jobs, options.max_runs - runs, stays});
+        auto round =
+            next_pair(measurer, {sides[0], sides[1]},
+                      {runs_of_visit(measurer, sides, tests, benchmarks, aim), options.jobs, max_runs - runs, stays});
         round.tests = tests;
         measurer.measure(std::move(round));
         require_both(measurer, sides, options);

@@ -6,8 +6,12 @@
 
 namespace regress::bisect {
 
+// Less than a job takes to start and to check out.
+constexpr double cheap_seconds = 60;
+
 struct AbOptions {
     std::size_t max_runs = 100;
+    std::size_t max_cheap_runs = 0; ///< in its place, until all builds and runs have taken `cheap_seconds`
     double alpha = 0.05;
     std::size_t jobs = 1;
     Gate gate;

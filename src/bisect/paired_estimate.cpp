@@ -60,13 +60,14 @@ public:
                 row.shown = Shown::unclear;
                 row.add(Concern::build_luck, {stats::real(2 * builds.means.size())});
             }
-            judged.needs_builds = builds.is_spent() && (row.shown == Shown::unclear || judging_.aim == Aim::precision);
+            judged.needs_builds =
+                has_told_all(builds) && (row.shown == Shown::unclear || judging_.aim == Aim::precision);
         } else if (judging_.aim == Aim::precision) {
             proof.margin = margin_alone(planned_estimate());
         }
         row.p_value = proof.p_value;
         if (row.shown == Shown::unclear && judging_.aim == Aim::losses) {
-            proof = {visits_ ? visits_->before : before_, judged.plain.value, margin_alone(judged.plain)};
+            proof = {before_, judged.plain.value, margin_alone(judged.plain)};
         } else if (row.shown == Shown::unclear) {
             row.runs_needed = runs_needed(proof);
         }
@@ -94,10 +95,13 @@ private:
     }
 
     [[nodiscard]] stats::Estimate plain_estimate() const {
-        if (visits_) {
+        auto estimate = stats::trimmed_mean(differences_, judging_.weight);
+        // On a busy machine the visits' best runs say more than their means, once there are enough to show their
+        // spread.
+        constexpr double enough_degrees = 3;
+        if (visits_ && (estimate.degrees < enough_degrees || visits_->change.margin() < estimate.margin())) {
             return visits_->change;
         }
-        auto estimate = stats::trimmed_mean(differences_, judging_.weight);
         if (judging_.shares_luck) {
             estimate.error =
                 std::hypot(estimate.error,
@@ -110,7 +114,8 @@ private:
     /// the first pairs alone make up for that (after Stein 1945).
     [[nodiscard]] stats::Estimate planned_estimate() const {
         auto estimate = stats::trimmed_mean(differences_, judging_.weight);
-        estimate.degrees = std::min(estimate.degrees, pairs_for_precision - 1);
+        constexpr double degrees_of_first_pairs = 5; // of ten, with two trimmed at each end
+        estimate.degrees = std::min(estimate.degrees, degrees_of_first_pairs);
         return estimate;
     }
 
@@ -121,17 +126,49 @@ private:
                 estimate.error * stats::student_quantile(1 - judging_.alpha / 2, estimate.degrees), p_value};
     }
 
-    /// With one checkout there are two tests, and each has half of the error rate.
-    [[nodiscard]] Proof sequential_proof() const {
-        const double tests = visits_ ? 2 : 1;
-        const auto interval = stats::anytime_interval(differences_, judging_.alpha / tests, judging_.weight);
-        Proof proof{before_, interval.mean, interval.margin, interval.p_value};
-        if (visits_ && visits_->look > 0) {
-            const auto known = at_look(visits_->before, visits_->change, visits_->look, judging_.alpha / tests);
-            proof = known.margin < proof.margin ? known : proof;
+    /// A busy machine makes a few pairs wild, which a trimmed mean passes over. It is looked at each time that the
+    /// pairs have grown by half.
+    [[nodiscard]] std::optional<Proof> trimmed_proof(double alpha) const {
+        std::size_t look = 0;
+        std::size_t count = 0;
+        for (std::size_t next = 12; next <= differences_.size(); next += next / 2) {
+            count = next;
+            ++look;
         }
-        proof.p_value = std::min(1.0, tests * proof.p_value);
+        const auto estimate =
+            look == 0
+                ? stats::Estimate{}
+                : stats::trimmed_mean({differences_.begin(), differences_.begin() + static_cast<std::ptrdiff_t>(count)},
+                                      judging_.weight);
+        return estimate.error > 0 ? std::optional(at_look(before_, estimate, look, alpha)) : std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Proof> visits_proof(double alpha) const {
+        return visits_ && visits_->look > 0
+                   ? std::optional(at_look(visits_->before, visits_->change, visits_->look, alpha))
+                   : std::nullopt;
+    }
+
+    /// The sharper of two tests, which have half of the error rate each: one that assumes next to nothing, and one that
+    /// suits how the pairs were made.
+    [[nodiscard]] Proof sequential_proof() const {
+        const double alpha = judging_.alpha / 2;
+        const auto interval = stats::anytime_interval(differences_, alpha, judging_.weight);
+        const auto suited = visits_ ? visits_proof(alpha) : trimmed_proof(alpha);
+        auto proof = suited && suited->margin < interval.margin
+                         ? *suited
+                         : Proof{before_, interval.mean, interval.margin, interval.p_value};
+        proof.p_value = std::min(1.0, 2 * proof.p_value);
         return proof;
+    }
+
+    /// Whether the latest builds have been run until the runs' noise is no more than their luck.
+    [[nodiscard]] bool has_told_all(const BuildPairs& builds) const {
+        constexpr double most_pairs = 30;
+        const double error = stats::trimmed_mean(differences_, judging_.weight).error;
+        const double needed =
+            stats::real(pairs_.size()) * stats::square(error / stats::usual_luck.over_pairs(0, 1).error);
+        return builds.is_spent() && stats::real(builds.on_latest) >= std::min(most_pairs, needed);
     }
 
     [[nodiscard]] Shown shown_by(const Proof& proof) const {
@@ -195,8 +232,10 @@ Judged judge_in_order(Key key, const BothPairs& pairs, const Judging& judging) {
         return {{{.key = key}}};
     }
     auto latest = judge_both(key, pairs, pairs.medians.size(), judging);
+    // Later looks differ little from their neighbours, so not all are gone over again.
     for (std::size_t count = 1;
-         count < pairs.medians.size() && latest.row.shown == Shown::unclear && judging.aim != Aim::precision; ++count) {
+         count < pairs.medians.size() && latest.row.shown == Shown::unclear && judging.aim != Aim::precision;
+         count += 1 + count / 16) {
         if (auto earlier = judge_both(key, pairs, count, judging); earlier.row.shown != Shown::unclear) {
             return earlier;
         }

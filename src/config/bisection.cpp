@@ -64,6 +64,20 @@ std::map<std::string, double> numbers_in(const Yaml& node, double (Yaml::*read)(
     return numbers;
 }
 
+/// Peak memory is measured beside the speed. Whichever of them did not move would only add a test and its noise.
+std::set<Measure> measures_for(const SignalView& signal, std::set<Measure> measures) {
+    const auto of_memory = std::ranges::count_if(signal.episodes, [](const Episode& episode) {
+        return episode.key->benchmark == "run" && episode.key->metric == "peak_memory";
+    });
+    if (measures.size() < 2 || !measures.contains(Measure::peak_memory) || signal.episodes.empty()) {
+        return measures;
+    }
+    if (of_memory == 0) {
+        measures.erase(Measure::peak_memory);
+    }
+    return of_memory == std::ssize(signal.episodes) ? std::set{Measure::peak_memory} : measures;
+}
+
 } // namespace
 
 double threshold_for(const std::map<std::string, double>& details) {
@@ -107,14 +121,7 @@ Bisection bisection_for(const SignalView& signal, Recipe recipe) {
             config.suspects[suspect.commit.id] = suspect.score;
         }
     }
-    if (stopped) {
-        recipe.measures = {Measure::failure};
-    } else if (recipe.measures.size() > 1 && std::ranges::none_of(signal.episodes, [](const Episode& episode) {
-                   return episode.key->metric == "peak_memory";
-               })) {
-        // It is measured beside the speed, and would only add a test and its noise.
-        recipe.measures.erase(Measure::peak_memory);
-    }
+    recipe.measures = stopped ? std::set{Measure::failure} : measures_for(signal, std::move(recipe.measures));
     recipe.duet &= !stopped && !config.is_of_noise;
     for (auto& entry : recipe.repositories) {
         const auto commit_in = [&](const RunInfo& run) {

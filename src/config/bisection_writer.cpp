@@ -195,6 +195,9 @@ std::string bisection_yaml(const SignalView& signal, const Recipe& recipe) {
         });
     }
     write_recipe(out, config.recipe);
+    if (config.recipe.measures == Recipe{}.measures && recipe.measures != config.recipe.measures) {
+        out.text("measure", "results"); // whatever regress.yaml says
+    }
     if (has_stopped(signal.kind) || config.is_of_noise) {
         out.switch_off("duet"); // whatever regress.yaml says
     }
@@ -211,7 +214,7 @@ std::string portable_bisection_yaml(SignalView signal, const Recipe& recipe) {
     std::erase_if(signal.episodes, [&](const Episode& episode) {
         return !signal.machines.empty() && machine_of(*episode.key) != signal.machines[0].name;
     });
-    Recipe bare;
+    Recipe bare{.measures = recipe.measures};
     for (const auto& entry : recipe.repositories) {
         bare.repositories[entry.first] = {};
     }

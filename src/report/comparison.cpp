@@ -75,7 +75,8 @@ void add_table(Document& document, const ComparisonReport& report, const Gate& g
     const bool has_changed = std::ranges::any_of(report.rows, [](const Comparison& row) {
         return row.verdict() == Verdict::regressed || row.verdict() == Verdict::improved;
     });
-    if (const auto mean = report.geometric_mean; mean && has_changed && report.rows.size() > 1) {
+    if (const auto mean = report.geometric_mean;
+        mean && has_changed && !gate.seeks_only_losses() && report.rows.size() > 1) {
         document.paragraph({fmt::format("Geometric mean: {}{}.", signed_percent(*mean),
                                         std::abs(*mean) < 5e-4 ? "" : (*mean > 0 ? " (worse)" : " (better)"))});
     }

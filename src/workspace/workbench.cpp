@@ -154,7 +154,10 @@ void Workbench::tidy(const Revision& revision, const fs::path& log) {
 
 fs::path Workbench::tests_file(const Selection& tests) const {
     std::string names;
-    for (const auto& test : tests.empty() ? config_.tests : tests) {
+    // What the whole command uses takes all of its benchmarks.
+    const bool needs_all = std::ranges::count(config_.tests, bisect::whole_command) > 0 &&
+                           config_.recipe.measures.contains(config::Measure::peak_memory);
+    for (const auto& test : tests.empty() && !needs_all ? config_.tests : tests) {
         names += text::printable(test) + "\n";
     }
     auto file = folder_.path() / (tests.empty() ? "tests.txt" : "logs/tests-" + text::digest(names) + ".txt");

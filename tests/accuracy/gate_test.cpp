@@ -104,7 +104,7 @@ TEST_CASE("large losses in some benchmarks hide no smaller one in another" * doc
         int caught = 0;
         for (int i = 0; i < 200; ++i) {
             const auto base = measure(suite, 1, 1, random);
-            auto next = measure(suite, 1, 1.15, random);
+            auto next = measure(suite, 1, 1.3, random);
             std::for_each_n(next.measurements.rbegin(), doubled, [](Measurement& one) { one.value *= 2; });
             const auto rows = analysis::compare(base, next, {}).rows;
             caught +=

@@ -1,10 +1,11 @@
+import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
-from conftest import MEASURE, NO_SKIPS, Repo, run, write
+from conftest import MEASURE, NO_SKIPS, Repo, ask, run, write
 
 WORKFLOW = Path("repo/.github/workflows/benchmarks.yml")
 GATE = WORKFLOW.with_name("benchmarks-pull-request.yml")
@@ -119,3 +120,17 @@ def test_documents_are_unused_unless_the_trial_reads_them():
 def test_a_failure_is_explained(command, cause):
     Repo().commit(level=1)
     assert cause in init("--run", command, code=3).stderr
+
+
+@pytest.mark.parametrize("slower, measure, metric", [("level", "results", "value"), ("megabytes", "peak-memory", "peak_memory")])
+def test_a_signal_is_bisected_by_what_moved(slower, measure, metric):
+    repo = Repo()
+    repo.commit(level=100, megabytes=30, **{"bench.sh": "dd if=/dev/zero of=/dev/null count=1 bs=$(cat megabytes)M; " + MEASURE})
+    init("--run", "sh bench.sh")
+    commits = [repo.commit(id=i, **({slower: 150} if i == 9 else {})) for i in range(13)]
+    run("run", f"{commits[0]}..{commits[-1]}", "--db", "../h.db", "--repeats", 1, cwd="repo")
+    run("nightly", "--db", "../h.db", "--save", "../signals.json", cwd="repo")
+    [signal] = json.loads(Path("signals.json").read_text())["signals"]
+    assert yaml.safe_load(signal["portable_config"])["measure"] == measure
+    [culprit] = ask("bisect", write("b.yaml", signal["portable_config"]).absolute(), cwd="repo")["culprits"]
+    assert (culprit["commit"], [test["metric"] for test in culprit["tests"]]) == (commits[9], [metric])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import REGRESS, ROOT, Repo, ask, run, write
+from conftest import REGRESS, ROOT, Repo, ask, many_nights, run, write
 from mock_actions import Actions
 
 # Each benchmark reports its file's figure, with noise of 0.3% that is new in every run. One whose file holds 0 fails.
@@ -124,6 +124,7 @@ def test_the_gate_uses_the_nights_history(hub, project):
     assert passed and "The base was not built" in hub.said_on({"number": 2}), log
 
 
+@many_nights
 @pytest.mark.parametrize("later, is_accepted", [({}, True), ({"parse": 20}, False), ({"sort": 45}, False)])
 def test_what_a_label_accepts_gets_no_issue(hub, project, later, is_accepted):
     nights(hub, project, 8)
@@ -136,7 +137,7 @@ def test_what_a_label_accepts_gets_no_issue(hub, project, later, is_accepted):
     actions = nights(hub, project, 3)
     assert (len(hub.issues) == 3 and not actions.queued()) == is_accepted
     run("history", "pull", "--db", "kept.db", "--repo", "repo", "--remote", project.origin)
-    assert ("accepted on pull request 2" in run("triage", "--db", "kept.db", "--all", "--format", "json").stdout) == is_accepted
+    assert ("accepted on pull request 2" in run("triage", "--db", "kept.db", "--format", "json").stdout) == is_accepted
 
 
 def test_a_fork_gets_its_comment_from_a_job_without_its_code(hub, project):

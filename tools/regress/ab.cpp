@@ -59,6 +59,7 @@ Exit run(Options& options) {
     // A wanted precision takes as many runs as it takes, and those are mostly short.
     constexpr std::size_t usual_runs = 100;
     constexpr std::size_t runs_for_precision = 1000;
+    constexpr std::size_t cheap_runs_of_gate = 400;
     if (options.fail_fast && options.verdicts.fail_on.empty()) {
         options.verdicts.fail_on = {"regressed"};
     }
@@ -69,6 +70,7 @@ Exit run(Options& options) {
         .options = {.max_runs = options.max_runs > 0
                                     ? options.max_runs
                                     : (has_commands || options.precision ? runs_for_precision : usual_runs),
+                    .max_cheap_runs = options.max_runs == 0 && gate.seeks_only_losses() ? cheap_runs_of_gate : 0,
                     .alpha = 1 - *options.confidence,
                     .jobs = options.jobs,
                     .gate = gate,

@@ -134,11 +134,12 @@ double possible_loss(const Estimate& estimate, const config::Policy& policy) {
 }
 
 /// Among many benchmarks, noise alone makes some look a tenth worse. So such a loss counts where it may well be real,
-/// and one of twice the size in any case.
+/// and one of twice the size wherever it exceeds its own error.
 bool is_large(const Estimate& estimate, const config::Policy& policy) {
     constexpr double fair_chance = 0.2;
     const double large = std::max(is_score(*estimate.key) ? small_move : large_loss, std::log1p(policy.min_effect));
-    return possible_loss(estimate, policy) >= (estimate.chance >= fair_chance ? large : 2 * large);
+    return possible_loss(estimate, policy) >=
+           (estimate.chance >= fair_chance ? large : std::max(2 * large, estimate.error));
 }
 
 /// Beyond what noise does once in twenty times.
