@@ -1,16 +1,12 @@
 #include "app/ab.h"
 
-#include "analysis/levels/segment.h"
+#include "app/ab_history.h"
 #include "app/explain.h"
 #include "app/findings.h"
-#include "app/fork.h"
 #include "app/gating.h"
 #include "app/triage.h"
-#include "bisect/ab_rows.h"
 #include "bisect/fix.h"
-#include "model/environment.h"
 #include "model/wording.h"
-#include "runner/this_machine.h"
 #include "support/console.h"
 #include "support/interrupt.h"
 #include "workspace/causes.h"
@@ -55,48 +51,6 @@ ComparisonReport compare_in_time(workspace::Workbench& bench, const Sides& sides
         report.is_paused = true;
     }
     return report;
-}
-
-/// Whether a history's newest results name no other processor than that of the runs to come.
-bool is_of_this_machine(const History& history, const AbRequest& request) {
-    const auto here = cpu_of({.environment = runner::this_machine()});
-    const auto newest = std::span(history.runs).last(std::min(history.runs.size(), analysis::recent_results));
-    return request.config.recipe.runner == config::Runner::local &&
-           std::ranges::all_of(newest, [&](const RunInfo& run) { return cpu_of(run).empty() || cpu_of(run) == here; });
-}
-
-/// The history only saves runs, so a gate goes on without one that it cannot use.
-std::string take_history(AbRequest& request) {
-    History history;
-    try {
-        auto database = open_history(request.history.db, store::Access::read, request.settings);
-        database.read([&] {
-            history = store::history(database, fork_of(request.history.branch(database), {.commit = request.config.end},
-                                                       request.config.recipe.repo)
-                                                   .runs);
-        });
-    } catch (const Error& error) {
-        return fmt::format("Both sides were measured, since the history is of no use yet: {}.", error.what());
-    }
-    std::set<std::string> reached;
-    bool spares_some = false;
-    for (const auto& series : history.series) {
-        const bool is_ignored = request.settings.policy(*series.key).ignore;
-        spares_some |= is_ignored;
-        if (!is_ignored && series.key->benchmark != bisect::whole_command &&
-            series.points.back().run == history.newest()) {
-            reached.insert(series.key->benchmark);
-        }
-    }
-    if (request.settings.changed_files && spares_some && request.config.tests.empty()) {
-        request.config.tests = {reached.begin(), reached.end()};
-    }
-    auto& options = request.options;
-    options.past = analysis::baseline_for_pairs(history, request.settings);
-    options.is_past_alike = bisect::aim_of(options) == bisect::Aim::losses && is_of_this_machine(history, request) &&
-                            options.past->is_telling();
-    return options.is_past_alike ? ""
-                                 : "Both sides were measured, since the history is short, noisy or of other machines.";
 }
 
 /// Of the new side's latest build or run that went wrong, if it has a new failure.

@@ -41,7 +41,8 @@ bool has_accepting_label() {
 }
 
 std::string base_of_pull_request() {
-    const auto target = github::current_event().base_commit;
+    const auto event = github::current_event();
+    const auto& target = event.base_commit;
     const auto repository = target.empty() ? std::nullopt : repository_here("");
     const auto head = repository ? repository->find("HEAD") : std::nullopt;
     if (!head) {
@@ -49,7 +50,7 @@ std::string base_of_pull_request() {
     }
     // GitHub's own merge commit is of a later base than the event names, if that has moved on.
     const auto parents = repository->parents(*head);
-    if (parents.size() == 2 && *head != github::current_event().head_commit) {
+    if (parents.size() == 2 && *head != event.head_commit) {
         return repository->find(parents[0]).value_or("");
     }
     return repository->find(target) ? repository->merge_base(target, *head).value_or("") : "";

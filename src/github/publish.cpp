@@ -136,10 +136,11 @@ public:
             return;
         }
         auto words = report.at("markdown").get<std::string>();
+        // A word joiner keeps a sign from starting a mention, a tag, a link or a reference.
         for (const std::string sign : {"@", "<", "]", ":/", "www", "&"}) {
             words = text::replace_all(words, sign, sign + "\u2060");
         }
-        // A word joiner keeps a sign from starting a mention, a tag or a link. Only this sign is no heading with one.
+        // A heading starts with this sign too, and must stay one.
         for (char digit = '0'; digit <= '9'; ++digit) {
             words = text::replace_all(words, std::string{'#', digit}, std::string("#\u2060") + digit);
         }

@@ -14,8 +14,8 @@ count=$(wc -l <../../../../spent)
 echo benchmark,unit,value >"$REGRESS_OUTPUT"
 for name in $(grep . "$REGRESS_TESTS" || ls b); do
   echo "$name" >>../../../../spent
-  awk -v seed="$((count += 1))" 'BEGIN { srand(seed) } { print "'"$name"',s," $1 * (1 + (rand() - 0.5) * 0.01) }' "b/$name" >>"$REGRESS_OUTPUT"
-done
+  awk -v seed="$((count += 1))" 'BEGIN { srand(seed) } { print "'"$name"',s," $1 * (1 + (rand() - 0.5) * 0.01) }' "b/$name"
+done >>"$REGRESS_OUTPUT"
 """
 RECIPE = "build: echo build >>../../../../spent\nrun: sh bench.sh\n"
 
