@@ -230,8 +230,11 @@ ComparisonReport ab_commands(AbRequest request) {
     auto report = bisect::compare_revisions(commands, bisect::ends_of(config), request.settings, request.options,
                                             progress_of(commands));
     if (recipe.measures == std::set{config::Measure::wall_time}) {
-        report.notes.push_back(
-            fmt::format("The {} that it takes to start a shell are left out.", human(commands.start_up(), "s")));
+        const bool is_short = std::ranges::any_of(
+            report.rows, [&](const Comparison& row) { return std::min(row.base, row.next) < 2 * commands.start_up(); });
+        report.notes.push_back(fmt::format(
+            "The {} that it takes to start a shell are left out.{}", human(commands.start_up(), "s"),
+            is_short ? " A command is about as short as that, so its figure is rougher than the interval says." : ""));
     }
     return report;
 }

@@ -34,6 +34,12 @@ config::Settings settings_in(const std::optional<std::string>& content) {
     }
 }
 
+std::string either_command(const std::string& base, const std::string& of_base, const std::string& of_others) {
+    return of_base == of_others ? of_base
+                                : fmt::format(R"(if [ "$REGRESS_COMMIT" = {} ]; then sh -c {}; else sh -c {}; fi)",
+                                              base, text::shell_word(of_base), text::shell_word(of_others));
+}
+
 } // namespace
 
 bool has_accepting_label() {
@@ -68,19 +74,23 @@ bool judge_by_base_settings(const std::string& base, const std::string& next, co
     if (content == repository->file_at(*second, path.lexically_normal().string())) {
         return false;
     }
-    if (gate.accepts) {
-        gate.notices.emplace_back(
-            "This change edits regress.yaml, and is judged by its own settings, since it was accepted.");
-        return false;
-    }
-    gate.notices.emplace_back(
-        "This change edits regress.yaml. Until it is accepted, it is judged by the base's settings.");
-    const auto before = settings_in(content);
-    settings.min_effect = before.min_effect;
-    settings.rules = before.rules;
-    settings.unused_paths = before.unused_paths;
-    settings.mappings = content ? before.mappings : settings.mappings;
-    return !before.recipe.run.empty() && config::recipe_yaml(before.recipe) != config::recipe_yaml(settings.recipe);
+    auto before = settings_in(content);
+    // Without a file or a recipe, the base has nothing else to read and measure its results by.
+    before.mappings = content ? before.mappings : settings.mappings;
+    before.recipe = before.recipe.run.empty() ? settings.recipe : before.recipe;
+    const auto own = settings.recipe;
+    gate.notices.push_back(fmt::format("This change edits regress.yaml. {}{}",
+                                       gate.accepts ? "It was accepted, so it is judged by its own settings."
+                                                    : "Until it is accepted, it is judged by the base's settings.",
+                                       own.build == before.recipe.build && own.run == before.recipe.run
+                                           ? ""
+                                           : " Each side has its own `build` and `run`."));
+    settings = gate.accepts ? settings : before;
+    settings.recipe.build = either_command(*first, before.recipe.build, own.build);
+    settings.recipe.run = either_command(*first, before.recipe.run, own.run);
+    // No build tool notices that its flags have changed.
+    settings.recipe.clean |= own.build != before.recipe.build;
+    return true;
 }
 
 void carry_nothing_changed(config::Bisection& config, Gate& gate) {

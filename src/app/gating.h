@@ -13,7 +13,7 @@ namespace regress::app {
 [[nodiscard]] std::string base_of_pull_request();
 
 /// Where a change edits the working folder's regress.yaml, the base's says how to judge it, unless the gate accepts.
-/// Says whether the recipe differs, which is not taken back.
+/// Each side is built and run by its own commands in any case. Says whether the settings were changed.
 bool judge_by_base_settings(const std::string& base, const std::string& next, config::Settings& settings, Gate& gate);
 
 /// A benchmark that the change edits would replace the base's too, and hide what it no longer measures. So each side

@@ -90,7 +90,7 @@ private:
         constexpr std::size_t pairs_for_suspect = 7;
         const bool is_worth_proof =
             row.ruling.is_suspect && row.loss() >= provable * std::sqrt(stats::real(pairs)) * row.error;
-        const bool looks_large = row.loss() >= std::max(analysis::large_loss, row.error);
+        const bool looks_large = row.loss() >= std::clamp(row.error, analysis::large_loss, 2 * analysis::large_loss);
         // Without a history, it takes one pair more to learn the noise.
         const std::size_t pairs_for_noise = options_.past ? 2 : 3;
         const bool is_noise_assumed = !options_.past && feels_machine(row.key->meaning.sort) && pairs < 2;
@@ -231,7 +231,8 @@ ComparisonReport comparison_so_far(const Measurer& measurer, const Sides& sides,
         report.notes = {"Both revisions build the same artifacts, so nothing was run."};
     } else {
         report = ab_rows(measurer, sides, settings, options).report;
-        report.notes = notes_on_runs(measurer, sides, options);
+        report.notes = has_crashed(measurer.records(), sides, options) ? std::vector<std::string>{}
+                                                                       : notes_on_runs(measurer, sides, options);
         const Doubts doubts(measurer, sides, settings, options);
         const auto advice = stops_at_failure(doubts, options) && fails_already(report.rows, options.gate)
                                 ? "It stopped at the first verdict that fails the gate."

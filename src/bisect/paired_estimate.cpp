@@ -68,6 +68,7 @@ public:
         row.p_value = proof.p_value;
         if (row.shown == Shown::unclear && judging_.aim == Aim::losses) {
             proof = {before_, judged.plain.value, margin_alone(judged.plain)};
+            row.shown = shown_by(proof) == Shown::same ? Shown::same : Shown::unclear;
         } else if (row.shown == Shown::unclear) {
             row.runs_needed = runs_needed(proof);
         }

@@ -43,6 +43,7 @@ struct Ruling {
     bool is_judged = true;        ///< false for a move that no number of runs would make a verdict of
     bool is_open = false;         ///< it may hide something large, so that no gate passes
     bool is_suspect = false;      ///< it is not proven, and looks slower by enough to matter
+    double min_effect = 0;        ///< below which no move is called
     std::optional<Concern> cause; ///< the one that decided, unless the estimate did
     std::vector<Caveat> caveats;  ///< all that bear on it, weightiest first
 };

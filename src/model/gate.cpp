@@ -39,8 +39,7 @@ Answer Gate::answer(const ComparisonReport& report) const {
         return Answer::failed;
     }
     const bool is_open = std::ranges::any_of(report.rows, [&](const Comparison& row) { return waits_for(row); });
-    return exists() && (is_open || has_new_recipe || has_nothing_to_judge(report)) ? Answer::cannot_judge
-                                                                                   : Answer::passed;
+    return exists() && (is_open || has_nothing_to_judge(report)) ? Answer::cannot_judge : Answer::passed;
 }
 
 } // namespace regress

@@ -16,7 +16,6 @@ struct Gate {
     std::set<Verdict> verdicts;       ///< empty for no gate
     bool accepts = false;             ///< a maintainer has accepted what is slower or gone
     bool needs_base = true;           ///< it cannot judge if the two sides share nothing
-    bool has_new_recipe = false;      ///< the change alters what is measured, for both sides
     std::vector<std::string> notices; ///< of what the change does to its own gate
 
     [[nodiscard]] bool exists() const { return !verdicts.empty(); }

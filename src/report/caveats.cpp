@@ -130,7 +130,9 @@ std::string sentence_of(const Caveat& caveat, const Comparison& row) {
         return fmt::format("of {:.0f} questions, {:.0f} got worse and {:.0f} better", figures[0], figures[1],
                            figures[2]);
     case Concern::unpaired_questions:
-        return fmt::format("by the sampling error of {:.0f} questions", figures[0]);
+        return fmt::format(
+            "by the sampling error of {:.0f} questions; with each one's result on both sides, less would show",
+            figures[0]);
     }
     return "";
 }

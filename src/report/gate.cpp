@@ -6,7 +6,6 @@
 #include "report/caveats.h"
 #include "report/figures.h"
 #include "support/numbers.h"
-#include "support/quantile.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
@@ -26,7 +25,13 @@ std::string names_of(const ComparisonReport& report, const RowTest& test) {
     std::vector<std::string> names;
     std::size_t count = 0;
     for (const auto& row : report.rows) {
-        if (test(row) && ++count <= most_named) {
+        if (!test(row) || ++count > most_named) {
+            continue;
+        }
+        if (row.key->metric == "job" && !row.has_both()) {
+            names.push_back(text::is_one_of(row.key->benchmark, {"run", "build"}) ? "the " + row.key->benchmark
+                                                                                  : row.key->benchmark);
+        } else {
             names.push_back(fmt::format("{} ({})", text::shorten(label(*row.key), longest_name),
                                         row.has_both() && row.verdict() != Verdict::failed
                                             ? change_text(row.move, row.key->unit)
@@ -79,7 +84,7 @@ std::string rules_for(const ComparisonReport& report, const RowTest& test, std::
 }
 
 std::string how_to_accept() {
-    return fmt::format("a maintainer can accept it with the label {}, or with --accept", accepting_label);
+    return fmt::format("accept it with --accept, or on a pull request with the label {}", accepting_label);
 }
 
 /// For rows that no caveat holds up: they are gone, or look much worse.
@@ -88,9 +93,8 @@ Impasse impasse_of_figures(const ComparisonReport& report, const Comparison& fir
     if (!first.has_both()) {
         return {
             "the new side has no figure for " + names,
-            fmt::format(
-                "If only a part of the suite was run, pass --filter, --shard or --partial. If it is meant to go, {}.",
-                how_to_accept())};
+            fmt::format("If only a part of the suite was run, pass --filter or --partial. If it is meant to go, {}.",
+                        how_to_accept())};
     }
     const auto cause = fmt::format("the gate cannot judge {}: the loss is large, and not proven", names);
     if (first.basis == Basis::questions) {
@@ -149,7 +153,7 @@ Impasse impasse_of_row(const ComparisonReport& report, const Comparison& first, 
     }
 }
 
-/// What the intervals leave possible, in the typical benchmark and in the least certain.
+/// What the intervals and the smallest effects leave possible, in the typical benchmark and in the least certain.
 std::string what_could_hide(const ComparisonReport& report, const Gate& gate) {
     std::vector<double> losses;
     const Comparison* widest = nullptr;
@@ -162,7 +166,7 @@ std::string what_could_hide(const ComparisonReport& report, const Gate& gate) {
         const bool is_rise_worse = row.move.after == row.move.before
                                        ? better_of(*row.key) == Better::lower
                                        : (row.move.after > row.move.before) == row.move.worse;
-        losses.push_back(std::max(0.0, is_rise_worse ? high : -low));
+        losses.push_back(std::max(row.ruling.min_effect, is_rise_worse ? high : -low));
         if (losses.back() >= most) {
             most = losses.back();
             widest = &row;
@@ -171,13 +175,14 @@ std::string what_could_hide(const ComparisonReport& report, const Gate& gate) {
     if (widest == nullptr) {
         return "";
     }
-    const double typical = median(losses);
+    std::ranges::sort(losses);
+    const double typical = losses[(losses.size() - 1) / 2];
     if (percent(typical) == percent(most)) {
-        return fmt::format("A loss of over {} would have shown.", percent(std::max(most, 0.001)));
+        return fmt::format("A loss of over {} would have shown.", percent(most));
     }
     return fmt::format("A loss of over {} would have shown in half of the figures, and one of over {} in all; the "
                        "least certain is {}.",
-                       percent(std::max(typical, 0.001)), percent(most), text::shorten(label(*widest->key), 70));
+                       percent(typical), percent(most), text::shorten(label(*widest->key), 70));
 }
 
 void add_failure(Document& document, const ComparisonReport& report, const Gate& gate) {
@@ -219,15 +224,9 @@ Impasse impasse_of(const ComparisonReport& report, const Gate& gate) {
         return report.is_paused ? Impasse{"the time passed before both sides had run, so the gate has nothing to judge",
                                           "Run it again."}
                                 : Impasse{"the two sides have no benchmark in common, so the gate has nothing to judge",
-                                          "Check the names, and any --filter or `ignore`."};
+                                          "Check the names, and any --filter, --shard or `ignore`."};
     }
     const auto first = std::ranges::find_if(report.rows, [&](const Comparison& row) { return gate.waits_for(row); });
-    if (first == report.rows.end()) {
-        return {
-            "the change alters the recipe in regress.yaml, and so what is measured of both sides",
-            fmt::format("Check that it hides nothing; then {}. Outside a pull request, pass --settings regress.yaml.",
-                        how_to_accept())};
-    }
     // What is only doubted is open for its size.
     const auto reason_of = [](const Comparison& row) {
         return std::pair(row.has_both(), row.ruling.is_judged ? std::nullopt : row.ruling.cause);

@@ -9,12 +9,12 @@ namespace regress::workspace {
 
 Commands::Commands(config::Bisection config, ingest::Options reading)
     : config_(std::move(config)), reading_(std::move(reading)) {
-    // Their median is then good to about a tenth of a millisecond.
+    // A busy moment must not take time off the commands, so it goes by the faster of these.
     constexpr std::size_t empty_runs = 21;
     const auto log = logs_.path() / "unmeasured.log";
     std::vector<double> seconds(empty_runs);
     std::ranges::generate(seconds, [&] { return runner::run_process({"", fs::current_path(), {}, log}).seconds; });
-    start_up_ = median(std::move(seconds));
+    start_up_ = quantile(std::move(seconds), 0.25);
     if (config_.recipe.measures.contains(config::Measure::instructions)) {
         metering_.counter = runner::available_counter();
     }

@@ -124,11 +124,27 @@ def test_nor_can_it_change_what_is_measured_unseen():
     project = Project("carry: [bench.sh]\n")
     project.commit(**{"bench.sh": BENCH.replace("ls b", "ls b | grep -v b4")})
     assert verdicts(project.gate(code=2)[0], "removed") == ["b4"] and "each side ran its own" in project.comment
-    project.commit(**{"regress.yaml": "run: echo 1 s >$REGRESS_OUTPUT\n"})
-    project.gate(code=2)
-    assert "alters the recipe" in project.comment
+    project.git("reset", "-q", "--hard", "HEAD^")
+    project.commit(**{"regress.yaml": RECIPE + "measure: peak-memory\n", "b/b4": 6})
+    project.gate(code=1)
     event = write("event.json", {"pull_request": {"labels": [{"name": "regress:accepted"}]}}).absolute()
-    project.gate(env={"GITHUB_EVENT_PATH": str(event)})
+    assert [row["metric"] for row in project.gate(env={"GITHUB_EVENT_PATH": str(event)})[0]["comparisons"]] == ["peak_memory"]
+
+
+def test_each_side_is_built_and_run_by_its_own_commands():
+    project = Project()
+    project.git("mv", "bench.sh", "renamed.sh")
+    project.commit(**{"regress.yaml": RECIPE.replace("bench.sh", "renamed.sh")})
+    for flags in ([], ["--accept"]):
+        project.gate(*flags)
+        assert "Each side has its own" in project.comment
+    project.commit(**{"regress.yaml": "build: echo 9 >b/b4\nrun: sh renamed.sh\n"})
+    assert verdicts(project.gate(code=1)[0], "regressed") == ["b4"]
+
+
+def test_a_pass_claims_no_more_than_the_smallest_effect_lets_it_see():
+    sides = [write(f"{side}.csv", f"benchmark,allocs\na,{count}\n") for side, count in (("a", 1000), ("b", 1070))]
+    assert "A loss of over 10.0% would have shown." in run("compare", *sides, *GATE, "--min-effect", 10).stdout
 
 
 def test_compare_goes_by_the_settings_of_a_pull_requests_base():

@@ -28,8 +28,8 @@ def evaluation(folder, lost=0, gained=0, samples=True):
 def test_pairing_shows_what_the_sampling_errors_cannot():
     [row] = ask("compare", evaluation("a"), evaluation("b", 70, 30), *GATE, code=1)["comparisons"]
     assert row["note"] == "of 1319 questions, 70 got worse and 30 better"
-    # McNemar's test gives 6.3e-5.
-    assert row["p_value"] == pytest.approx(6.3e-5, rel=0.15)
+    # McNemar's test, corrected for continuity: a chi-square of 39 ** 2 / 100.
+    assert row["p_value"] == pytest.approx(math.erfc(3.9 / math.sqrt(2)), rel=1e-3)
     [row] = ask("compare", evaluation("c", samples=False), evaluation("d", 70, 30, samples=False), *GATE)["comparisons"]
     # The z test of two shares gives 0.078.
     assert row["verdict"] == "inconclusive" and row["p_value"] == pytest.approx(0.078, abs=0.002)

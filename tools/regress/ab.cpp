@@ -31,19 +31,23 @@ void take_signal(Options& options, app::AbRequest& request) {
 }
 
 /// The working tree stands for a revision that is left out, and HEAD for its base.
-void take_revisions(Options& options, app::AbRequest& request) {
-    auto config = options.config(request.settings);
+config::Bisection config_of(Options& options, const config::Settings& settings) {
+    auto config = options.config(settings);
     if (config.values.empty()) {
         config.start = config.start.empty() ? "HEAD" : config.start;
         config.end = config.end.empty() ? "." : config.end;
     }
-    request.config = app::resolve(std::move(config), options.work_dir, options.jobs);
+    return app::resolve(std::move(config), options.work_dir, options.jobs);
+}
+
+void take_revisions(Options& options, app::AbRequest& request) {
+    request.config = config_of(options, request.settings);
     request.history = {.db = options.db, .reading = {.branch = options.branch}};
     if (auto& gate = request.options.gate; gate.exists()) {
-        if (options.common.settings_file.empty()) {
-            gate.has_new_recipe =
-                app::judge_by_base_settings(request.config.start, request.config.end, request.settings, gate);
+        if (options.common.settings_file.empty() &&
+            app::judge_by_base_settings(request.config.start, request.config.end, request.settings, gate)) {
             options.common.apply_flags(request.settings);
+            request.config = config_of(options, request.settings);
         }
         app::carry_nothing_changed(request.config, gate);
     }

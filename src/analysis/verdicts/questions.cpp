@@ -2,6 +2,7 @@
 
 #include "analysis/verdicts/verdict.h"
 #include "model/condense.h"
+#include "stats/distributions.h"
 #include "stats/effects.h"
 #include "stats/robust.h"
 
@@ -67,11 +68,17 @@ std::vector<double> differences_by_question(const Measurement& base, const Measu
                : std::vector<double>{};
 }
 
-/// One more flip is counted than there was, since a handful that all go one way prove less than their spread says.
-double paired_error(std::span<const double> differences) {
-    const double count = real(differences.size());
-    const double largest = std::max(-std::ranges::min(differences), std::ranges::max(differences));
-    return std::sqrt((stats::variance(differences) + square(largest) / count) / count);
+/// McNemar's test, with Edwards' correction: a handful of flips that all go one way prove less than their spread says.
+double paired_p_value(std::span<const double> differences) {
+    double sum = 0;
+    double squares = 0;
+    double largest = 0;
+    for (const double difference : differences) {
+        sum += difference;
+        squares += square(difference);
+        largest = std::max(largest, std::abs(difference));
+    }
+    return std::abs(sum) > largest ? 2 * stats::normal_cdf((largest - std::abs(sum)) / std::sqrt(squares)) : 1;
 }
 
 } // namespace
@@ -101,15 +108,16 @@ Comparison compare_scores(const Measurement& base, const Measurement& next, cons
             return static_cast<double>(std::ranges::count_if(
                 differences, [&](double one) { return way == Better::higher ? one > 0 : one < 0; }));
         };
-        change.error = paired_error(differences);
+        change.error = std::sqrt(stats::variance(differences) / real(differences.size()));
+        row.p_value = paired_p_value(differences);
         row.add(Concern::paired_questions,
                 {real(differences.size()), moved(policy.better == Better::higher ? Better::lower : Better::higher),
                  moved(policy.better)});
     } else {
         change.error = std::sqrt(first.variance / first.questions + second.variance / second.questions);
+        row.p_value = change.value == 0 ? 1 : (change.error == 0 ? 0 : change.p_value());
         row.add(Concern::unpaired_questions, {first.questions});
     }
-    row.p_value = change.value == 0 ? 1 : (change.error == 0 ? 0 : change.p_value());
     if (move.before > 0) {
         row.error = change.error / move.before;
         row.move.interval = {(change.value - change.margin()) / move.before,

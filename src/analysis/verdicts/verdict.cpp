@@ -155,6 +155,7 @@ Ruling verdict(const Estimate& estimate, std::span<const Caveat> caveats, const 
     constexpr std::array plain{Verdict::regressed, Verdict::improved, Verdict::unchanged, Verdict::inconclusive,
                                Verdict::removed,   Verdict::failed,   Verdict::added};
     Ruling ruling{.verdict = plain.at(static_cast<std::size_t>(estimate.shown)),
+                  .min_effect = policy.min_effect,
                   .caveats = caveats_of_policy(estimate, policy)};
     ruling.caveats.insert(ruling.caveats.end(), caveats.begin(), caveats.end());
     std::ranges::stable_sort(ruling.caveats, {}, rank_of);

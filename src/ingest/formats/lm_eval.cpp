@@ -242,6 +242,9 @@ void add_logged_answers(std::span<Score> scores, const Input& input) {
         if (own != answers.end() && score.value &&
             std::abs(stats::mean(results_of(own->second)) - *score.value) < rounding) {
             take_answers(score, own->second);
+        } else if (own != answers.end() && score.value && is_right_or_wrong(score.metric)) {
+            input.warn(fmt::format("the samples of {} do not add up to its {}, and are left out; they may be cut off",
+                                   task, score.metric));
         }
     }
 }
