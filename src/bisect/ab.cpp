@@ -39,12 +39,16 @@ public:
     }
 
 private:
+    [[nodiscard]] bool is_cheap() const { return measurer_.records().seconds() < cheap_seconds; }
+
     /// A gain counts too: a faster machine, or a gain on the base's branch since its last run, could hide a loss.
     [[nodiscard]] bool differs_from_history(const Comparison& row) const {
         const auto& ruling = row.ruling;
         // The history has no answers, and the base's would show a smaller loss.
         const bool may_be_less_accurate = questions_of(*row.key) && row.loss() >= settings_.policy(*row.key).min_effect;
-        return ruling.is_suspect || ruling.is_open || may_be_less_accurate ||
+        // Pairs see through noise that a history cannot.
+        const bool is_worth_pairs = !pairs_cost_builds_ && is_cheap() && ruling.is_judged && may_hide_loss(row);
+        return ruling.is_suspect || ruling.is_open || may_be_less_accurate || is_worth_pairs ||
                (ruling.is_judged && ruling.verdict != Verdict::unchanged && ruling.verdict != Verdict::inconclusive);
     }
 
@@ -78,9 +82,8 @@ private:
         // cheap.
         const std::size_t least = feels_machine(row.key->meaning.sort) ? 4 : 0;
         constexpr std::size_t pairs_for_noise = 12;
-        const bool is_cheap = measurer_.records().seconds() < cheap_seconds;
         return row.ruling.is_suspect || row.base_trials < least ||
-               (may_hide_loss(row) && (is_cheap || row.base_trials < pairs_for_noise));
+               (may_hide_loss(row) && (is_cheap() || row.base_trials < pairs_for_noise));
     }
 
     [[nodiscard]] bool is_worth_builds(const Comparison& row) const {
@@ -102,9 +105,8 @@ private:
     /// A change is first proven when its interval only just leaves out 0, which says little of its size.
     [[nodiscard]] bool is_worth_sharpening(const Comparison& row) const {
         const bool has_changed = row.verdict() == Verdict::regressed || row.verdict() == Verdict::improved;
-        return options_.sharpens && has_changed && !measurer_.config().recipe.builds() &&
-               measurer_.records().seconds() < cheap_seconds && row.move.interval &&
-               margin_of(row) > std::abs(row.loss()) / 4;
+        return options_.sharpens && has_changed && !measurer_.config().recipe.builds() && is_cheap() &&
+               row.move.interval && margin_of(row) > std::abs(row.loss()) / 4;
     }
 
     /// A move from 0 has no interval, and is as exact as it will be once it is shown.
