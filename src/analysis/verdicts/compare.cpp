@@ -37,7 +37,9 @@ void add_caveats(Pair& pair, double small, const PastNoises& noises) {
     const double headline = pair.scale.to(pair.next->value) - pair.scale.to(pair.base->value);
     const bool is_called = row.shown == Shown::worse || row.shown == Shown::better;
     if (!is_called && std::abs(headline) > 2 * small && std::abs(pair.difference) < small && row.move.change) {
-        row.add(headline > 2 * large_loss ? Concern::mean_much_worse : Concern::mean_moved,
+        // Where the base's own figure lies apart from its typical iteration, it comes and goes with spikes.
+        const bool is_base_calm = std::abs(pair.scale.to(pair.base->value) - pair.before) < small / 2;
+        row.add(headline > 2 * large_loss && is_base_calm ? Concern::mean_much_worse : Concern::mean_moved,
                 {pair.next->value / pair.base->value - 1});
     }
     if (discord(*pair.base) || discord(*pair.next)) {

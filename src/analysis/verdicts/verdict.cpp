@@ -133,20 +133,20 @@ double possible_loss(const Estimate& estimate, const config::Policy& policy) {
     return policy.better_guessed ? std::abs(estimate.loss()) : estimate.loss();
 }
 
-/// Among many benchmarks, noise alone makes some look a tenth worse. So such a loss counts where it may well be real,
-/// and one of twice the size wherever it exceeds its own error.
-bool is_large(const Estimate& estimate, const config::Policy& policy) {
-    constexpr double fair_chance = 0.2;
-    const double large = std::max(is_score(*estimate.key) ? small_move : large_loss, std::log1p(policy.min_effect));
-    return possible_loss(estimate, policy) >=
-           (estimate.chance >= fair_chance ? large : std::max(2 * large, estimate.error));
-}
-
 /// Beyond what noise does once in twenty times.
 bool looks_slower(const Estimate& estimate, const config::Policy& policy) {
     constexpr double one_sided_margin = 1.645;
     return possible_loss(estimate, policy) >=
            std::max(std::log1p(policy.min_effect), one_sided_margin * estimate.error);
+}
+
+/// Among many benchmarks, noise alone makes some look a tenth worse. So such a loss counts where it may well be real,
+/// and one of twice the size wherever its own noise would seldom make it.
+bool is_large(const Estimate& estimate, const config::Policy& policy) {
+    constexpr double fair_chance = 0.2;
+    const double large = std::max(is_score(*estimate.key) ? small_move : large_loss, std::log1p(policy.min_effect));
+    const double loss = possible_loss(estimate, policy);
+    return (loss >= large && estimate.chance >= fair_chance) || (loss >= 2 * large && looks_slower(estimate, policy));
 }
 
 } // namespace
