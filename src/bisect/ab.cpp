@@ -179,10 +179,15 @@ std::size_t runs_of_visit(const Measurer& measurer, const Sides& sides, const Se
 /// one.
 void require_both(Measurer& measurer, const Sides& sides, const AbOptions& options) {
     const auto& records = measurer.records();
-    const bool is_new_broken = is_broken(records, sides[1]);
-    if (is_new_broken && reports_of(records, sides[0]) == 0 && !is_broken(records, sides[0])) {
-        measurer.measure({.tasks = {{sides[0], sides[0]}}});
+    if (!is_broken(records, sides[0]) && !is_broken(records, sides[1])) {
+        return;
     }
+    for (const auto& side : sides) {
+        if (reports_of(records, side) == 0 && !is_broken(records, side)) {
+            measurer.measure({.tasks = {{side, side}}});
+        }
+    }
+    const bool is_new_broken = is_broken(records, sides[1]);
     if (is_broken(records, sides[0])) {
         measurer.fail(sides[0], is_new_broken ? "both sides, as at the base" : "the base");
     }

@@ -58,6 +58,11 @@ def team(hub, monkeypatch):
     return Team(hub)
 
 
+def verdicts_of(command):
+    """Those of the harness's results. The recipe measures the run's memory too."""
+    return [row["verdict"] for row in ask(*command, cwd="repo")["comparisons"] if row["metric"] != "peak_memory"]
+
+
 def test_the_issue_opens_with_its_culprit_and_is_enough_to_act_on(hub, team):
     culprit = team.signal({"parse": 12})
     team.night()
@@ -73,9 +78,9 @@ def test_the_issue_opens_with_its_culprit_and_is_enough_to_act_on(hub, team):
     assert len(hub.dispatches) == 1
 
     reproduce, test_fix = [line.split()[1:] for line in issue["body"].splitlines() if line.startswith("regress ab")]
-    assert [row["verdict"] for row in ask(*reproduce, cwd="repo")["comparisons"]] == ["regressed"]
+    assert verdicts_of(reproduce) == ["regressed"]
     write("repo/parse", "10")
-    assert [row["verdict"] for row in ask(*test_fix, cwd="repo")["comparisons"]] == ["unchanged"]
+    assert verdicts_of(test_fix) == ["unchanged"]
 
 
 @many_nights
