@@ -161,7 +161,6 @@ void complete_settings(config::Settings& settings, const InitRequest& request, c
                        std::vector<std::string>& lines) {
     const fs::path root = request.folder;
     auto& recipe = settings.recipe;
-    const bool is_chosen = recipe.measures != config::Recipe{}.measures;
     bool is_known = text::contains(recipe.run, "REGRESS_OUTPUT");
     settings.unused_paths = unused_paths_of(root, recipe, {});
     if (!request.no_trial && (!fs::exists(root / ".git") || !git::Repository(root).find("HEAD"))) {
@@ -179,7 +178,7 @@ void complete_settings(config::Settings& settings, const InitRequest& request, c
         }
     }
     // A recipe that says nothing of what to measure times a command that writes no results.
-    if (is_known && !is_chosen) {
+    if (is_known && !request.is_measure_given) {
         recipe.measures.insert(Measure::peak_memory);
     }
 }

@@ -10,6 +10,7 @@ struct InitRequest {
     std::string install;   ///< a command for each job
     std::string action;
     std::string start_label; ///< without which a pull request is not measured
+    bool is_measure_given = false;
     bool no_trial = false;
 };
 

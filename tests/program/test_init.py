@@ -115,6 +115,12 @@ def test_documents_are_unused_unless_the_trial_reads_them():
     assert settings()["measure"] == ["results", "peak-memory"]
 
 
+def test_a_measure_that_was_given_is_the_only_one():
+    Repo().commit(level=1)
+    init("--run", MEASURE, "--measure", "results")
+    assert settings().get("measure", "results") == "results"
+
+
 @pytest.mark.parametrize("command, cause", [
     ("build/bench", "lacks all that git ignores"), ("python3 -c 'import absent_module'", "--install"), ("./level", "chmod")])
 def test_a_failure_is_explained(command, cause):

@@ -26,7 +26,7 @@ def project(monkeypatch):
     monkeypatch.setenv("COUNTER", str(write("counter", "0").absolute()))
     repo = Repo()
     repo.commit(parse=10, print=20, sort=30, search=40, **{"bench.sh": BENCH})
-    run("init", "repo", "--run", "sh bench.sh", "--action", "o/regress@v1")
+    run("init", "repo", "--run", "sh bench.sh", "--measure", "results", "--action", "o/regress@v1")
     repo.commit("Add the benchmarks' workflow")
     repo.origin = Path("origin.git").absolute()
     repo.git("clone", "-q", "--bare", ".", repo.origin)

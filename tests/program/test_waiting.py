@@ -19,7 +19,7 @@ class Team:
     def __init__(self, hub):
         self.hub, self.repo, self.origin = hub, Repo(), Path("origin.git").absolute()
         self.repo.commit(parse=10, print=20, sort=30, search=40, **{"bench.sh": BENCH})
-        run("init", "repo", "--run", "sh bench.sh", "--action", "o/regress@v1")
+        run("init", "repo", "--run", "sh bench.sh", "--measure", "results", "--action", "o/regress@v1")
         self.repo.commit("Add the benchmarks' workflow")
         self.repo.git("clone", "-q", "--bare", ".", self.origin)
         self.actions = Actions(hub, self.origin, self.repo.path / ".github/workflows/benchmarks.yml")
@@ -58,11 +58,6 @@ def team(hub, monkeypatch):
     return Team(hub)
 
 
-def verdicts_of(command):
-    """Those of the harness's results. The recipe measures the run's memory too."""
-    return [row["verdict"] for row in ask(*command, cwd="repo")["comparisons"] if row["metric"] != "peak_memory"]
-
-
 def test_the_issue_opens_with_its_culprit_and_is_enough_to_act_on(hub, team):
     culprit = team.signal({"parse": 12})
     team.night()
@@ -78,9 +73,9 @@ def test_the_issue_opens_with_its_culprit_and_is_enough_to_act_on(hub, team):
     assert len(hub.dispatches) == 1
 
     reproduce, test_fix = [line.split()[1:] for line in issue["body"].splitlines() if line.startswith("regress ab")]
-    assert verdicts_of(reproduce) == ["regressed"]
+    assert [row["verdict"] for row in ask(*reproduce, cwd="repo")["comparisons"]] == ["regressed"]
     write("repo/parse", "10")
-    assert verdicts_of(test_fix) == ["unchanged"]
+    assert [row["verdict"] for row in ask(*test_fix, cwd="repo")["comparisons"]] == ["unchanged"]
 
 
 @many_nights

@@ -16,6 +16,7 @@ Exit run(Options& options) {
     if (const auto& names = config::measure_names(); !options.measure.empty()) {
         options.recipe.measures = {
             static_cast<config::Measure>(std::ranges::find(names, options.measure) - names.begin())};
+        options.is_measure_given = true;
     }
     for (const auto& line : app::init(options)) {
         console::print_text(text::printable(line) + "\n");
