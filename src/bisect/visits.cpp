@@ -11,13 +11,13 @@ namespace regress::bisect {
 namespace {
 
 /// The visits of a series, on its scale.
-struct Visits {
+struct PairedVisits {
     std::vector<double> bases;
     std::vector<double> differences;
     stats::Spread of_runs;
     double share_of_runs = 0; ///< the part of a run's variance that is left in a visit's mean
 
-    Visits(Key key, const analysis::Scale& scale, std::span<const PairValues> pairs) {
+    PairedVisits(Key key, const analysis::Scale& scale, std::span<const PairValues> pairs) {
         std::set<const RunRecord*> seen;
         for (const auto& pair : pairs) {
             std::array<double, 2> means{};
@@ -57,7 +57,7 @@ struct Foreknowledge {
     bool is_assumed = false;
 };
 
-Foreknowledge foreknowledge_of(const SeriesKey& key, const analysis::Scale& scale, const Visits& visits,
+Foreknowledge foreknowledge_of(const SeriesKey& key, const analysis::Scale& scale, const PairedVisits& visits,
                                const VisitNoise& noise) {
     // However long a history is, it is of other nights.
     constexpr double most_degrees = 12;
@@ -96,7 +96,7 @@ VisitEstimate over_visits(Key key, const analysis::Scale& scale, std::span<const
                           const VisitNoise& noise) {
     // One difference outdoes a well-known variance by this much once in twenty times.
     constexpr double contradiction = 5;
-    const Visits visits(key, scale, pairs);
+    const PairedVisits visits(key, scale, pairs);
     const auto known = foreknowledge_of(*key, scale, visits, noise);
     const auto expected =
         sum_of(known.spread, {visits.of_runs.variance * visits.share_of_runs, visits.of_runs.degrees});
