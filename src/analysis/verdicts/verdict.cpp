@@ -101,11 +101,13 @@ bool crosses_budget(const Move& move, const config::Policy& policy) {
 std::vector<Caveat> caveats_of_policy(const Estimate& estimate, const config::Policy& policy) {
     const auto& move = estimate.move;
     const bool is_no_cost = policy.direction == config::Direction::neither;
-    if (!estimate.has_both()) {
-        return is_no_cost && estimate.shown == Shown::gone ? std::vector<Caveat>{{Concern::no_cost}}
-                                                           : std::vector<Caveat>{};
-    }
     std::vector<Caveat> caveats;
+    if (!estimate.has_both()) {
+        if (is_no_cost && estimate.shown == Shown::gone) {
+            caveats.push_back({Concern::no_cost});
+        }
+        return caveats;
+    }
     const auto add = [&](Concern concern, bool applies) {
         if (applies && effect_of({concern}, estimate.shown) != none) {
             caveats.push_back({concern});
